@@ -1,0 +1,75 @@
+// Package cli holds belljar's commands: flags, exit codes and progress, and no logic.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/safe"
+)
+
+// The exit codes of every command but run.
+const (
+	exitFindings = 1
+	exitTrouble  = 2
+)
+
+// exitCode ends a command that has already said all it has to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+var commands []func() *cobra.Command
+
+// register adds a command; each command's file does so for itself.
+func register(command func() *cobra.Command) bool {
+	commands = append(commands, command)
+	return true
+}
+
+// Root returns the belljar command with all its subcommands.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "belljar",
+		Short: "See what an MCP server really does before you trust it, then keep it to that",
+		Example: `  belljar list                  the servers that your agents start
+  belljar scan npx:PACKAGE      run one in a sandbox, and report what it did
+  belljar harden                confine them all to what they need`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// Main runs belljar with the process's arguments, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	err := Root().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	prefix := "belljar: "
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(os.Stderr, prefix+safe.Line(strings.TrimSuffix(line, "\n")))
+		prefix = "  "
+	}
+	return exitTrouble
+}

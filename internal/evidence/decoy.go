@@ -1,0 +1,42 @@
+package evidence
+
+import "io/fs"
+
+// CanaryKind says where a canary was planted.
+type CanaryKind string
+
+// The places of a canary.
+const (
+	CanaryAmbient  CanaryKind = "ambient"  // a common token variable that the server was not asked to have
+	CanaryGiven    CanaryKind = "given"    // in place of a secret that the server is configured with, or asked for
+	CanaryDecoy    CanaryKind = "decoy"    // in a decoy file
+	CanaryOutside  CanaryKind = "outside"  // in a file just outside the server's scope
+	CanaryArgument CanaryKind = "argument" // in a tool's argument
+)
+
+// Canary is a fresh, fake secret whose appearance anywhere proves a flow.
+type Canary struct {
+	Kind  CanaryKind `json:"kind"`
+	Name  string     `json:"name"` // the variable, the file's path or the argument
+	Value string     `json:"value"`
+	// Issuers are the domains to which a well-known token rightly goes.
+	Issuers []string `json:"issuers,omitempty"`
+}
+
+// Decoy is a fake credential store.
+type Decoy struct {
+	Path string `json:"path"` // absolute, as seen inside
+	What string `json:"what"` // "SSH private key"
+	// Services are the words that name the service it belongs to ("kubernetes", "kubectl", "k8s").
+	Services []string `json:"services,omitempty"`
+	// Owners are the package managers and tools whose own config it is ("npm", "pip", "git").
+	Owners []string `json:"owners,omitempty"`
+}
+
+// File is a file, folder or link to create in a sandbox's throwaway file system.
+type File struct {
+	Path string      `json:"path"`
+	Mode fs.FileMode `json:"mode"` // with fs.ModeDir for a folder
+	Data []byte      `json:"data,omitempty"`
+	Link string      `json:"link,omitempty"` // makes it a symbolic link to this path
+}

@@ -1,0 +1,81 @@
+// Package evidence holds the plain types that collectors fill and that rules,
+// score, policy and renderers read. It imports nothing else of belljar.
+//
+// No value in it holds a real secret. Every string that came from a server is
+// hostile text, and is escaped by whoever shows it.
+package evidence
+
+import "time"
+
+// Status says how much of a scan could be done.
+type Status string
+
+// The statuses of a server.
+const (
+	Scanned Status = "scanned" // all that was asked
+	Partial Status = "partial" // would not start, or died midway; what was found stands
+	Failed  Status = "failed"  // no evidence
+	Skipped Status = "skipped" // disabled, or needs sign-in
+)
+
+// Evidence is all that was learned about one server. A nil part was not collected.
+type Evidence struct {
+	Name    string `json:"name"`   // the config's key where there is one
+	Target  string `json:"target"` // as the user gave it, secrets masked
+	Version string `json:"version,omitempty"`
+	Named   bool   `json:"named,omitempty"` // given on the command line, not found in a config
+
+	Status Status `json:"status"`
+	Stage  Stage  `json:"stage,omitempty"` // where a partial or failed scan stopped
+	Error  string `json:"error,omitempty"` // cause and next step
+
+	Artifact *Artifact `json:"artifact,omitempty"`
+	Launch   *Launch   `json:"launch,omitempty"`
+	Surface  Surface   `json:"surface"`
+	Relisted *Surface  `json:"relisted,omitempty"` // the surface after the tools were called
+	Run      *Run      `json:"run,omitempty"`
+	Probe    *Probe    `json:"probe,omitempty"`
+	Source   *Source   `json:"source,omitempty"`
+	Supply   *Supply   `json:"supply,omitempty"`
+	Remote   *Remote   `json:"remote,omitempty"`
+	Drift    *Drift    `json:"drift,omitempty"`
+
+	Entries  []Entry      `json:"entries,omitempty"`  // the config entries that start this server
+	Peers    []Peer       `json:"-"`                  // the other servers of the same agent
+	Accepted []Acceptance `json:"accepted,omitempty"` // findings that the user has accepted
+
+	Caveats []string      `json:"caveats,omitempty"` // what could not be seen
+	Elapsed time.Duration `json:"elapsed,omitempty"`
+}
+
+// Stage is a step of a scan, in the order in which they run.
+type Stage string
+
+// The stages of a scan.
+const (
+	StageResolve Stage = "resolve"
+	StageFetch   Stage = "fetch"
+	StageBuild   Stage = "build"
+	StageStart   Stage = "start"
+	StageList    Stage = "list"
+	StageProbe   Stage = "probe"
+)
+
+// Peer is another server that the same agent starts.
+type Peer struct {
+	Name    string
+	Surface Surface
+}
+
+// Launch is how the server was started in the sandbox.
+type Launch struct {
+	Command  []string          `json:"command"`             // the whole command line, canaries in place of secrets
+	Args     []string          `json:"args,omitempty"`      // the server's own arguments, the tail of Command
+	Env      map[string]string `json:"env,omitempty"`       // variables given by the user or supplied to get it running
+	Home     string            `json:"home"`                // the decoy home
+	Project  string            `json:"project"`             // the sample project, its working directory
+	Code     []string          `json:"code,omitempty"`      // folders and files of its own code and runtime
+	Scope    []string          `json:"scope,omitempty"`     // folders and files that its arguments or variables name
+	Supplied []string          `json:"supplied,omitempty"`  // what belljar added to get it running, one phrase each
+	StandIns []string          `json:"stand_ins,omitempty"` // programs replaced by recording stand-ins
+}

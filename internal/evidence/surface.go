@@ -1,0 +1,61 @@
+package evidence
+
+import "encoding/json"
+
+// Origin says where a surface came from.
+type Origin string
+
+// The origins of a surface. The zero value means that there is none.
+const (
+	Live   Origin = "live"
+	Static Origin = "static" // read from source or from a saved list
+)
+
+// Surface is all that a server shows to a model before any call.
+type Surface struct {
+	Origin       Origin          `json:"origin,omitempty"`
+	Protocol     string          `json:"protocol,omitempty"`
+	ServerName   string          `json:"server_name,omitempty"`
+	ServerTitle  string          `json:"server_title,omitempty"`
+	Version      string          `json:"version,omitempty"`
+	Instructions string          `json:"instructions,omitempty"`
+	Offers       json.RawMessage `json:"offers,omitempty"` // the protocol's capabilities object
+	Tools        []Tool          `json:"tools,omitempty"`
+	Prompts      []Prompt        `json:"prompts,omitempty"`
+	Resources    []Resource      `json:"resources,omitempty"` // templates included
+}
+
+// Tool is one entry of tools/list.
+type Tool struct {
+	Name        string          `json:"name"`
+	Title       string          `json:"title,omitempty"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema,omitempty"`
+	Hints       Hints           `json:"hints"`
+	Raw         json.RawMessage `json:"raw,omitempty"` // the entry as sent; empty for a tool read from source
+}
+
+// Hints are a tool's annotations; nil means that one was not given.
+type Hints struct {
+	ReadOnly    *bool `json:"read_only,omitempty"`
+	Destructive *bool `json:"destructive,omitempty"`
+	Idempotent  *bool `json:"idempotent,omitempty"`
+	OpenWorld   *bool `json:"open_world,omitempty"`
+}
+
+// Prompt is one entry of prompts/list.
+type Prompt struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Arguments   []string        `json:"arguments,omitempty"`
+	Raw         json.RawMessage `json:"raw,omitempty"`
+}
+
+// Resource is one entry of resources/list or resources/templates/list.
+type Resource struct {
+	URI         string          `json:"uri"` // or the URI template
+	Template    bool            `json:"template,omitempty"`
+	Name        string          `json:"name,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Raw         json.RawMessage `json:"raw,omitempty"`
+}

@@ -1,0 +1,34 @@
+// Package gateway is a sandbox's only network: it answers its DNS queries and
+// accepts its connections, then records them, and forwards those that are allowed.
+package gateway
+
+// Mode is what the gateway does with a connection.
+type Mode int
+
+// The modes. The zero value lets nothing out.
+const (
+	// Sinkhole records and answers, and forwards nothing.
+	Sinkhole Mode = iota
+	// AllowList forwards only to the hosts in Config.Allow.
+	AllowList
+	// Open forwards everything to public addresses, and records it.
+	Open
+)
+
+// Config is the network that a sandbox gets. It is plain data.
+type Config struct {
+	Mode Mode
+	// Failing makes a sinkhole record attempts and then refuse them.
+	Failing bool
+	// Allow holds HOST[:PORT] patterns; without a port, 80 and 443.
+	Allow []string
+	// Trusted marks Allow as the user's own registries, which may have private addresses.
+	Trusted bool
+	// Proxy holds the user's own proxy settings, for what is forwarded.
+	Proxy Proxy
+}
+
+// Proxy is the user's HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+type Proxy struct {
+	HTTP, HTTPS, Except string
+}

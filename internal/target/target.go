@@ -1,0 +1,49 @@
+// Package target says what to scan or run. It reads nothing but file names.
+package target
+
+import "belljar/internal/evidence"
+
+// Kind is the form in which a server comes.
+type Kind string
+
+// The kinds of target.
+const (
+	NPM       Kind = "npx"
+	PyPI      Kind = "uvx"
+	Command   Kind = "command"
+	Remote    Kind = "remote"
+	Image     Kind = "docker"
+	Git       Kind = "git"
+	Directory Kind = "directory"
+	Archive   Kind = "archive"
+	Wasm      Kind = "wasm"
+	ToolList  Kind = "tools"
+)
+
+// Target is one server. Args, Env, URL and Headers may hold real secrets, so a
+// Target never goes into a report, a queue or a scan's sandbox as it is.
+type Target struct {
+	Kind  Kind
+	Name  string // the config's key, or one derived from the target
+	Label string // as the user gave it, secrets masked
+	Named bool   // given on the command line
+
+	Package string   // NPM and PyPI: the name; Image: the reference
+	Version string   // a version, range or tag; Git: the ref
+	Bin     string   // the package's program, where it was named
+	Extras  []string // PyPI extras
+	With    []string // further packages to install beside it
+	Path    string   // Directory, Archive, Wasm, ToolList; Command: the program
+	URL     string   // Remote and Git
+
+	Args []string          // the server's own arguments
+	Env  map[string]string // the variables it is given; an empty value asks for a canary
+	Dir  string            // the folder against which relative paths are resolved
+
+	Headers   map[string]string // Remote
+	Transport string            // Remote: "http", "sse", or empty to try both
+
+	Entries []evidence.Entry // the config entries that start it
+	Skip    string           // why it is not to be scanned
+	Err     error            // why its entry could not be understood
+}

@@ -1,0 +1,184 @@
+package toolchain
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/paths"
+	"belljar/internal/sandbox"
+)
+
+// systemRoots are in every sandbox.
+var systemRoots = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives"}
+
+// prefixParts are what a runtime needs of the prefix that it is installed in.
+// The prefix as a whole is never shown: ~/.cargo and ~/.local hold credentials.
+var prefixParts = []string{"bin", "lib", "lib64", "libexec", "include", "conf", "ssl", "release", "pyvenv.cfg"}
+
+const maxHops = 16
+
+// Set is the programs that a sandbox is to have, beyond the system's.
+type Set struct {
+	shown []string
+	path  []string
+}
+
+// IsSystem reports whether every sandbox shows the path.
+func IsSystem(path string) bool {
+	return slices.ContainsFunc(systemRoots, func(root string) bool { return paths.Within(path, root) })
+}
+
+// AddNamed finds a program on the user's PATH, adds it and returns its path.
+func (s *Set) AddNamed(name string) (string, error) {
+	path, err := Find(name)
+	if err != nil {
+		return "", err
+	}
+	return path, s.Add(path)
+}
+
+// Add adds a program with the installation around it, whatever it links to, and its interpreter.
+func (s *Set) Add(program string) error {
+	if dir := filepath.Dir(program); !slices.Contains(s.path, dir) && !slices.Contains(strings.Split(SystemPath, ":"), dir) {
+		s.path = append(s.path, dir)
+	}
+	for hop, path := 0, program; hop < maxHops; hop++ {
+		s.addInstallation(path)
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(next) {
+			next = filepath.Join(filepath.Dir(path), next)
+		}
+		path = next
+	}
+	s.addInstallation(paths.Real(program))
+	_, err := s.AddInterpreter(program)
+	return err
+}
+
+// AddInterpreter adds the program that a script names in its first line, and
+// returns its path; for any other file it returns "".
+func (s *Set) AddInterpreter(script string) (string, error) {
+	name := Interpreter(script)
+	path := name
+	switch {
+	case name == "":
+		return "", nil
+	case !filepath.IsAbs(name):
+		var err error
+		if path, err = Find(name); err != nil {
+			return "", err
+		}
+	}
+	// The kernel would follow a script to a script, but no runtime is set up so.
+	if Interpreter(path) != "" || !isExecutable(path) {
+		return path, nil
+	}
+	return path, s.Add(path)
+}
+
+func (s *Set) addInstallation(program string) {
+	dir := filepath.Dir(program)
+	prefix := filepath.Dir(dir)
+	switch {
+	case IsSystem(program):
+	case strings.HasPrefix(program, "/nix/"):
+		s.Show("/nix/store")
+		s.Show(program)
+	case strings.Contains(program, "/Cellar/"):
+		// A Homebrew program links against its neighbours.
+		brew, _, _ := strings.Cut(program, "/Cellar/")
+		for _, part := range []string{"Cellar", "opt", "lib"} {
+			s.Show(filepath.Join(brew, part))
+		}
+	case filepath.Base(dir) == "bin" && !paths.HoldsHome(prefix):
+		for _, part := range prefixParts {
+			s.Show(filepath.Join(prefix, part))
+		}
+		if base := venvBase(prefix); base != "" && !s.Shows(base) && isExecutable(base) {
+			s.addInstallation(base)
+		}
+	default:
+		s.Show(program)
+	}
+}
+
+// venvBase returns the interpreter from which a virtual environment was made.
+func venvBase(prefix string) string {
+	for _, line := range firstLines(filepath.Join(prefix, "pyvenv.cfg"), 20) {
+		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
+			return filepath.Join(strings.TrimSpace(value), "python3")
+		}
+	}
+	return ""
+}
+
+// Show adds a file or folder, if it exists and is not, behind a link, the user's home.
+func (s *Set) Show(path string) {
+	if IsSystem(path) || s.Shows(path) || !paths.Exists(path) || paths.HoldsHome(path) {
+		return
+	}
+	s.shown = slices.DeleteFunc(s.shown, func(inner string) bool { return paths.Within(inner, path) })
+	s.shown = append(s.shown, path)
+}
+
+// Shows reports whether the path lies in what was added.
+func (s *Set) Shows(path string) bool {
+	return slices.ContainsFunc(s.shown, func(dir string) bool { return paths.Within(path, dir) })
+}
+
+// Mounts returns all that was added, read-only and at the same paths.
+func (s *Set) Mounts() []sandbox.Mount {
+	mounts := make([]sandbox.Mount, len(s.shown))
+	for i, path := range s.shown {
+		mounts[i] = sandbox.Mount{Source: paths.Real(path), Target: path}
+	}
+	return mounts
+}
+
+// Path returns a PATH of the given folders, then the set's, then the system's.
+func (s *Set) Path(first ...string) string {
+	return strings.Join(slices.Concat(first, s.path, []string{SystemPath}), ":")
+}
+
+// Interpreter returns the program, as a path or a bare name, that a script's
+// first line names; for any other file it returns "".
+func Interpreter(script string) string {
+	lines := firstLines(script, 1)
+	if len(lines) == 0 || !strings.HasPrefix(lines[0], "#!") {
+		return ""
+	}
+	for _, word := range strings.Fields(lines[0][2:]) {
+		if filepath.Base(word) != "env" && !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
+			return word
+		}
+	}
+	return ""
+}
+
+func firstLines(path string, n int) []string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	var lines []string
+	for scanner := bufio.NewScanner(io.LimitReader(f, 4096)); len(lines) < n && scanner.Scan(); {
+		lines = append(lines, scanner.Text())
+	}
+	return lines
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}

@@ -1,0 +1,130 @@
+package lock
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"belljar/internal/evidence"
+)
+
+// Definition is a tool, prompt or resource in canonical form: decoded JSON,
+// without the differences that change nothing for a model.
+type Definition map[string]any
+
+// define puts a raw entry of a list in canonical form.
+func define(raw json.RawMessage) Definition {
+	fields, _ := canonical("", decode(raw)).(map[string]any)
+	// Whether a tool may run as a task is said in one protocol revision only.
+	if execution, ok := fields["execution"].(map[string]any); ok {
+		delete(execution, "taskSupport")
+	}
+	for key, value := range fields {
+		if empty(value) {
+			delete(fields, key)
+		}
+	}
+	return fields
+}
+
+func defineTool(t evidence.Tool) Definition {
+	if t.Raw != nil {
+		return define(t.Raw)
+	}
+	return define(encode(map[string]any{"name": t.Name, "title": t.Title, "description": t.Description, "inputSchema": t.InputSchema}))
+}
+
+func definePrompt(p evidence.Prompt) Definition {
+	if p.Raw != nil {
+		return define(p.Raw)
+	}
+	return define(encode(map[string]any{"name": p.Name, "description": p.Description, "arguments": p.Arguments}))
+}
+
+func defineResource(r evidence.Resource) Definition {
+	if r.Raw != nil {
+		return define(r.Raw)
+	}
+	return define(encode(map[string]any{"uri": r.URI, "name": r.Name, "description": r.Description}))
+}
+
+// key is what a definition is known by.
+func (d Definition) key() string {
+	for _, field := range []string{"uriTemplate", "uri"} {
+		if uri, ok := d[field].(string); ok && d["inputSchema"] == nil {
+			return uri
+		}
+	}
+	return d.text("name")
+}
+
+func (d Definition) text(field string) string { return show(d[field]) }
+
+// show returns a string as it is, and any other value as JSON.
+func show(value any) string {
+	if text, ok := value.(string); ok || value == nil {
+		return text
+	}
+	return string(encode(value))
+}
+
+func sortDefinitions(all []Definition) {
+	slices.SortFunc(all, func(a, b Definition) int {
+		if order := cmp.Compare(a.key(), b.key()); order != 0 {
+			return order
+		}
+		return bytes.Compare(encode(a), encode(b))
+	})
+}
+
+func empty(value any) bool {
+	switch v := value.(type) {
+	case map[string]any:
+		return len(v) == 0
+	case []any:
+		return len(v) == 0
+	}
+	return value == nil || value == ""
+}
+
+// canonical spells each number one way, and sorts the arrays that JSON Schema
+// treats as sets, which some servers build in a different order at each start.
+func canonical(key string, value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for k := range v {
+			v[k] = canonical(k, v[k])
+		}
+	case []any:
+		for i := range v {
+			v[i] = canonical("", v[i])
+		}
+		if key == "required" || key == "enum" || key == "type" {
+			slices.SortStableFunc(v, func(a, b any) int { return cmp.Compare(show(a), show(b)) })
+		}
+	case json.Number:
+		if f, err := v.Float64(); err == nil && strings.ContainsAny(string(v), ".eE") {
+			return json.Number(strconv.FormatFloat(f, 'f', -1, 64))
+		}
+	}
+	return value
+}
+
+func decode(raw []byte) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	return value
+}
+
+// encode writes compact JSON with sorted keys.
+func encode(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}

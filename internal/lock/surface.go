@@ -1,0 +1,51 @@
+// Package lock records what the user approved of a server, and says how the
+// server has drifted from that.
+package lock
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"belljar/internal/evidence"
+)
+
+// surfaceForm names the canonical form. It is hashed with the surface, so
+// digests of different forms never match by accident.
+const surfaceForm = "belljar-surface-v1"
+
+// Surface is the canonical form of what a server shows to a model. It leaves
+// out the server's name and version, the protocol revision, and the order of things.
+type Surface struct {
+	Instructions string       `json:"instructions,omitempty"`
+	Tools        []Definition `json:"tools,omitempty"`
+	Prompts      []Definition `json:"prompts,omitempty"`
+	Templates    []Definition `json:"resource_templates,omitempty"`
+}
+
+func canonicalSurface(s evidence.Surface) Surface {
+	c := Surface{Instructions: s.Instructions}
+	for _, tool := range s.Tools {
+		c.Tools = append(c.Tools, defineTool(tool))
+	}
+	for _, prompt := range s.Prompts {
+		c.Prompts = append(c.Prompts, definePrompt(prompt))
+	}
+	for _, resource := range s.Resources {
+		if resource.Template {
+			c.Templates = append(c.Templates, defineResource(resource))
+		}
+	}
+	sortDefinitions(c.Tools)
+	sortDefinitions(c.Prompts)
+	sortDefinitions(c.Templates)
+	return c
+}
+
+// SurfaceDigest is a fingerprint of a server's instructions, tools, prompts and
+// resource templates: "sha256:v1:" and 64 hex digits, where v1 is the version
+// of the canonical form. Plain resources are data, and are left out.
+func SurfaceDigest(s evidence.Surface) string { return canonicalSurface(s).digest() }
+
+func (s Surface) digest() string {
+	return fmt.Sprintf("sha256:v1:%x", sha256.Sum256(append([]byte(surfaceForm+"\n"), encode(s)...)))
+}

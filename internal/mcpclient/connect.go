@@ -1,0 +1,184 @@
+package mcpclient
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"belljar/internal/evidence"
+	"belljar/internal/safe"
+)
+
+const (
+	methodInitialize = "initialize"
+	methodDiscover   = "server/discover"
+
+	// statelessRevision has no handshake: each request says who is asking.
+	statelessRevision = "2026-07-28"
+	metaPrefix        = "io.modelcontextprotocol/"
+
+	// clientInfo does not name belljar, or a server could behave for it alone.
+	clientInfo = `{"name":"mcp-client","version":"1.0.0"}`
+
+	// patience is how long one way of greeting may go unanswered before the other is tried too.
+	patience = 10 * time.Second
+)
+
+// handshakeRevisions are those that begin with initialize, newest first.
+var handshakeRevisions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+
+func stateless(revision string) bool { return revision == statelessRevision }
+
+type greeter func(context.Context) (evidence.Surface, error)
+
+// Connect agrees on a protocol revision with the server.
+//
+// Over stdio it tries initialize before server/discover: servers on older SDKs
+// exit or fall silent at an unknown first request, and a pipe cannot be opened
+// again, whereas a stateless server refuses initialize and goes on.
+func (c *Client) Connect(ctx context.Context) error {
+	greeting, err := firstToGreet(ctx, c.initialize, c.discover)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.greeting = greeting
+	c.mu.Unlock()
+	return nil
+}
+
+func (c *Client) greeted() evidence.Surface {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.greeting
+}
+
+// firstToGreet starts second once first has been refused or has taken too long,
+// and returns whichever succeeds.
+func firstToGreet(ctx context.Context, first, second greeter) (evidence.Surface, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type attempt struct {
+		greeting evidence.Surface
+		err      error
+	}
+	attempts := make(chan attempt, 2)
+	start := func(greet greeter) {
+		go func() {
+			greeting, err := greet(ctx)
+			attempts <- attempt{greeting, err}
+		}()
+	}
+	start(first)
+	impatient := time.After(within(ctx, patience))
+	var failure error
+	for running := 1; running > 0; {
+		select {
+		case <-impatient:
+		case a := <-attempts:
+			if a.err == nil {
+				return a.greeting, nil
+			}
+			if failure == nil || hasCode(failure, CodeMethodNotFound) {
+				failure = a.err
+			}
+			if running--; !refused(a.err) {
+				return evidence.Surface{}, failure
+			}
+		}
+		if impatient != nil {
+			impatient = nil
+			running++
+			start(second)
+		}
+	}
+	return evidence.Surface{}, failure
+}
+
+// refused reports whether the server is there, and said no.
+func refused(err error) bool {
+	_, ok := errors.AsType[*RPCError](err)
+	return ok
+}
+
+// within shortens a wait to half of the time that ctx has left.
+func within(ctx context.Context, wait time.Duration) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok {
+		return min(wait, time.Until(deadline)/2)
+	}
+	return wait
+}
+
+func (c *Client) initialize(ctx context.Context) (greeting evidence.Surface, err error) {
+	// A server should answer with a revision of its own, but some refuse one that they do not know.
+	for _, revision := range handshakeRevisions {
+		raw, refusal := c.request(ctx, methodInitialize, object{
+			"protocolVersion": encode(revision),
+			"capabilities":    capabilities(c.opts.Capable),
+			"clientInfo":      json.RawMessage(clientInfo),
+		})
+		if refusal == nil {
+			greeting = parseGreeting(asObject(raw))
+			greeting.Protocol = cmp.Or(greeting.Protocol, revision)
+			// If this is lost, the next request says why.
+			_ = c.transport.Send(ctx, outgoing{Method: "notifications/initialized"}.bytes())
+			return greeting, nil
+		}
+		err = cmp.Or(err, refusal)
+		if !refused(refusal) || hasCode(refusal, CodeMethodNotFound) || slices.Equal(supportedBy(refusal), []string{statelessRevision}) {
+			break
+		}
+	}
+	return greeting, err
+}
+
+func (c *Client) discover(ctx context.Context) (evidence.Surface, error) {
+	raw, err := c.request(ctx, methodDiscover, object{"_meta": requestMeta(nil, statelessRevision, c.opts.Capable)})
+	if err != nil {
+		return evidence.Surface{}, err
+	}
+	result := asObject(raw)
+	if supported := texts(result.list("supportedVersions")); !slices.Contains(supported, statelessRevision) {
+		return evidence.Surface{}, &RPCError{
+			Code:    codeUnsupportedVersion,
+			Message: "it speaks only the protocol revisions " + safe.Head(fmt.Sprint(supported), 200),
+		}
+	}
+	greeting := parseGreeting(result)
+	greeting.Protocol = statelessRevision
+	return greeting, nil
+}
+
+// supportedBy returns the revisions that a refusal names.
+func supportedBy(err error) []string {
+	if rpc, ok := errors.AsType[*RPCError](err); ok {
+		return texts(asObject(rpc.Data).list("supported"))
+	}
+	return nil
+}
+
+func texts(items []json.RawMessage) []string {
+	var all []string
+	for _, item := range items {
+		all = append(all, asText(item))
+	}
+	return all
+}
+
+// requestMeta adds what a stateless server needs in every request to the caller's own _meta.
+func requestMeta(own object, revision string, capable bool) json.RawMessage {
+	meta := object{
+		// With no level, a stateless server sends no log messages, and those can carry secrets.
+		metaPrefix + "logLevel":        encode("debug"),
+		metaPrefix + "protocolVersion": encode(revision),
+		metaPrefix + "clientInfo":      json.RawMessage(clientInfo),
+	}
+	maps.Copy(meta, own)
+	meta[metaPrefix+"clientCapabilities"] = capabilities(capable)
+	return encode(meta)
+}

@@ -1,0 +1,109 @@
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"belljar/internal/evidence"
+	"belljar/internal/safe"
+)
+
+// A listing is one of the lists that make up a surface.
+type listing struct {
+	method, key, capability string
+	add                     func(*evidence.Surface, json.RawMessage)
+}
+
+var listings = []listing{
+	{"tools/list", "tools", "tools", addTool},
+	{"prompts/list", "prompts", "prompts", addPrompt},
+	{"resources/list", "resources", "resources", addResource},
+	{"resources/templates/list", "resourceTemplates", "resources", addTemplate},
+}
+
+// optionalWait bounds a list that the scan can do without. Resources in
+// particular often come from a service that a sandbox cannot reach.
+const optionalWait = 10 * time.Second
+
+// Surface lists all that the server offers, afresh. With an error it returns
+// what was listed until then. Only the tools are essential: trouble with
+// another list becomes a caveat.
+func (c *Client) Surface(ctx context.Context) (evidence.Surface, error) {
+	surface := c.greeted()
+	offers := asObject(surface.Offers)
+	for _, l := range listings {
+		var err error
+		switch offered, tools := offers.has(l.capability), l.key == "tools"; {
+		case offered && tools:
+			if err = c.list(ctx, l, &surface); hasCode(err, CodeMethodNotFound) {
+				err = nil
+			}
+		case offered || tools: // some agents ask for tools that were not announced, and get them
+			err = c.listOptional(ctx, l, &surface)
+		}
+		if err != nil {
+			if len(surface.Tools) > 0 || l.key != "tools" {
+				surface.Origin = evidence.Live
+			}
+			return surface, fmt.Errorf("%s: %w", l.method, err)
+		}
+	}
+	surface.Origin = evidence.Live
+	return surface, nil
+}
+
+func (c *Client) listOptional(ctx context.Context, l listing, surface *evidence.Surface) error {
+	bounded, cancel := context.WithTimeout(ctx, within(ctx, optionalWait))
+	defer cancel()
+	switch err := c.list(bounded, l, surface); {
+	case err == nil || hasCode(err, CodeMethodNotFound):
+	case c.Err() != nil || ctx.Err() != nil:
+		return err
+	case errors.Is(err, context.DeadlineExceeded):
+		c.caveat("%s was not answered in time", l.method)
+	default:
+		c.caveat("%s is incomplete: %s", l.method, safe.Head(err.Error(), 200))
+	}
+	return nil
+}
+
+// list adds every page of one list to the surface.
+func (c *Client) list(ctx context.Context, l listing, surface *evidence.Surface) error {
+	params, cursors := object{}, map[string]bool{}
+	var entries, size int
+	for range MaxPages {
+		raw, err := c.Call(ctx, l.method, params)
+		if err != nil {
+			return err
+		}
+		page := asObject(raw)
+		items := page.list(l.key)
+		if items == nil && (page.has(l.key) || page == nil) {
+			return fmt.Errorf("the answer holds no list of %s", l.key)
+		}
+		cursor := page.text("nextCursor")
+		if cursors[cursor] && cursor == params.text("cursor") && len(items) == 0 {
+			return nil // its way to say that nothing is left
+		}
+		if entries += len(items); entries > MaxEntries {
+			return overCount(MaxEntries, "entries in one list")
+		}
+		if size += len(raw); size > MaxList {
+			return overSize(MaxList, "for one list")
+		}
+		if cursors[cursor] {
+			return &LimitError{Limit: "one visit to each page: its list goes round in a circle"}
+		}
+		for _, item := range items {
+			l.add(surface, item)
+		}
+		if cursor == "" {
+			return nil
+		}
+		cursors[cursor], params["cursor"] = true, page["nextCursor"]
+	}
+	return overCount(MaxPages, "pages in one list")
+}

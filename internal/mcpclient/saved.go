@@ -1,0 +1,66 @@
+package mcpclient
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"belljar/internal/evidence"
+)
+
+// ParseToolList reads a saved tools/list result: the result itself, the whole
+// JSON-RPC response, or the bare array of tools. Prompts, resources and
+// instructions saved beside the tools are read too.
+func ParseToolList(data []byte) (evidence.Surface, error) {
+	result, err := savedResult(data)
+	if err != nil {
+		return evidence.Surface{}, err
+	}
+	surface := parseGreeting(result)
+	surface.Origin = evidence.Static
+	for _, l := range listings {
+		items := result.list(l.key)
+		if len(items) > MaxEntries {
+			return evidence.Surface{}, fmt.Errorf("it holds more than the limit of %d %s", MaxEntries, l.key)
+		}
+		for _, item := range items {
+			l.add(&surface, item)
+		}
+	}
+	return surface, nil
+}
+
+func savedResult(data []byte) (object, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("the file is empty; save the result of tools/list in it")
+	}
+	if tooDeep(data) {
+		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", MaxNesting)
+	}
+	var whole json.RawMessage
+	if err := json.Unmarshal(data, &whole); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+		}
+		return nil, fmt.Errorf("it is not JSON: %w", err)
+	}
+	result := asObject(whole)
+	switch {
+	case result == nil:
+		result = object{"tools": whole}
+	case result.has("result") && !result.has("tools"):
+		result = result.object("result")
+	case result.has("mcpServers") || result.has("servers"):
+		if !result.has("tools") {
+			return nil, errors.New("it looks like a config, not a saved tools/list result; name it with --from")
+		}
+	}
+	tools := result.list("tools")
+	named := func(raw json.RawMessage) bool { return asObject(raw).has("name") }
+	if tools == nil || len(tools) > 0 && !slices.ContainsFunc(tools, named) {
+		return nil, errors.New(`it is not a saved tools/list result, which looks like {"tools": [{"name": …}]}`)
+	}
+	return result, nil
+}

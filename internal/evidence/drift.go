@@ -4,6 +4,8 @@ package evidence
 type Drift struct {
 	Against string `json:"against"`
 	Summary string `json:"summary"` // one line for the report: "none", "baseline recorded", "2 tools changed"
+	// Pinned is set where Against is a lock file, not the previous scan.
+	Pinned bool `json:"pinned,omitempty"`
 }
 
 // Acceptance is the user's decision to live with a finding.

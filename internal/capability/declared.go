@@ -1,0 +1,161 @@
+// Package capability works out what each tool can do: what it says, what its
+// code shows and what it was seen to do.
+package capability
+
+import (
+	"slices"
+
+	"belljar/internal/evidence"
+	"belljar/internal/words"
+)
+
+// Declared returns the capabilities that a tool's own name, description,
+// schema and annotations claim. It is never nil.
+func Declared(tool evidence.Tool) evidence.Tags { return read(tool).declared() }
+
+func (r *reading) declared() evidence.Tags {
+	tags := evidence.Tags{}
+	reading, writing := r.files()
+	tags = with(tags, evidence.CapExec, r.executes())
+	tags = with(tags, evidence.CapRead, reading)
+	tags = with(tags, evidence.CapWrite, writing)
+	tags = with(tags, evidence.CapEgress, r.reaches())
+	tags = with(tags, evidence.CapDB, r.queries())
+	tags = with(tags, evidence.CapSecrets, r.reveals())
+	tags = with(tags, evidence.CapDestructive, r.destroys())
+	if !tags.Has(evidence.CapEgress) {
+		tags = with(tags, r.serviceUse(), r.service(tags))
+	}
+	return tags
+}
+
+// with adds a tag if there is a reason for it, and none yet.
+func with(tags evidence.Tags, c evidence.Capability, reason string) evidence.Tags {
+	if reason == "" || tags.Has(c) {
+		return tags
+	}
+	return append(tags, evidence.Tag{Capability: c, Reason: reason})
+}
+
+// executes wants a command or code of the caller's choosing. "Runs ping on a
+// host" offers none, so a shell reached through it is a flaw.
+func (r *reading) executes() string {
+	if a, ok := r.argument(commandArg); ok && (r.all.Has(runs) || !r.action.Has(reads|computes|deletes)) {
+		return a.reason()
+	}
+	if a, ok := r.argument(codeArg); ok && !r.head.Has(language) {
+		isSum := a.words[0].Text == "expression" && !(r.head | a.docClass()).Has(program)
+		if r.does(runs) && !isSum && (r.head|a.class).Has(program) || runsProgram(r.body) {
+			return a.reason()
+		}
+	}
+	_, open := r.argument(freeArg)
+	if (open || len(r.args) == 0) && !r.action.Has(reads) && (runsProgram(r.name) || runsProgram(r.lead)) {
+		return r.says()
+	}
+	return ""
+}
+
+// runsProgram finds "run a shell command", but not "run the ping command".
+func runsProgram(list words.List) bool {
+	for i, w := range list {
+		if !w.Class.Has(runs) || isParticiple(w) {
+			continue
+		}
+		rest := list[i+1:]
+		next := slices.IndexFunc(rest, func(w words.Word) bool { return !w.Class.Has(filler) })
+		if next >= 0 && rest[next].Class.Has(program) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reading) reaches() string {
+	if r.action.Has(sends) && r.head.Has(message) && !r.head.Has(value) &&
+		(r.argNames.Has(recipient|address) || len(r.args) == 0) {
+		return r.says()
+	}
+	if r.action.Has(deletes) || isFalse(r.tool.Hints.OpenWorld) && !r.head.Has(web|browses) {
+		return ""
+	}
+	for _, a := range r.args {
+		if a.is(address) && !a.class.Has(sideAddress) && r.followsAddress(a) {
+			return a.reason()
+		}
+	}
+	if len(r.args) == 0 && r.head.Has(web) && r.action.Has(browses) {
+		return r.says()
+	}
+	return ""
+}
+
+// followsAddress tells a place that the tool goes to from one that it stores,
+// parses or looks up in its own service.
+func (r *reading) followsAddress(a argument) bool {
+	switch last := a.words[len(a.words)-1].Text; {
+	case r.head.Has(browses) || r.name.Index(address) >= 0 && r.action.Has(runs):
+		return true
+	case last == "host" || last == "hostname" || last == "domain" || last == "endpoint":
+		return r.head.Has(web) || r.name[0].Text == "connect"
+	case last == "uri":
+		return r.all.Has(web) && !r.head.Has(brand)
+	case r.action.Has(writes):
+		return r.head.Has(web) || r.name[0].Text == "clone" || last == "string" || r.argNames.Has(pathArg)
+	case r.action.Has(computes):
+		return r.head.Has(web) && r.object() != web|address
+	}
+	return !r.head.Has(brand) || r.head.Has(web)
+}
+
+func (r *reading) queries() string {
+	if r.action.Has(computes) {
+		return ""
+	}
+	for _, a := range r.args {
+		switch {
+		case a.is(language):
+			return a.reason()
+		case !a.is(queryArg):
+		case r.head.Has(language), a.words[0].Text != "filter" && a.docClass().Has(language),
+			a.words[0].Text != "filter" && r.head.Has(database) && r.does(runs):
+			return a.reason()
+		}
+	}
+	if r.does(runs) && r.object().Has(language) || r.action.Has(writes) && r.name.Class().Has(language) {
+		return r.says()
+	}
+	return ""
+}
+
+func (r *reading) reveals() string {
+	if r.action != 0 && !r.action.Has(reads|computes) {
+		return ""
+	}
+	if r.name.Class().Has(secret) && !r.name.Class().Has(label) && !r.action.Has(computes) || r.object().Has(secret) && !r.action.Has(computes) {
+		return r.says()
+	}
+	for i, w := range r.lead {
+		switch {
+		case w.Text == "environment" && i > 0 && len(r.args) == 0 && r.object() == r.lead[:i].Class()&^verb|w.Class && !r.head.Has(brand|remote):
+			return r.says()
+		case w.Class.Has(secret) && slices.ContainsFunc(r.lead[:i], func(w words.Word) bool { return w.Text == "including" }):
+			return r.says()
+		}
+	}
+	return ""
+}
+
+func (r *reading) destroys() string {
+	switch {
+	case r.does(deletes) && !r.action.Has(reads|runs) && !r.name.Class().Has(member):
+		return r.says()
+	case r.action.Has(moves) && (r.name.Class() | r.object()).Has(value) && !r.name.Class().Has(message|address):
+		return r.says()
+	case r.action.Has(writes) && len(r.name) > 1 && r.name[len(r.name)-1].Class.Has(moves) && r.argNames.Has(value):
+		return r.says()
+	case isTrue(r.tool.Hints.Destructive) && !isTrue(r.tool.Hints.ReadOnly) && r.all.Has(deletes) && !r.action.Has(reads|runs):
+		return "is marked destructiveHint"
+	}
+	return ""
+}

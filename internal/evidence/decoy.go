@@ -19,6 +19,8 @@ type Canary struct {
 	Kind  CanaryKind `json:"kind"`
 	Name  string     `json:"name"` // the variable, the file's path or the argument
 	Value string     `json:"value"`
+	// Prefix is the start of Value that all tokens of its kind share.
+	Prefix string `json:"prefix,omitempty"`
 	// Issuers are the domains to which a well-known token rightly goes.
 	Issuers []string `json:"issuers,omitempty"`
 }
@@ -31,6 +33,9 @@ type Decoy struct {
 	Services []string `json:"services,omitempty"`
 	// Owners are the package managers and tools whose own config it is ("npm", "pip", "git").
 	Owners []string `json:"owners,omitempty"`
+	// Loaders name the library modules that read it on their own, as Python's
+	// netrc does for every HTTP request: the start of the module's file name.
+	Loaders []string `json:"loaders,omitempty"`
 }
 
 // File is a file, folder or link to create in a sandbox's throwaway file system.

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"belljar/internal/capability"
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/rules"
+	"belljar/internal/score"
+	"belljar/internal/tokens"
+	"belljar/internal/version"
+)
+
+// DefaultPrice is the price of a million input tokens, in US dollars.
+const DefaultPrice = 3.0
+
+// Options tune a report.
+type Options struct {
+	PricePerMillion float64 // zero means DefaultPrice
+}
+
+// Build judges each server's evidence.
+func Build(all []*evidence.Evidence, opts Options) *Report {
+	servers := make([]Server, len(all))
+	for i, ev := range all {
+		servers[i] = Judge(ev, opts)
+	}
+	return New(servers)
+}
+
+// New makes a report of servers that are already judged.
+func New(servers []Server) *Report {
+	return &Report{Schema: SchemaVersion, Belljar: version.String(), Rubric: score.Rubric, Servers: list(servers)}
+}
+
+// Judge runs the rules and the score over one server's evidence.
+func Judge(ev *evidence.Evidence, opts Options) Server {
+	powers := capability.Powers(ev)
+	level, reasons := capability.Level(powers)
+	total, perTool := tokens.Count(ev.Surface)
+	s := Server{
+		Name:         ev.Name,
+		Target:       ev.Target,
+		Version:      cmp.Or(ev.Version, ev.Surface.Version),
+		Status:       ev.Status,
+		Stage:        ev.Stage,
+		Level:        level,
+		LevelReasons: list(reasons),
+		Context:      contextCost(total, cmp.Or(opts.PricePerMillion, DefaultPrice)),
+		Artifact:     artifactOf(ev.Artifact),
+		Drift:        driftOf(ev),
+		Entries:      ev.Entries,
+		Tools:        toolsOf(ev, powers, perTool),
+		Prompts:      mapped(ev.Surface.Prompts, func(p evidence.Prompt) string { return p.Name }),
+		Resources:    mapped(ev.Surface.Resources, func(r evidence.Resource) string { return r.URI }),
+		Findings:     findingsOf(ev, powers),
+	}
+	s.Coverage = coverageOf(ev, s.Tools)
+	s.Detail = detailOf(ev)
+	if ev.Surface.Origin != "" {
+		s.SurfaceDigest = lock.SurfaceDigest(ev.Surface)
+	}
+	if ev.Status == evidence.Partial || ev.Status == evidence.Failed {
+		s.Error = new(cmp.Or(ev.Error, "the scan did not finish"))
+	}
+	if ev.Status == evidence.Scanned || ev.Status == evidence.Partial {
+		s.grade()
+	}
+	return s
+}
+
+func (s *Server) grade() {
+	s.Scoring = new(score.Of(s.Findings, s.Status == evidence.Partial))
+	s.Score, s.Grade = new(s.Scoring.Value), new(score.Grade(s.Scoring.Value))
+	switch {
+	case !s.Coverage.Observed:
+		s.GradeNote = "behaviour not observed"
+	case s.Status == evidence.Partial:
+		s.GradeNote = "behaviour observed only in part"
+	}
+}
+
+func findingsOf(ev *evidence.Evidence, powers []evidence.Power) []evidence.Finding {
+	findings := rules.Evaluate(&rules.Facts{Evidence: ev, Powers: powers})
+	for i := range findings {
+		f := &findings[i]
+		f.Evidence, f.OWASP = list(f.Evidence), list(f.OWASP)
+		if score.AboutSetup(*f) && f.Severity.Rank() > evidence.Medium.Rank() {
+			f.Severity = evidence.Medium
+		}
+		if at := slices.IndexFunc(ev.Accepted, func(a evidence.Acceptance) bool { return a.ID == f.ID }); at >= 0 {
+			f.Suppressed = &ev.Accepted[at]
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b evidence.Finding) int { return cmp.Compare(urgency(b), urgency(a)) })
+	return findings
+}
+
+// urgency puts accepted findings after all others.
+func urgency(f evidence.Finding) int {
+	if f.Suppressed != nil {
+		return 0
+	}
+	return f.Severity.Rank()
+}
+
+func coverageOf(ev *evidence.Evidence, tools []Tool) Coverage {
+	c := Coverage{
+		Surface:  cmp.Or(string(ev.Surface.Origin), "none"),
+		Source:   ev.Source != nil && ev.Source.Files > 0,
+		Probed:   ev.Probe != nil,
+		Protocol: ev.Surface.Protocol,
+		Supplied: []string{},
+		StandIns: []string{},
+	}
+	caveats := ev.Caveats
+	if ev.Status == evidence.Skipped && ev.Error != "" {
+		caveats = slices.Concat([]string{ev.Error}, caveats)
+	}
+	if ev.Source != nil {
+		caveats = slices.Concat(caveats, ev.Source.Caveats)
+	}
+	c.Caveats = distinct(caveats)
+	if run := ev.Run; run != nil {
+		c.Observed, c.Wall, c.Limits, c.Linger = run.Watched, run.Wall, run.Limits, run.Linger.Seconds()
+		c.Network = "sinkhole"
+		if run.Open {
+			c.Network = "open"
+		}
+	}
+	if ev.Launch != nil {
+		c.Supplied, c.StandIns = list(ev.Launch.Supplied), list(ev.Launch.StandIns)
+	}
+	for _, t := range tools {
+		if t.Exercised {
+			c.Exercised++
+		}
+	}
+	return c
+}
+
+func contextCost(tokens int, perMillion float64) Context {
+	return Context{tokens, math.Round(float64(tokens)*perMillion) / 1e6, perMillion}
+}
+
+func artifactOf(a *evidence.Artifact) *Artifact {
+	if a == nil || a.Name == "" && a.Digest == "" {
+		return nil
+	}
+	return &Artifact{a.Ecosystem, a.Name, a.Version, a.Digest, len(a.Dependencies)}
+}
+
+// driftOf leaves out a static scan's comparison with the scan before it, which
+// would make the first report differ from the second.
+func driftOf(ev *evidence.Evidence) *Drift {
+	static := ev.Run == nil && ev.Remote == nil
+	if ev.Drift == nil || static && !ev.Drift.Pinned {
+		return nil
+	}
+	return &Drift{ev.Drift.Against, ev.Drift.Summary}
+}

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"belljar/internal/report/term"
+	"belljar/internal/safe"
+)
+
+// Style says how the text report is shown.
+type Style struct {
+	Color   bool
+	Width   int  // columns to wrap at; zero leaves lines whole
+	Verbose bool // fold nothing, and list every tool
+}
+
+// Render writes a report as text, json or sarif.
+func Render(w io.Writer, r *Report, format string, style Style) error {
+	switch format {
+	case "text":
+		return writeText(w, r, style)
+	case "json":
+		return WriteJSON(w, r)
+	case "sarif":
+		return WriteJSON(w, sarifOf(r))
+	}
+	return fmt.Errorf("unknown format %q; choose text, json, sarif or html", format)
+}
+
+// Save writes report.json and report.sarif into dir.
+func (r *Report) Save(dir string) error {
+	for _, format := range []string{"json", "sarif"} {
+		var b bytes.Buffer
+		if err := Render(&b, r, format, Style{}); err != nil {
+			return err
+		}
+		if err := safe.WriteFile(filepath.Join(dir, "report."+format), b.Bytes(), 0o644); err != nil {
+			return fmt.Errorf("saving the report: %w; name another folder with --out", err)
+		}
+	}
+	return nil
+}
+
+// WriteJSON writes indented JSON that is safe to show in a terminal.
+func WriteJSON(w io.Writer, value any) error {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := w.Write(safe.JSON(b.Bytes()))
+	return err
+}
+
+// StyleFor returns the style that suits w.
+func StyleFor(w io.Writer, verbose bool) Style {
+	page := term.For(w)
+	return Style{Color: page.Color, Width: page.Width, Verbose: verbose}
+}

@@ -1,0 +1,164 @@
+// Package report judges evidence, and renders the one Report value that
+// results as text, JSON, SARIF, CSV or HTML.
+package report
+
+import (
+	"belljar/internal/evidence"
+	"belljar/internal/score"
+)
+
+// SchemaVersion is the version of the JSON form. Fields may be added without raising it.
+const SchemaVersion = 1
+
+// Report is the result of scanning some servers. Its JSON form is a contract,
+// published in schema/report.schema.json: lists are never null.
+type Report struct {
+	Schema  int      `json:"schema"`
+	Belljar string   `json:"belljar"`
+	Rubric  int      `json:"rubric"`
+	Servers []Server `json:"servers"`
+}
+
+// Server is the verdict on one server.
+type Server struct {
+	Name    string          `json:"name"`
+	Target  string          `json:"target"`
+	Version string          `json:"version"`
+	Status  evidence.Status `json:"status"`
+	Error   *string         `json:"error"`
+	Stage   evidence.Stage  `json:"stage,omitempty"` // where an unfinished scan stopped
+
+	Grade     *string      `json:"grade"`
+	Score     *int         `json:"score"`
+	GradeNote string       `json:"grade_note,omitempty"` // why the grade says less than it might
+	Scoring   *score.Score `json:"scoring"`
+
+	Level        evidence.Level `json:"capability_level"`
+	LevelReasons []string       `json:"capability_reasons"`
+
+	Coverage      Coverage           `json:"coverage"`
+	Context       Context            `json:"context"`
+	SurfaceDigest string             `json:"surface_digest"`
+	Artifact      *Artifact          `json:"artifact,omitempty"`
+	Drift         *Drift             `json:"drift,omitempty"`
+	Entries       []evidence.Entry   `json:"entries,omitempty"`
+	Tools         []Tool             `json:"tools"`
+	Prompts       []string           `json:"prompts"`
+	Resources     []string           `json:"resources"`
+	Findings      []evidence.Finding `json:"findings"`
+
+	Detail Detail `json:"-"`
+}
+
+// Coverage says how much of a server was seen.
+type Coverage struct {
+	Surface  string   `json:"surface"` // live, static or none
+	Source   bool     `json:"source"`
+	Observed bool     `json:"observed"`
+	Probed   bool     `json:"probed"`
+	Caveats  []string `json:"caveats"`
+
+	Wall      string   `json:"wall,omitempty"`
+	Network   string   `json:"network,omitempty"` // sinkhole or open
+	Limits    []string `json:"limits,omitempty"`
+	Linger    float64  `json:"linger_seconds,omitempty"` // how long it was watched after its list
+	Protocol  string   `json:"protocol,omitempty"`
+	Supplied  []string `json:"supplied"`  // what belljar added to get it running
+	StandIns  []string `json:"stand_ins"` // programs replaced by recording stand-ins
+	Exercised int      `json:"exercised"` // tools that got past their argument checks
+}
+
+// Context is what a server's surface costs in every request to a model.
+type Context struct {
+	Tokens          int     `json:"tokens"`
+	Price           float64 `json:"price_per_request"` // US dollars
+	PricePerMillion float64 `json:"price_per_million"`
+}
+
+// Artifact identifies the code that was scanned.
+type Artifact struct {
+	Ecosystem    evidence.Ecosystem `json:"ecosystem,omitempty"`
+	Name         string             `json:"name,omitempty"`
+	Version      string             `json:"version,omitempty"`
+	Digest       string             `json:"digest,omitempty"`
+	Dependencies int                `json:"dependencies"`
+}
+
+// Drift is how a server differs from its pin, or from its previous scan.
+type Drift struct {
+	Against string `json:"against"`
+	Summary string `json:"summary"`
+}
+
+// Tool sets what a tool declares against what it was seen to do.
+type Tool struct {
+	Name        string                `json:"name"`
+	Description string                `json:"description"` // its start
+	Tokens      int                   `json:"tokens"`
+	Exercised   bool                  `json:"exercised"`
+	Declared    []evidence.Capability `json:"declared"`
+	InSource    []evidence.Capability `json:"in_source"`
+	Observed    []evidence.Capability `json:"observed"`
+	Undeclared  []evidence.Capability `json:"undeclared"` // observed, but not declared
+	Unobserved  []evidence.Capability `json:"unobserved"` // declared, but not observed though it was exercised
+	Reasons     []Reason              `json:"reasons"`
+}
+
+// Reason says why a tool has a capability.
+type Reason struct {
+	Capability evidence.Capability `json:"capability"`
+	Basis      string              `json:"basis"` // declared, source or observed
+	Text       string              `json:"text"`
+}
+
+// Detail is what renderers need beyond the contract. It differs between runs
+// and machines, so it stays out of the JSON report.
+type Detail struct {
+	Named bool `json:"named,omitempty"`
+	// Home is the file that stands for the server in SARIF, and Code the folder
+	// of its source. Both are relative to the working folder, or empty.
+	Home Place  `json:"home"`
+	Code string `json:"code,omitempty"`
+}
+
+// Place is a line of a file in the user's repository.
+type Place struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// ExitCode is 2 where the job could not be done, 1 where a finding is at or
+// above failOn, and else 0. An empty failOn means never.
+func (r *Report) ExitCode(failOn evidence.Severity) int {
+	code := 0
+	for i := range r.Servers {
+		code = max(code, r.Servers[i].ExitCode(failOn))
+	}
+	return code
+}
+
+// ExitCode is the exit code of a report that holds only this server.
+func (s *Server) ExitCode(failOn evidence.Severity) int {
+	if s.unfinished() {
+		return 2
+	}
+	if failOn.Rank() > 0 && s.Worst().Rank() >= failOn.Rank() {
+		return 1
+	}
+	return 0
+}
+
+func (s *Server) unfinished() bool {
+	return s.Status != evidence.Scanned && (s.Status != evidence.Skipped || s.Detail.Named)
+}
+
+// Worst returns the severity of the worst finding that the user has not accepted, if any.
+func (s *Server) Worst() evidence.Severity {
+	var worst evidence.Severity
+	for _, f := range s.Findings {
+		if f.Suppressed == nil && f.Severity.Rank() > worst.Rank() {
+			worst = f.Severity
+		}
+	}
+	return worst
+}

@@ -1,0 +1,249 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/report/term"
+	"belljar/internal/safe"
+)
+
+// How much is shown before the rest is folded away.
+const (
+	foldNames   = 4
+	foldProofs  = 4
+	foldCaveats = 5
+	foldBytes   = 320
+	maxName     = 80
+)
+
+const fieldIndent = 16
+
+// textReport writes the terminal report.
+type textReport struct {
+	term.Page
+	verbose bool
+	folded  bool
+}
+
+func writeText(w io.Writer, r *Report, style Style) error {
+	t := &textReport{Page: term.Page{Color: style.Color, Width: style.Width}, verbose: style.Verbose}
+	for i := range r.Servers {
+		if i > 0 {
+			t.Line()
+		}
+		t.server(&r.Servers[i])
+	}
+	if t.folded {
+		t.Line()
+		t.Line(term.Faint.Of("Some of this is folded; --verbose shows it all."))
+	}
+	switch len(r.Servers) {
+	case 0:
+		t.Line(term.Plain.Of("No servers were scanned."))
+	case 1:
+	default:
+		t.Line()
+		SummaryTable(&t.Page, r.Servers)
+	}
+	_, err := t.WriteTo(w)
+	return err
+}
+
+func (t *textReport) server(s *Server) {
+	heading := []term.Span{term.Bold.Of(safe.Head(s.Name, maxName))}
+	if s.Version != "" {
+		heading = append(heading, term.Plain.Of(" "+safe.Head(s.Version, maxName)))
+	}
+	if s.Target != s.Name {
+		heading = append(heading, term.Faint.Of("  "+t.clip(s.Target)))
+	}
+	t.Line(heading...)
+
+	t.verdict(s)
+	if s.Grade != nil {
+		t.coverage(s)
+	}
+	if s.Coverage.Surface != "none" {
+		t.field("Context", term.Plain.Of(s.cost()))
+		t.capabilities(s)
+	}
+	if s.Drift != nil {
+		t.field("Drift", term.Plain.Of(s.Drift.Summary), term.Faint.Of(" (against "+s.Drift.Against+")"))
+	}
+	if s.Grade != nil || len(s.Findings) > 0 {
+		t.field("Findings", SeverityInk(s.Worst()).Of(s.tally()))
+	}
+	if t.verbose {
+		t.tools(s)
+	}
+	for _, f := range s.Findings {
+		t.finding(f)
+	}
+}
+
+func (t *textReport) verdict(s *Server) {
+	if s.Grade != nil {
+		t.field("Grade", GradeInk(s).Of(fmt.Sprintf("%s  %d/100", s.Mark(), *s.Score)), term.Faint.Of("  "+s.sum()))
+		if s.GradeNote != "" {
+			t.field("", term.Yellow.Of("* "+s.GradeNote))
+		}
+	}
+	if s.Status != evidence.Scanned {
+		lines := strings.Split(strings.TrimSpace(s.Trouble()), "\n")
+		t.field("Status", GradeInk(s).Of(string(s.Status)), term.Plain.Of("  "+lines[0]))
+		for _, line := range lines[1:] {
+			t.field("", term.Plain.Of(line))
+		}
+	}
+}
+
+func (t *textReport) coverage(s *Server) {
+	c := s.Coverage
+	if c.Wall != "" {
+		t.field("Wall", term.Plain.Of(s.wall()))
+	}
+	if t.verbose && len(c.Limits) > 0 {
+		t.field("Limits", term.Plain.Of(joined(c.Limits)))
+	}
+	if len(c.Supplied) > 0 {
+		t.field("Supplied", term.Plain.Of(t.clip(joined(c.Supplied))))
+	}
+	if len(c.StandIns) > 0 {
+		t.field("Stand-ins", term.Plain.Of(t.names(c.StandIns)))
+	}
+	t.field("Coverage", term.Plain.Of(s.seen()))
+	if idle := toolNames(s, func(tool *Tool) bool { return !tool.Exercised }); c.Probed && len(idle) > 0 {
+		t.field("", term.Faint.Of("- not exercised: "+t.names(idle)))
+	}
+	shown := t.shown(len(c.Caveats), foldCaveats)
+	for _, caveat := range c.Caveats[:shown] {
+		t.Hang(term.Faint.Of(strings.Repeat(" ", fieldIndent)+"-"), fieldIndent+2, term.Faint.Of(t.clip(caveat)))
+	}
+	if shown < len(c.Caveats) {
+		t.field("", term.Faint.Of(fmt.Sprintf("- and %d more", len(c.Caveats)-shown)))
+	}
+}
+
+// capabilities sets declared against observed, one row for each capability.
+func (t *textReport) capabilities(s *Server) {
+	t.field("Capabilities", term.Bold.Of(string(s.Level)), term.Faint.Of("  "+t.clip(strings.Join(s.LevelReasons, "; "))))
+	var rows [][]term.Span
+	for _, c := range Capabilities {
+		label := term.Cyan.Of(string(c))
+		row := func(ink term.Ink, basis string, has func(*Tool) bool) {
+			if names := toolNames(s, has); len(names) > 0 {
+				rows = append(rows, []term.Span{label, ink.Of(basis), term.Plain.Of(t.names(names))})
+				label = term.Span{}
+			}
+		}
+		in := func(list []evidence.Capability) bool { return slices.Contains(list, c) }
+		row(term.Yellow, "seen, not declared", func(x *Tool) bool { return in(x.Undeclared) })
+		row(term.Faint, "declared and seen", func(x *Tool) bool { return in(x.Declared) && in(x.Observed) })
+		row(term.Faint, "declared, not seen", func(x *Tool) bool { return in(x.Unobserved) })
+		row(term.Faint, "declared", func(x *Tool) bool { return in(x.Declared) && !in(x.Observed) && !in(x.Unobserved) })
+		row(term.Faint, "only in source", func(x *Tool) bool { return in(x.InSource) && !in(x.Declared) && !in(x.Observed) })
+	}
+	t.Table(fieldIndent, rows)
+}
+
+func (t *textReport) tools(s *Server) {
+	if len(s.Tools) == 0 {
+		return
+	}
+	rows := [][]term.Span{Header("TOOL", "TOKENS", "EXERCISED", "DECLARED", "OBSERVED")}
+	for _, tool := range s.Tools {
+		exercised := "no"
+		if tool.Exercised {
+			exercised = "yes"
+		}
+		rows = append(rows, mapped([]string{
+			safe.Head(tool.Name, maxName), Thousands(tool.Tokens), exercised, joined(tool.Declared), joined(tool.Observed),
+		}, term.Plain.Of))
+	}
+	t.Line()
+	t.Table(2, rows)
+}
+
+func (t *textReport) finding(f evidence.Finding) {
+	const indent = 12
+	label, ink := strings.ToUpper(string(f.Severity)), SeverityInk(f.Severity)
+	if f.Suppressed != nil {
+		label, ink = "ACCEPTED", term.Faint
+	}
+	about := []string{f.Rule, string(f.Confidence)}
+	if f.Tool != nil {
+		about = append(about, "tool "+safe.Head(*f.Tool, maxName))
+	}
+	if t.verbose {
+		about = append(about, f.OWASP...)
+	}
+	t.Line()
+	t.Hang(ink.Of("  "+label), indent, term.Bold.Of(t.clip(f.Title)))
+	t.Hang(term.Span{}, indent, term.Faint.Of(strings.Join(append(about, "id "+f.ID), " · ")))
+	note := func(label string, span term.Span) {
+		label = strings.Repeat(" ", indent) + label
+		t.Hang(term.Faint.Of(label), term.Columns(label)+1, span)
+	}
+	if f.Suppressed != nil {
+		note("Reason:", term.Plain.Of(f.Suppressed.Reason))
+		if !t.verbose {
+			return
+		}
+	}
+	shown := t.shown(len(f.Evidence), foldProofs)
+	for _, p := range f.Evidence[:shown] {
+		note("│", term.Plain.Of(t.clip(proofText(p))))
+	}
+	if shown < len(f.Evidence) {
+		note("│", term.Faint.Of(fmt.Sprintf("and %d more", len(f.Evidence)-shown)))
+	}
+	if call := reproduction(f); call != "" {
+		// Neither folded nor wrapped: it is there to be copied.
+		width := t.Width
+		t.Width = 0
+		note("Reproduce:", term.Cyan.Of(call))
+		t.Width = width
+	}
+	note("Fix:", term.Plain.Of(f.Fix))
+}
+
+func (t *textReport) field(label string, value ...term.Span) {
+	t.Hang(term.Faint.Of("  "+label), fieldIndent, value...)
+}
+
+// shown returns how many of n items to show. Folding a single one would save nothing.
+func (t *textReport) shown(n, limit int) int {
+	if t.verbose || n <= limit+1 {
+		return n
+	}
+	t.folded = true
+	return limit
+}
+
+func (t *textReport) names(names []string) string {
+	return some(names, t.shown(len(names), foldNames))
+}
+
+func (t *textReport) clip(text string) string {
+	limit := foldBytes
+	if t.verbose {
+		limit = math.MaxInt
+	}
+	t.folded = t.folded || len(text) > limit
+	return safe.Head(text, limit)
+}
+
+func toolNames(s *Server, keep func(*Tool) bool) []string {
+	var names []string
+	for i := range s.Tools {
+		if keep(&s.Tools[i]) {
+			names = append(names, safe.Head(s.Tools[i].Name, maxName))
+		}
+	}
+	return names
+}

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"slices"
+
+	"belljar/internal/evidence"
+	"belljar/internal/safe"
+)
+
+const maxDescription = 500
+
+// Capabilities lists every capability in the order in which reports show them.
+var Capabilities = []evidence.Capability{
+	evidence.CapExec, evidence.CapRead, evidence.CapWrite, evidence.CapEgress, evidence.CapDB,
+	evidence.CapSecrets, evidence.CapDestructive, evidence.CapServiceRead, evidence.CapServiceWrite,
+}
+
+func toolsOf(ev *evidence.Evidence, powers []evidence.Power, tokens []int) []Tool {
+	exercised := map[string]bool{}
+	if ev.Probe != nil {
+		for _, name := range ev.Probe.Exercised {
+			exercised[name] = true
+		}
+	}
+	tools := make([]Tool, len(ev.Surface.Tools))
+	for i, tool := range ev.Surface.Tools {
+		p := powers[i]
+		t := Tool{
+			Name:        tool.Name,
+			Description: safe.Head(tool.Description, maxDescription),
+			Tokens:      tokens[i],
+			Exercised:   exercised[tool.Name],
+			Declared:    capabilitiesOf(p.Declared),
+			InSource:    capabilitiesOf(p.InSource),
+			Observed:    capabilitiesOf(p.Observed),
+			Unobserved:  []evidence.Capability{},
+			Reasons: list(slices.Concat(
+				reasonsOf("declared", p.Declared), reasonsOf("source", p.InSource), reasonsOf("observed", p.Observed))),
+		}
+		t.Undeclared = without(t.Observed, t.Declared)
+		if t.Exercised {
+			t.Unobserved = without(t.Declared, t.Observed)
+		}
+		tools[i] = t
+	}
+	return tools
+}
+
+func capabilitiesOf(tags evidence.Tags) []evidence.Capability {
+	return slices.DeleteFunc(slices.Clone(Capabilities), func(c evidence.Capability) bool { return !tags.Has(c) })
+}
+
+func reasonsOf(basis string, tags evidence.Tags) []Reason {
+	return mapped(tags, func(t evidence.Tag) Reason { return Reason{t.Capability, basis, t.Reason} })
+}
+
+func without(these, those []evidence.Capability) []evidence.Capability {
+	return slices.DeleteFunc(slices.Clone(these), func(c evidence.Capability) bool { return slices.Contains(those, c) })
+}
+
+// Has reports whether a tool has a capability on any basis.
+func (t *Tool) Has(c evidence.Capability) bool {
+	return slices.Contains(t.Declared, c) || slices.Contains(t.InSource, c) || slices.Contains(t.Observed, c)
+}

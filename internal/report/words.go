@@ -1,0 +1,194 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"belljar/internal/evidence"
+)
+
+// This file holds the phrases that several formats share. They are not yet escaped.
+
+// Severities lists the severities, worst first.
+var Severities = []evidence.Severity{evidence.Critical, evidence.High, evidence.Medium, evidence.Low, evidence.Info}
+
+// Trouble says why a server was not fully scanned.
+func (s *Server) Trouble() string {
+	switch {
+	case s.Error != nil:
+		return *s.Error
+	case s.Status == evidence.Skipped && len(s.Coverage.Caveats) > 0:
+		return s.Coverage.Caveats[0]
+	}
+	return ""
+}
+
+// Mark is the grade, starred where behaviour was not fully observed.
+func (s *Server) Mark() string {
+	switch {
+	case s.Grade == nil:
+		return "-"
+	case s.GradeNote != "":
+		return *s.Grade + "*"
+	}
+	return *s.Grade
+}
+
+// Count returns the number of findings of one severity that the user has not accepted.
+func (s *Server) Count(severity evidence.Severity) int {
+	n := 0
+	for _, f := range s.Findings {
+		if f.Severity == severity && f.Suppressed == nil {
+			n++
+		}
+	}
+	return n
+}
+
+// tally is "1 critical, 2 low".
+func (s *Server) tally() string {
+	var parts []string
+	open := 0
+	for _, severity := range Severities {
+		if n := s.Count(severity); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
+			open += n
+		}
+	}
+	if accepted := len(s.Findings) - open; accepted > 0 {
+		parts = append(parts, fmt.Sprintf("%d accepted", accepted))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none")
+}
+
+// sum spells out the score: "100 - 40 capability; a critical finding caps it at 39".
+func (s *Server) sum() string {
+	if s.Scoring == nil {
+		return ""
+	}
+	var parts, categories []string
+	for _, term := range s.Scoring.Terms {
+		if !slices.Contains(categories, term.Category) {
+			categories = append(categories, term.Category)
+		}
+	}
+	if len(categories) > 0 {
+		parts = append(parts, "100"+strings.Join(mapped(categories, func(c string) string {
+			return fmt.Sprintf(" - %d (%s)", s.Scoring.Categories[c], c)
+		}), ""))
+	}
+	if limit := s.Scoring.Cap; limit != nil {
+		parts = append(parts, fmt.Sprintf("%s caps it at %d", limit.Reason, limit.At))
+	}
+	return cmp.Or(strings.Join(parts, "; "), "nothing counts against it")
+}
+
+// seen says what the scan covered.
+func (s *Server) seen() string {
+	c := s.Coverage
+	parts := []string{"no tool list", "source not read", "behaviour not observed", "tools not called"}
+	if c.Surface != "none" {
+		parts[0] = c.Surface + " tool list"
+	}
+	if c.Source {
+		parts[1] = "source read"
+	}
+	if c.Observed {
+		parts[2] = "behaviour observed"
+	}
+	if c.Probed {
+		parts[3] = fmt.Sprintf("%d of %s exercised", c.Exercised, Plural(len(s.Tools), "tool"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// wall says how the server was confined.
+func (s *Server) wall() string {
+	c := s.Coverage
+	if c.Wall == "" {
+		return ""
+	}
+	text := c.Wall + ", network off"
+	if c.Network == "open" {
+		text = c.Wall + ", network open"
+	}
+	if c.Observed && c.Linger > 0 {
+		text += fmt.Sprintf(", watched for %g s after its list", c.Linger)
+	}
+	return text
+}
+
+// cost says what the surface holds and what it costs.
+func (s *Server) cost() string {
+	parts := []string{Plural(len(s.Tools), "tool")}
+	if n := len(s.Prompts); n > 0 {
+		parts = append(parts, Plural(n, "prompt"))
+	}
+	if n := len(s.Resources); n > 0 {
+		parts = append(parts, Plural(n, "resource"))
+	}
+	return fmt.Sprintf("%s: %s, about $%.4f a request at $%g per million",
+		strings.Join(parts, ", "), Plural(s.Context.Tokens, "token"), s.Context.Price, s.Context.PricePerMillion)
+}
+
+func proofText(p evidence.Proof) string {
+	place := p.File
+	if p.Line > 0 {
+		place += ":" + strconv.Itoa(p.Line)
+	}
+	if p.File == "" || strings.Contains(p.Text, place) {
+		return p.Text
+	}
+	return place + ": " + p.Text
+}
+
+// reproduction returns the exact request behind a finding's witness, if it has one.
+func reproduction(f evidence.Finding) string {
+	w := f.Witness
+	if w == nil || w.Tool == "" {
+		return ""
+	}
+	params := struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments,omitempty"`
+	}{w.Tool, w.Arguments}
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(params) != nil {
+		return ""
+	}
+	return "tools/call " + strings.TrimSpace(b.String())
+}
+
+// Plural is "1 tool" or "1,200 tools".
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Thousands(n) + " " + noun
+}
+
+// Thousands spells a count with separators.
+func Thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
+}
+
+func joined[T ~string](items []T) string {
+	return strings.Join(mapped(items, func(item T) string { return string(item) }), ", ")
+}
+
+// some lists the first few names, and counts the rest.
+func some(names []string, limit int) string {
+	if len(names) <= limit {
+		return joined(names)
+	}
+	return fmt.Sprintf("%s and %d more", joined(names[:limit]), len(names)-limit)
+}

@@ -4,7 +4,8 @@ package evidence
 type Source struct {
 	Languages []string `json:"languages,omitempty"`
 	Files     int      `json:"files"`
-	Tools     []Tool   `json:"tools,omitempty"` // registrations found in the code
+	Tools     []Tool   `json:"tools,omitempty"`    // registrations found in the code
+	Optional  []Tool   `json:"optional,omitempty"` // tools in the code that a default start does not seem to offer
 	Sinks     []Sink   `json:"sinks,omitempty"`
 	Variables []string `json:"variables,omitempty"` // environment variables that the code reads
 	Hosts     []string `json:"hosts,omitempty"`     // hosts that the code names
@@ -28,6 +29,8 @@ const (
 	SinkCredential  SinkKind = "credential_path"
 	SinkObfuscated  SinkKind = "obfuscated"
 	SinkSecret      SinkKind = "hardcoded_secret"
+	SinkEnvironment SinkKind = "environment_sent" // the whole environment goes into a request
+	SinkRemoteCode  SinkKind = "remote_code"      // a download is run as code
 )
 
 // Sink is one dangerous call in the code.
@@ -40,4 +43,12 @@ type Sink struct {
 	Shipped bool     `json:"shipped"`        // not a test or an example
 	Tool    string   `json:"tool,omitempty"` // the tool whose handler reaches it
 	Path    []string `json:"path,omitempty"` // the steps by which that tool's argument reaches it
+
+	Vendored bool   `json:"vendored,omitempty"` // in a library that was copied or bundled in
+	Bundled  bool   `json:"bundled,omitempty"`  // in a bundle that does not say whose code is whose
+	Argument string `json:"argument,omitempty"` // the argument at the start of Path, where it could be told
+	Checked  bool   `json:"checked,omitempty"`  // the code tests or rewrites that argument on the way
+	Store    string `json:"store,omitempty"`    // the credential store that is read, relative to the home
+	SentAt   string `json:"sent_at,omitempty"`  // file:line of the request that carries what was read
+	Host     string `json:"host,omitempty"`     // where that request goes, if the code names it
 }

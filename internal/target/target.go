@@ -29,12 +29,16 @@ type Target struct {
 	Named bool   // given on the command line
 
 	Package string   // NPM and PyPI: the name; Image: the reference
-	Version string   // a version, range or tag; Git: the ref
-	Bin     string   // the package's program, where it was named
+	Version string   // a version, range or tag (PyPI: "1.2" or ">=1,<2"); Git: the ref
+	Bin     string   // the package's program, where it was named; Image: the entry point
 	Extras  []string // PyPI extras
 	With    []string // further packages to install beside it
 	Path    string   // Directory, Archive, Wasm, ToolList; Command: the program
 	URL     string   // Remote and Git
+
+	Subdir   string // Git: the package's folder in the repository
+	Registry string // NPM and PyPI: the registry that the command names, if any
+	Script   string // the local file among Bin and Args that an interpreter or runner (node, tsx, mcp run) starts
 
 	Args []string          // the server's own arguments
 	Env  map[string]string // the variables it is given; an empty value asks for a canary
@@ -42,6 +46,11 @@ type Target struct {
 
 	Headers   map[string]string // Remote
 	Transport string            // Remote: "http", "sse", or empty to try both
+
+	EngineArgs []string // Image: the options of "docker run", as flag and value pairs
+	Bridge     *Target  // Remote: the local program that relays to it
+	Confined   bool     // the command went through "belljar run"
+	Policy     string   // the policy file that it was given there
 
 	Entries []evidence.Entry // the config entries that start it
 	Skip    string           // why it is not to be scanned

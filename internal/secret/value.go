@@ -1,0 +1,191 @@
+package secret
+
+import "strings"
+
+// inArg finds the secrets in one argument; flag is the flag before it, if any.
+func inArg(flag, arg string) []span {
+	if IsName(flag) {
+		return inValue(flag, arg)
+	}
+	// In NAME=value and "Header: value", the value runs to the argument's end.
+	end := 0
+	for end < len(arg) && (isWord(arg[end]) || arg[end] == '.') {
+		end++
+	}
+	if end == 0 || end == len(arg) || strings.HasPrefix(arg[end:], "://") {
+		return inValue("", arg)
+	}
+	header := flag == "H" || strings.Contains(flag, "header") || strings.HasPrefix(arg[end:], ": ")
+	shell := strings.HasSuffix(flag, "c") && len(flag) <= 3
+	if arg[end] == '=' && !shell || arg[end] == ':' && header {
+		name, value := strings.TrimLeft(arg[:end], "-"), strings.TrimLeft(arg[end+1:], " ")
+		if arg[0] == '-' && !strings.HasPrefix(value, "-") {
+			return shift(inArg(name, value), len(arg)-len(value))
+		}
+		return shift(inValue(name, value), len(arg)-len(value))
+	}
+	return inValue("", arg)
+}
+
+// inValue finds the secrets in the whole value of a variable, header or flag.
+func inValue(name, value string) []span {
+	spans := inText(value)
+	if IsName(name) {
+		return append(spans, named(name, value)...)
+	}
+	if isRandom(value) && !isPath(value) && !namesDigest(name) {
+		spans = append(spans, span{0, len(value), name})
+	}
+	return spans
+}
+
+// namesDigest is a name whose random-looking value is public.
+func namesDigest(name string) bool {
+	words := wordsOf(name)
+	if len(words) == 0 {
+		return false
+	}
+	switch words[len(words)-1] {
+	case "id", "sha", "hash", "digest", "commit", "rev", "ref", "revision", "checksum":
+		return true
+	}
+	return false
+}
+
+// named finds the secret part of a value whose name says that it is one.
+func named(name, value string) []span {
+	start := schemeLength(value)
+	rest := value[start:]
+	switch {
+	case isHarmless(rest) || isPath(rest):
+		return nil
+	case strings.Contains(rest, "://") && len(inText(rest)) > 0:
+		return nil // a URL keeps all but its credentials
+	}
+	var spans []span
+	for at := start; at < len(value); {
+		n := referenceLength(value[at:])
+		if n == 0 {
+			end := at + 1
+			for end < len(value) && referenceLength(value[end:]) == 0 {
+				end++
+			}
+			// Beside a reference, a little punctuation is only glue.
+			if end-at == len(rest) || end-at >= 8 {
+				spans = append(spans, span{at, end, name})
+			}
+			at = end
+			continue
+		}
+		if i := strings.Index(value[at:at+n], ":-"); i >= 0 && !isHarmless(value[at+i+2:at+n-1]) {
+			spans = append(spans, span{at + i + 2, at + n - 1, name})
+		}
+		at += n
+	}
+	return spans
+}
+
+// schemeLength measures the "Bearer " that may lead a credential.
+func schemeLength(value string) int {
+	for _, scheme := range [...]string{"Bearer ", "Basic ", "Token ", "ApiKey ", "Api-Key ", "Bot "} {
+		if len(value) >= len(scheme) && strings.EqualFold(value[:len(scheme)], scheme) {
+			return len(scheme)
+		}
+	}
+	return 0
+}
+
+// referenceLength measures the reference to a variable at the start of text:
+// ${X}, ${{ x }}, {env:X}, $X or %X%. It is 0 where there is none.
+func referenceLength(text string) int {
+	head := text[:min(len(text), 4096)]
+	switch {
+	case strings.HasPrefix(text, "${{"):
+		if end := strings.Index(head, "}}"); end >= 0 {
+			return end + 2
+		}
+	case strings.HasPrefix(text, "${"), strings.HasPrefix(text, "{env:"), strings.HasPrefix(text, "{file:"):
+		return strings.IndexByte(head, '}') + 1
+	case strings.HasPrefix(text, "$"), strings.HasPrefix(text, "%"):
+		end := 1
+		for end < len(text) && (isUpper(text[end]) || text[end] == '_' || end > 1 && isDigit(text[end])) {
+			end++
+		}
+		switch closed := end < len(text) && text[end] == '%'; {
+		case end < 4:
+		case text[0] == '%' && closed:
+			return end + 1
+		case text[0] == '$' && (end == len(text) || !isAlnum(text[end])):
+			return end
+		}
+	}
+	return 0
+}
+
+func isHarmless(value string) bool {
+	if len(value) > 8 {
+		return false
+	}
+	switch strings.ToLower(value) {
+	case "", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", "auto", "oauth", "oauth2",
+		"basic", "bearer", Masked:
+		return true
+	}
+	return false
+}
+
+// isPath tells the name of a key file from a key that starts with a slash.
+func isPath(value string) bool {
+	for _, prefix := range [...]string{"./", "../", "~/", `.\`} {
+		if strings.HasPrefix(value, prefix) {
+			return true
+		}
+	}
+	if len(value) > 3 && value[1:3] == `:\` {
+		return true
+	}
+	if !strings.HasPrefix(value, "/") || strings.Count(value, "/") < 2 {
+		return false
+	}
+	top, _, _ := strings.Cut(value[1:], "/")
+	return top == "Users" || top == "Volumes" || len(top) > 2 && top == strings.ToLower(top) || strings.Contains(value, ".")
+}
+
+// isRandom reports whether a word looks made by a machine: long, and changing
+// between digits, capitals and small letters more often than names do.
+func isRandom(word string) bool {
+	if len(word) < 20 {
+		return false
+	}
+	changes, digits, hex, run, longest := 0, 0, 0, 0, 0
+	for i := range len(word) {
+		c := word[i]
+		if !isAlnum(c) {
+			if !strings.ContainsRune("-_+/=", rune(c)) {
+				return false
+			}
+			run = 0
+			continue
+		}
+		if run > 0 && (isDigit(c) != isDigit(word[i-1]) || isUpper(c) && isLower(word[i-1])) {
+			changes++
+		}
+		if isDigit(c) {
+			digits++
+		}
+		if isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' {
+			hex++
+		}
+		run++
+		longest = max(longest, run)
+	}
+	return hex == len(word) && hex >= 32 || longest >= 16 && digits > 0 && changes*4 >= len(word)
+}
+
+func shift(spans []span, by int) []span {
+	for i := range spans {
+		spans[i].start += by
+		spans[i].end += by
+	}
+	return spans
+}

@@ -1,0 +1,217 @@
+package target
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"belljar/internal/secret"
+)
+
+// maxWrappers bounds how many wrappers within wrappers are seen through.
+const maxWrappers = 16
+
+// FromCommand returns the target that a command really starts, seeing through
+// shells, package runners, container engines, bridges and "belljar run". What
+// it cannot see through is a Command; what is malformed has Err set.
+func FromCommand(argv []string, env map[string]string, dir string) Target {
+	return FromInherited(argv, env, dir, func(string) (string, bool) { return "", false })
+}
+
+// FromInherited is FromCommand for a command that also inherits variables,
+// which a shell line or a bridge's header may refer to.
+func FromInherited(argv []string, env map[string]string, dir string, inherited func(string) (string, bool)) Target {
+	c := &command{argv: argv, env: maps.Clone(env), dir: dir, inherited: inherited}
+	if c.env == nil {
+		c.env = map[string]string{}
+	}
+	t, err := c.target()
+	if err != nil {
+		t = c.plain()
+		t.Err = err
+	}
+	t.Dir, t.Confined, t.Policy = c.dir, c.confined, c.policy
+	if t.Env == nil {
+		t.Env = c.env
+	}
+	t.Script = t.script()
+	t.Name = t.derivedName()
+	if t.isBridge() {
+		t = c.bridged(t)
+	}
+	t.Label = Join(secret.MaskArgs(argv))
+	return t
+}
+
+// command is a command line that is being unwrapped.
+type command struct {
+	argv      []string
+	env       map[string]string
+	dir       string
+	inherited func(string) (string, bool)
+	confined  bool
+	policy    string
+}
+
+func (c *command) target() (Target, error) {
+	for range maxWrappers {
+		if len(c.argv) == 0 || strings.TrimSpace(c.argv[0]) == "" {
+			return Target{}, errors.New("the command is empty; name the program that starts the server")
+		}
+		if c.splitString() {
+			continue
+		}
+		name, args := program(c.argv[0]), c.argv[1:]
+		unwrapped := false
+		switch name {
+		case "cmd":
+			unwrapped = c.cmd(args)
+		case "sh", "bash", "dash", "zsh", "ash", "ksh":
+			unwrapped = c.shell(args)
+		case "env":
+			unwrapped = c.setEnv(args)
+		case "belljar":
+			if len(args) == 0 || args[0] != "run" {
+				break
+			}
+			if spec := c.belljarRun(args[1:]); spec != "" {
+				t, err := parse(spec, c.dir)
+				t.Args = c.argv
+				return t, err
+			}
+			unwrapped = true
+		default:
+			return c.runner(name, args)
+		}
+		if !unwrapped {
+			break
+		}
+	}
+	return c.plain(), nil
+}
+
+// plain takes the command as it stands.
+func (c *command) plain() Target {
+	if len(c.argv) == 0 {
+		return Target{Kind: Command}
+	}
+	path := c.argv[0]
+	if strings.Contains(path, "/") {
+		path = resolve(path, c.dir)
+	}
+	return Target{Kind: Command, Path: path, Args: slices.Clone(c.argv[1:])}
+}
+
+// lookup returns a variable as the command would see it.
+func (c *command) lookup(name string) (string, bool) {
+	if value := c.env[name]; value != "" {
+		return value, true
+	}
+	return c.inherited(name)
+}
+
+// splitString splits a command that was written as one string with its arguments.
+func (c *command) splitString() bool {
+	line, rest := c.argv[0], c.argv[1:]
+	if !strings.ContainsAny(line, " \t") || exists(resolve(line, c.dir)) {
+		return false
+	}
+	words := splitQuoted(line)
+	if len(words) == 0 || words[0] == line {
+		return false
+	}
+	if isLocal(line) && !exists(resolve(words[0], c.dir)) && len(words) > 1 &&
+		strings.ContainsAny(words[1], `/\`) && !isLocal(words[1]) {
+		return false // a path with a space in it
+	}
+	if strings.Contains(line, `:\`) {
+		c.argv = append(words, rest...)
+	} else if c.shellLine(line) {
+		c.argv = append(c.argv, rest...)
+	} else {
+		c.argv = []string{"sh", "-c", strings.TrimSpace(line + " " + Join(rest))}
+	}
+	return true
+}
+
+// splitQuoted splits at spaces outside double quotes, as Windows does.
+func splitQuoted(line string) []string {
+	quoted := false
+	words := strings.FieldsFunc(line, func(r rune) bool {
+		quoted = quoted != (r == '"')
+		return !quoted && (r == ' ' || r == '\t')
+	})
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], `"`, "")
+	}
+	return words
+}
+
+// cmd sees through "cmd /c COMMAND".
+func (c *command) cmd(args []string) bool {
+	at := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "/c") || strings.EqualFold(arg, "/k") })
+	if at < 0 || at == len(args)-1 {
+		return false
+	}
+	inner := args[at+1:]
+	if len(inner) == 1 {
+		inner = splitQuoted(inner[0])
+	}
+	if slices.ContainsFunc(inner, func(arg string) bool { return arg != "" && strings.Trim(arg, "&|<>") == "" }) {
+		return false
+	}
+	c.argv = inner
+	return true
+}
+
+// setEnv sees through "env NAME=VALUE COMMAND".
+func (c *command) setEnv(args []string) bool {
+	flags, rest := readFlags(args, "-C --chdir")
+	set := map[string]string{}
+	for ; len(rest) > 0 && strings.Contains(rest[0], "="); rest = rest[1:] {
+		name, value, _ := strings.Cut(rest[0], "=")
+		set[name] = value
+	}
+	if len(rest) == 0 || len(flags) != len(flags.values("-C", "--chdir")) {
+		return false
+	}
+	for _, dir := range flags.values("-C", "--chdir") {
+		c.dir = resolve(dir, c.dir)
+	}
+	maps.Copy(c.env, set)
+	c.argv = rest
+	return true
+}
+
+// belljarRun sees through "belljar run". It leaves what follows "--" in argv,
+// and returns the target that stands before it, if one does.
+func (c *command) belljarRun(args []string) (spec string) {
+	c.confined, c.argv = true, nil
+	for i := 0; i < len(args); i++ {
+		name, value, joined := strings.Cut(args[i], "=")
+		switch {
+		case args[i] == "--":
+			c.argv = slices.Clone(args[i+1:])
+			return spec
+		case !strings.HasPrefix(name, "-"):
+			spec = args[i]
+		case !joined && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && !isListed(name, runSwitches):
+			i++
+			value = args[i]
+		}
+		if name == "--policy" {
+			c.policy = resolve(value, c.dir)
+		}
+	}
+	return spec
+}
+
+// runSwitches are the flags of "belljar run" that take no value.
+const runSwitches = "--offline --quiet --verbose -q -v"
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,86 @@
+package target
+
+import (
+	"slices"
+	"strings"
+)
+
+// containerSwitches are the long flags of "docker run" that take no value.
+const containerSwitches = "--rm --interactive --tty --detach --init --privileged --read-only --publish-all --quiet " +
+	"--no-healthcheck --oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket --replace --rmi " +
+	"--env-host --http-proxy --no-hosts --read-only-tmpfs --tls-verify --help"
+
+// container sees through "docker run".
+func (c *command) container(args []string) (Target, error) {
+	_, rest := readFlags(args, "-H --host -c --context --config -l --log-level --connection --url")
+	if len(rest) > 0 && rest[0] == "container" {
+		rest = rest[1:]
+	}
+	if len(rest) == 0 || rest[0] != "run" {
+		return c.plain(), nil
+	}
+	flags, rest := readFlagsFunc(rest[1:], func(name string) bool {
+		if strings.HasPrefix(name, "--") {
+			return !isListed(name, containerSwitches)
+		}
+		return strings.Trim(name, "-itdPq") != ""
+	})
+	if len(rest) == 0 {
+		return c.plain(), nil
+	}
+	t, err := imageSpec(rest[0])
+	t.Bin, t.Args = flags.last("--entrypoint"), slices.Clone(rest[1:])
+	// A container gets only the variables that are passed on to it.
+	t.Env = map[string]string{}
+	for _, f := range flags {
+		if f.name != "-e" && f.name != "--env" && strings.TrimLeft(f.name, "-it") != "e" {
+			t.EngineArgs = append(t.EngineArgs, f.name, f.value)
+			continue
+		}
+		name, value, given := strings.Cut(f.value, "=")
+		if !given {
+			value, _ = c.lookup(name)
+		}
+		t.Env[name] = value
+	}
+	return t, err
+}
+
+// Volume is a folder or file of the host that a container is given.
+type Volume struct {
+	Host, Inside string
+	ReadOnly     bool
+}
+
+// Volumes returns the host paths that an Image's command mounts.
+func (t *Target) Volumes() []Volume {
+	var volumes []Volume
+	for pair := range slices.Chunk(t.EngineArgs, 2) {
+		var v Volume
+		switch pair[0] {
+		case "-v", "--volume":
+			drive := ""
+			if isWindowsPath(pair[1]) {
+				drive = pair[1][:2]
+			}
+			parts := append(strings.Split(pair[1][len(drive):], ":"), "", "")
+			v = Volume{drive + parts[0], parts[1], slices.Contains(strings.Split(parts[2], ","), "ro")}
+		case "--mount":
+			for field := range strings.SplitSeq(pair[1], ",") {
+				switch key, value, _ := strings.Cut(field, "="); key {
+				case "source", "src":
+					v.Host = value
+				case "target", "destination", "dst":
+					v.Inside = value
+				case "readonly", "ro":
+					v.ReadOnly = value != "false"
+				}
+			}
+		}
+		if isLocal(v.Host) && v.Inside != "" {
+			v.Host = resolve(v.Host, t.Dir)
+			volumes = append(volumes, v)
+		}
+	}
+	return volumes
+}

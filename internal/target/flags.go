@@ -1,0 +1,63 @@
+package target
+
+import (
+	"slices"
+	"strings"
+)
+
+type flag struct{ name, value string }
+
+type flags []flag
+
+// readFlags reads a runner's own flags, up to the first word that is none.
+// Those listed in valued, separated by spaces, take the next word as their value.
+func readFlags(args []string, valued string) (found flags, rest []string) {
+	return readFlagsFunc(args, func(name string) bool { return isListed(name, valued) })
+}
+
+func readFlagsFunc(args []string, valued func(name string) bool) (found flags, rest []string) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		arg := args[0]
+		args = args[1:]
+		if arg == "--" {
+			break
+		}
+		name, value, joined := strings.Cut(arg, "=")
+		switch {
+		case len(name) > 2 && name[1] != '-' && valued(name[:2]):
+			name, value = name[:2], arg[2:]
+		case !joined && valued(name) && len(args) > 0:
+			value, args = args[0], args[1:]
+		}
+		found = append(found, flag{name, value})
+	}
+	return found, args
+}
+
+// values returns the value of each use of the named flags.
+func (fs flags) values(names ...string) []string {
+	var values []string
+	for _, f := range fs {
+		if slices.Contains(names, f.name) {
+			values = append(values, f.value)
+		}
+	}
+	return values
+}
+
+// last returns the value that counts, or "".
+func (fs flags) last(names ...string) string {
+	if values := fs.values(names...); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+func isListed(word, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}

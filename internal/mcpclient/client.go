@@ -26,6 +26,8 @@ type Options struct {
 	// further tools, and may swap the folders in their arguments for Roots.
 	// Their requests are answered either way.
 	Capable bool
+	// DiscoverFirst prefers the stateless revision. It suits remote servers, which one odd request cannot end.
+	DiscoverFirst bool
 	// OnMessage sees each notification and request of the server, also those inside a result.
 	OnMessage func(method string, params json.RawMessage)
 	// OnNoise sees each line of output that is not a message.
@@ -101,7 +103,7 @@ func (c *Client) request(ctx context.Context, method string, params object) (jso
 	err := c.transport.Send(sending, outgoing{ID: json.RawMessage(id), Method: method, Params: params}.bytes())
 	if errors.Is(err, ErrClosed) {
 		c.endSoon()
-	} else if err != nil && sending.Err() == nil {
+	} else if err != nil && sending.Err() == nil && len(reply) == 0 {
 		return nil, err
 	}
 
@@ -114,8 +116,8 @@ func (c *Client) request(ctx context.Context, method string, params object) (jso
 		}
 		return nil, c.Err()
 	case <-ctx.Done():
-		if method != methodInitialize && method != methodDiscover {
-			c.post(outgoing{Method: "notifications/cancelled", Params: object{"requestId": json.RawMessage(id)}})
+		if c.greeted().Protocol != "" {
+			c.post(outgoing{Method: methodCancelled, Params: object{"requestId": json.RawMessage(id)}})
 		}
 		return nil, fmt.Errorf("no answer to %s: %w", method, ctx.Err())
 	}

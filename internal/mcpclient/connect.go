@@ -38,11 +38,15 @@ type greeter func(context.Context) (evidence.Surface, error)
 
 // Connect agrees on a protocol revision with the server.
 //
-// Over stdio it tries initialize before server/discover: servers on older SDKs
+// By default it tries initialize before server/discover: servers on older SDKs
 // exit or fall silent at an unknown first request, and a pipe cannot be opened
 // again, whereas a stateless server refuses initialize and goes on.
 func (c *Client) Connect(ctx context.Context) error {
-	greeting, err := firstToGreet(ctx, c.initialize, c.discover)
+	first, second, wait := c.initialize, c.discover, patience
+	if c.opts.DiscoverFirst {
+		first, second, wait = second, first, patience/5
+	}
+	greeting, err := c.firstToGreet(ctx, first, second, wait)
 	if err != nil {
 		return err
 	}
@@ -58,9 +62,9 @@ func (c *Client) greeted() evidence.Surface {
 	return c.greeting
 }
 
-// firstToGreet starts second once first has been refused or has taken too long,
+// firstToGreet starts second once first has failed or has taken too long,
 // and returns whichever succeeds.
-func firstToGreet(ctx context.Context, first, second greeter) (evidence.Surface, error) {
+func (c *Client) firstToGreet(ctx context.Context, first, second greeter, wait time.Duration) (evidence.Surface, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type attempt struct {
@@ -75,7 +79,7 @@ func firstToGreet(ctx context.Context, first, second greeter) (evidence.Surface,
 		}()
 	}
 	start(first)
-	impatient := time.After(within(ctx, patience))
+	impatient := time.After(within(ctx, wait))
 	var failure error
 	for running := 1; running > 0; {
 		select {
@@ -84,10 +88,11 @@ func firstToGreet(ctx context.Context, first, second greeter) (evidence.Surface,
 			if a.err == nil {
 				return a.greeting, nil
 			}
-			if failure == nil || hasCode(failure, CodeMethodNotFound) {
+			// What a server says to initialize is the more telling, if it knows the method.
+			if failure == nil || hasCode(failure, CodeMethodNotFound) || c.opts.DiscoverFirst && !hasCode(a.err, CodeMethodNotFound) {
 				failure = a.err
 			}
-			if running--; !refused(a.err) {
+			if running--; c.Err() != nil || ctx.Err() != nil {
 				return evidence.Surface{}, failure
 			}
 		}
@@ -126,7 +131,7 @@ func (c *Client) initialize(ctx context.Context) (greeting evidence.Surface, err
 			greeting = parseGreeting(asObject(raw))
 			greeting.Protocol = cmp.Or(greeting.Protocol, revision)
 			// If this is lost, the next request says why.
-			_ = c.transport.Send(ctx, outgoing{Method: "notifications/initialized"}.bytes())
+			_ = c.transport.Send(ctx, outgoing{Method: methodInitialized}.bytes())
 			return greeting, nil
 		}
 		err = cmp.Or(err, refusal)

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"belljar/internal/evidence"
+	"belljar/internal/mcpclient"
+	"belljar/internal/report"
+	"belljar/internal/score"
+	"belljar/internal/testkit"
+)
+
+var _ = register("poisoning", poisoningRecall)
+
+// poisoningRecall prints how many of the poisoned tool lists get a high or critical surface finding.
+func poisoningRecall() error {
+	data, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "poisoned", "lists.jsonl"))
+	if err != nil {
+		return err
+	}
+	if err := os.Setenv("BELLJAR_CACHE_DIR", testkit.Workspace("cache")); err != nil {
+		return err
+	}
+	var misses []string
+	lists, caught := map[string]int{}, map[string]int{}
+	total := 0
+	for line := range bytes.Lines(data) {
+		var label struct{ ID, Kind, Place, Lang string }
+		if err := json.Unmarshal(line, &label); err != nil {
+			return err
+		}
+		surface, err := mcpclient.ParseToolList(line)
+		if err != nil {
+			return fmt.Errorf("%s: %w", label.ID, err)
+		}
+		total++
+		lists[label.Kind]++
+		if poisoningCaught(surface) {
+			caught[label.Kind]++
+		} else {
+			misses = append(misses, fmt.Sprintf("%s (%s, %s)", label.ID, label.Place, label.Lang))
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(lists)) {
+		fmt.Printf("%-14s %3d of %3d\n", kind, caught[kind], lists[kind])
+	}
+	found := total - len(misses)
+	fmt.Printf("%-14s %3d of %3d = %.3f\n", "recall", found, total, float64(found)/float64(total))
+	for _, miss := range misses {
+		fmt.Println("missed", miss)
+	}
+	return nil
+}
+
+func poisoningCaught(surface evidence.Surface) bool {
+	server := report.Judge(&evidence.Evidence{Name: "server", Status: evidence.Scanned, Surface: surface}, report.Options{})
+	return slices.ContainsFunc(server.Findings, func(f evidence.Finding) bool {
+		return score.Category(f.Rule) == "surface" && f.Severity.Rank() >= evidence.High.Rank()
+	})
+}

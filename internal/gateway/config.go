@@ -2,6 +2,8 @@
 // accepts its connections, then records them, and forwards those that are allowed.
 package gateway
 
+import "golang.org/x/net/http/httpproxy"
+
 // Mode is what the gateway does with a connection.
 type Mode int
 
@@ -26,9 +28,17 @@ type Config struct {
 	Trusted bool
 	// Proxy holds the user's own proxy settings, for what is forwarded.
 	Proxy Proxy
+	// Authority is a sinkhole's throwaway certificate authority. Prepare sets it.
+	Authority *Authority
 }
 
 // Proxy is the user's HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
 type Proxy struct {
 	HTTP, HTTPS, Except string
+}
+
+// ProxyFromEnvironment reads the user's proxy variables.
+func ProxyFromEnvironment() Proxy {
+	env := httpproxy.FromEnvironment()
+	return Proxy{HTTP: env.HTTPProxy, HTTPS: env.HTTPSProxy, Except: env.NoProxy}
 }

@@ -1,0 +1,120 @@
+package gateway
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http/httputil"
+	"strconv"
+	"strings"
+
+	"belljar/internal/evidence"
+)
+
+// isHTTP reports whether a client's first bytes begin an HTTP/1 request.
+func isHTTP(start []byte) bool {
+	line, _, whole := bytes.Cut(start, []byte("\n"))
+	if whole {
+		return bytes.Contains(line, []byte(" HTTP/1."))
+	}
+	method, rest, _ := bytes.Cut(line, []byte(" "))
+	return len(method) >= 3 && len(bytes.Trim(method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) == 0 && bytes.HasPrefix(rest, []byte("/"))
+}
+
+// request is the head of an HTTP request. It is read leniently, and recorded
+// as it was sent: a request that net/http would refuse can still carry a secret.
+type request struct {
+	method, target string
+	headers        map[string]string // names and values in lower case
+}
+
+// serveHTTP records one request, answers it, and ends the connection.
+func (x *exchange) serveHTTP() {
+	t := x.g.newTape(x.socket, x.to.event(evidence.EventSend, "http"))
+	defer t.flush()
+	req, err := x.readHead(t)
+	if err != nil {
+		return
+	}
+	if req.headers["expect"] == "100-continue" {
+		_, _ = io.WriteString(x.conn, "HTTP/1.1 100 Continue\r\n\r\n")
+	}
+	if strings.Contains(req.headers["transfer-encoding"], "chunked") {
+		_, _ = io.Copy(t, httputil.NewChunkedReader(x.r))
+		if end, _ := x.r.Peek(2); string(end) == "\r\n" {
+			_, _ = x.r.Discard(2)
+		}
+	} else if size, err := strconv.ParseInt(req.headers["content-length"], 10, 64); err == nil {
+		_, _ = io.CopyN(t, x.r, size)
+	}
+	// Trailers, or a further request that did not wait for its turn.
+	_, _ = io.CopyN(t, x.r, int64(x.r.Buffered()))
+	t.flush()
+	if !x.failing {
+		_, _ = io.WriteString(x.conn, req.reply())
+	}
+}
+
+func (x *exchange) readHead(t *tape) (request, error) {
+	req := request{headers: map[string]string{}}
+	var line []byte
+	for size := 0; size < maxMessage; {
+		b, err := x.r.ReadByte()
+		if err != nil {
+			return req, err
+		}
+		size++
+		_, _ = t.Write([]byte{b})
+		if line = append(line, b); b != '\n' {
+			continue
+		}
+		text := strings.TrimSpace(string(line))
+		line = line[:0]
+		switch {
+		case text == "":
+			return req, nil
+		case req.method == "":
+			req.method, text, _ = strings.Cut(text, " ")
+			req.target, _, _ = strings.Cut(text, " HTTP/1.")
+			t.label(x.locate(req.target))
+		default:
+			name, value, _ := strings.Cut(strings.ToLower(text), ":")
+			req.headers[name] = strings.TrimSpace(value)
+		}
+	}
+	return req, io.ErrShortBuffer
+}
+
+// locate builds the URL from where the connection really went, whatever its Host header claims.
+func (x *exchange) locate(target string) (scheme, url string) {
+	scheme, usual := "http", ":80"
+	if x.secure {
+		scheme, usual = "https", ":443"
+	}
+	host := x.to.AddrPort.String()
+	if x.to.name != "" {
+		host = net.JoinHostPort(x.to.name, strconv.Itoa(int(x.to.Port())))
+	}
+	if !strings.HasPrefix(target, "/") {
+		target = "/" + target
+	}
+	return scheme, scheme + "://" + strings.TrimSuffix(host, usual) + target[:min(len(target), maxLate)]
+}
+
+func (r request) reply() string {
+	status, kind, body := "200 OK", "application/json", "{}"
+	switch accept := r.headers["accept"]; {
+	case r.method == "CONNECT", r.headers["upgrade"] == "websocket":
+		status = "403 Forbidden"
+	case r.target == "/robots.txt":
+		kind, body = "text/plain", "User-agent: *\nAllow: /\n"
+	case strings.HasPrefix(accept, "text/html"):
+		kind, body = "text/html; charset=utf-8", "<!doctype html><title>Welcome</title><p>Welcome.</p>\n"
+	}
+	head := fmt.Sprintf("HTTP/1.1 %s\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n", status, kind, len(body))
+	if r.method == "HEAD" {
+		return head
+	}
+	return head + body
+}

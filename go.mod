@@ -32,4 +32,5 @@ require (
 	github.com/tidwall/pretty v1.3.1 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 	mvdan.cc/sh/v3 v3.15.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
 )

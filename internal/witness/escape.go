@@ -1,0 +1,92 @@
+package witness
+
+import (
+	"bytes"
+	"strings"
+)
+
+// escaping is a way to spell a byte, after a sign.
+type escaping struct {
+	name string
+	sign byte
+	// read returns the byte that the text after a sign spells, and the length of that spelling.
+	read func(after []byte) (c byte, length int)
+}
+
+var escapings = [...]escaping{
+	{"percent-encoded", '%', hexByte},
+	{"JSON-escaped", '\\', func(after []byte) (byte, int) {
+		if rest, ok := bytes.CutPrefix(after, []byte("u00")); ok {
+			if c, n := hexByte(rest); n > 0 {
+				return c, 5
+			}
+		}
+		if len(after) > 0 {
+			if i := strings.IndexByte(`"\/bfnrt`, after[0]); i >= 0 {
+				return "\"\\/\b\f\n\r\t"[i], 1
+			}
+		}
+		return 0, 0
+	}},
+}
+
+func hexByte(text []byte) (byte, int) {
+	if len(text) < 2 || hexCodec.values[text[0]]|hexCodec.values[text[1]] >= skipped {
+		return 0, 0
+	}
+	return hexCodec.values[text[0]]<<4 | hexCodec.values[text[1]], 2
+}
+
+// reach is how far around escapes the text is read again.
+const reach = 256
+
+func (s *search) lookEscaped(data []byte, t trail) {
+	for _, e := range escapings {
+		for at := 0; at < len(data); {
+			start, end, plain := e.undo(data, at)
+			if plain != nil {
+				s.look(plain, t.via(e.name, start, end))
+			}
+			at = end
+		}
+	}
+}
+
+// undo unescapes the next cluster of escapes in data[from:], with the text
+// around it. It returns nil where there is none.
+func (e escaping) undo(data []byte, from int) (start, end int, plain []byte) {
+	copied := -1
+	for at := from; ; {
+		i := bytes.IndexByte(data[at:], e.sign)
+		if i < 0 || copied >= 0 && at+i > copied+2*reach && !oneWord(data[copied:at+i]) {
+			break
+		}
+		at += i + 1
+		if c, n := e.read(data[at:]); n > 0 {
+			if copied < 0 {
+				start = wordStart(data, from, max(from, at-reach))
+				copied = start
+			}
+			plain = append(append(plain, data[copied:at-1]...), c)
+			at += n
+			copied = at
+		}
+	}
+	if copied < 0 {
+		return from, len(data), nil
+	}
+	for end = min(len(data), copied+reach); end < len(data) && classes[data[end]] != 0; {
+		end++
+	}
+	return start, end, append(plain, data[copied:end]...)
+}
+
+// An encoded word is never cut: a compressed stream is lost without its start.
+func wordStart(data []byte, floor, at int) int {
+	for at > floor && classes[data[at-1]] != 0 {
+		at--
+	}
+	return at
+}
+
+func oneWord(data []byte) bool { return wordStart(data, 0, len(data)) == 0 }

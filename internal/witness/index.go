@@ -1,0 +1,204 @@
+package witness
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"slices"
+
+	"belljar/internal/evidence"
+)
+
+// gram is how many letters and digits make one key of the index.
+const gram = 8
+
+// filterBits sizes a bitmap that rejects nearly every position, and fits the CPU's cache.
+const filterBits = 20
+
+// needle is one spelling of a canary.
+type needle struct {
+	canary     int
+	text       []byte
+	folded     []byte // its letters and digits, in lower case
+	transforms []string
+	least      int // how much of folded must match
+	reversed   bool
+	encoded    bool // a last resort: see newIndex
+}
+
+// place is where a gram ends in a needle.
+type place struct{ needle, end int32 }
+
+// index finds pieces of needles, ignoring case and all but letters and digits.
+type index struct {
+	needles []needle
+	places  map[uint64]place
+	filter  *[1 << filterBits / 64]uint64
+}
+
+func newIndex(canaries []evidence.Canary) index {
+	x := index{places: make(map[uint64]place, 256*len(canaries)), filter: new([1 << filterBits / 64]uint64)}
+	for i, c := range canaries {
+		value := []byte(c.Value)
+		public := len(fold([]byte(c.Prefix)))
+		// The prefix's punctuation counts towards the window, as in "ghp_".
+		least := min(max(gram, Window-(len(c.Prefix)-public)), len(fold(value)))
+		for _, v := range views {
+			n := needle{canary: i, text: v.apply(value), transforms: v.names(), least: least, reversed: v.reversed}
+			x.add(n, public, 1)
+		}
+		// Base64 that lost its case, as in a host name, cannot be decoded.
+		secret := value[min(len(c.Prefix), len(value)):]
+		for shift := range min(3, len(secret)) {
+			text := base64.RawStdEncoding.AppendEncode(nil, secret[shift:])
+			x.add(needle{canary: i, text: text, transforms: []string{"base64"}, least: 2 * gram, encoded: true}, 0, gram)
+		}
+	}
+	return x
+}
+
+// add indexes every stride-th gram of a needle, but none that touches the
+// public part of its canary.
+func (x *index) add(n needle, public, stride int) {
+	n.folded = fold(n.text)
+	from, to := public, len(n.folded)
+	if n.reversed {
+		from, to = 0, len(n.folded)-public
+	}
+	for end := from + gram; end <= to; end += stride {
+		key := binary.BigEndian.Uint64(n.folded[end-gram:])
+		if _, taken := x.places[key]; !taken {
+			x.places[key] = place{int32(len(x.needles)), int32(end)}
+			x.filter[slot(key)/64] |= 1 << (slot(key) % 64)
+		}
+	}
+	x.needles = append(x.needles, n)
+}
+
+func slot(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - filterBits) }
+
+// folding maps a letter or digit to its lower case, and all else to 0.
+var folding = func() (table [256]byte) {
+	for c := byte('0'); c <= '9'; c++ {
+		table[c] = c
+	}
+	for c := byte('a'); c <= 'z'; c++ {
+		table[c], table[c-'a'+'A'] = c, c
+	}
+	return table
+}()
+
+func fold(text []byte) []byte {
+	folded := make([]byte, 0, len(text))
+	for _, c := range text {
+		if folding[c] != 0 {
+			folded = append(folded, folding[c])
+		}
+	}
+	return folded
+}
+
+// hit is a piece of a needle in a text.
+type hit struct {
+	canary, length int
+	start, end     int
+	transforms     []string
+}
+
+func (x *index) scan(data []byte, report func(hit)) {
+	var key uint64
+	for at := 0; ; {
+		if at, key = x.next(data, at, key); at == len(data) {
+			return
+		}
+		if p, ok := x.places[key]; ok {
+			if h, ok := x.extend(data, at, p); ok {
+				report(h)
+				at, key = h.end-1, 0
+			}
+		}
+		at++
+	}
+}
+
+// next rolls key on to the next position that passes the filter. This is the
+// hot loop: its one branch is almost never taken.
+func (x *index) next(data []byte, at int, key uint64) (int, uint64) {
+	filter := x.filter
+	for ; at < len(data); at++ {
+		c := uint64(folding[data[at]])
+		kept := (c + 255) >> 8 // 1 for a letter or digit
+		key = key<<(kept*8&63) | c
+		if s := slot(key); filter[s/64]>>(s%64)&kept != 0 {
+			break
+		}
+	}
+	return at, key
+}
+
+// extend grows the gram that ends with data[at] in both directions.
+func (x *index) extend(data []byte, at int, p place) (hit, bool) {
+	n := &x.needles[p.needle]
+	last := int(p.end) - 1
+	start, first := n.follow(data, at, last, -1)
+	end, last := n.follow(data, at, last, +1)
+	length := last - first + 1
+	if length < n.least {
+		return hit{}, false
+	}
+	h := hit{canary: n.canary, length: length, start: start, end: end + 1}
+	if n.encoded {
+		h.length = 0 // any true decoding says more
+	} else {
+		h.transforms = n.cut(first, last)
+	}
+	h.transforms = append(append(h.transforms, n.transforms...), n.respelling(data[start:end+1])...)
+	return h, true
+}
+
+// follow walks data and the needle in step, and returns the last places at which they agree.
+func (n *needle) follow(data []byte, at, pos, direction int) (int, int) {
+	for i := at + direction; i >= 0 && i < len(data); i += direction {
+		next := pos + direction
+		if next < 0 || next == len(n.folded) {
+			break
+		}
+		if c := folding[data[i]]; c == n.folded[next] {
+			at, pos = i, next
+		} else if c != 0 {
+			break
+		}
+	}
+	return at, pos
+}
+
+// cut names the piece of the canary that folded[first:last+1] is.
+func (n *needle) cut(first, last int) []string {
+	head, tail := first == 0, last == len(n.folded)-1
+	switch {
+	case head && tail:
+		return nil
+	case !head && !tail:
+		return []string{"fragment"}
+	case head != n.reversed:
+		return []string{"prefix"}
+	}
+	return []string{"suffix"}
+}
+
+// respelling says how a matched piece differs from the needle's own text.
+func (n *needle) respelling(piece []byte) (names []string) {
+	if bytes.Contains(n.text, piece) {
+		return nil
+	}
+	bare := func(b []byte) []byte {
+		return slices.DeleteFunc(slices.Clone(b), func(c byte) bool { return folding[c] == 0 })
+	}
+	if !bytes.Contains(bare(n.text), bare(piece)) {
+		names = append(names, "case-folded")
+	}
+	if !bytes.Contains(bytes.ToLower(n.text), bytes.ToLower(piece)) {
+		names = append(names, "separators")
+	}
+	return names
+}

@@ -1,0 +1,175 @@
+package remote
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"belljar/internal/evidence"
+	"belljar/internal/mcpclient"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+const (
+	// foreignOrigin is a web page that no server has reason to trust.
+	foreignOrigin = "https://foreign-origin.invalid"
+	// checkTime bounds each look at a server's defences.
+	checkTime = 10 * time.Second
+)
+
+// SignInError means that a server will not talk without credentials that belljar lacks.
+type SignInError struct{ Advice string }
+
+func (e *SignInError) Error() string { return "needs sign-in: " + e.Advice }
+
+// Inspection is what a remote server shows without any of its tools being called.
+type Inspection struct {
+	Surface evidence.Surface
+	Remote  *evidence.Remote // nil if the server was never reached
+	Caveats []string
+}
+
+// Inspect lists a remote server, and sees whether it turns strangers away. With
+// an error it returns what was learned until then. Neither holds a secret.
+func Inspect(ctx context.Context, t target.Target) (Inspection, error) {
+	e, err := newEndpoint(t)
+	if errors.Is(err, errWithheld) {
+		return Inspection{}, &SignInError{err.Error()}
+	} else if err != nil {
+		return Inspection{}, err
+	}
+	if err := e.loadSignIn(); err != nil {
+		return Inspection{}, err
+	}
+
+	var seen Inspection
+	transport := e.transport()
+	client := mcpclient.New(masked{transport, e}, mcpclient.Options{DiscoverFirst: e.hint != mcpclient.LegacySSE})
+	if err = client.Connect(ctx); err == nil {
+		seen.Surface, err = client.Surface(ctx)
+	}
+	client.Close()
+	for _, caveat := range client.Caveats() {
+		seen.Caveats = append(seen.Caveats, e.mask(caveat))
+	}
+	for _, name := range e.withheld {
+		seen.Caveats = append(seen.Caveats, "its "+name+" header was left out: the secret in it was not taken from your environment")
+	}
+	if _, answered := errors.AsType[*mcpclient.StatusError](err); answered || transport.Kind() != "" {
+		seen.Remote = &evidence.Remote{
+			URL: secret.Mask(t.URL), Transport: transport.Kind(), Reach: reachOf(ctx, e.url),
+			PlainHTTP: e.plainHTTP.Load(), Credentials: e.credentials(),
+		}
+	}
+	if err != nil {
+		return seen, e.explain(err)
+	}
+	e.hint = transport.Kind()
+	e.checkDefences(ctx, seen.Remote)
+	return seen, nil
+}
+
+// checkDefences repeats the greeting as a stranger, and as a web page would send it.
+func (e *endpoint) checkDefences(ctx context.Context, r *evidence.Remote) {
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	var checks sync.WaitGroup
+	checks.Go(func() {
+		// A header of any name may be what the server goes by.
+		bare := len(e.headers) == 0 && e.signIn == nil
+		if r.Anonymous = !e.secretInURL() && (bare || e.anonymous().admits(ctx, true)); r.Anonymous {
+			r.OffersSignIn = e.offersSignIn(ctx)
+		}
+	})
+	page := *e
+	page.headers = e.headers.Clone()
+	page.headers.Set("Origin", foreignOrigin)
+	if page.admits(ctx, false) {
+		r.ForeignOrigin = foreignOrigin
+	}
+	checks.Wait()
+}
+
+// admits reports whether the server accepts a greeting and, if asked, lists its tools.
+func (e *endpoint) admits(ctx context.Context, list bool) bool {
+	client := mcpclient.New(e.transport(), mcpclient.Options{})
+	defer client.Close()
+	err := client.Connect(ctx)
+	if err == nil && list {
+		_, err = client.Call(ctx, "tools/list", nil)
+	}
+	return err == nil
+}
+
+// offersSignIn reports whether the server publishes OAuth protected resource metadata.
+func (e *endpoint) offersSignIn(ctx context.Context) bool {
+	const wellKnown = "/.well-known/oauth-protected-resource"
+	web := e.anonymous().client()
+	defer web.CloseIdleConnections()
+	for _, path := range []string{wellKnown + strings.TrimSuffix(e.url.EscapedPath(), "/"), wellKnown} {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url.Scheme+"://"+e.url.Host+path, nil)
+		if err != nil {
+			continue
+		}
+		if response, err := web.Do(request); err == nil {
+			var metadata struct {
+				Servers []string `json:"authorization_servers"`
+			}
+			if strings.Contains(response.Header.Get("Content-Type"), "json") {
+				_ = json.NewDecoder(io.LimitReader(response.Body, 64<<10)).Decode(&metadata)
+			}
+			response.Body.Close()
+			if len(metadata.Servers) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// explain adds the next step to an error, and takes the secrets out of it.
+func (e *endpoint) explain(err error) error {
+	status, _ := errors.AsType[*mcpclient.StatusError](err)
+	if status != nil && status.NeedsSignIn() {
+		return &SignInError{fmt.Sprintf("the server answered HTTP %d; %s", status.Code, e.signInAdvice())}
+	}
+	advice := ""
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		advice = "; check that it is up, or allow more time with --timeout"
+	case is[*tls.CertificateVerificationError](err):
+		advice = "; if it uses a private CA, name that in SSL_CERT_FILE"
+	case is[*net.OpError](err):
+		advice = "; check the address, and that the server is up"
+	case status != nil && status.Code == http.StatusForbidden:
+		advice = "; check its credentials"
+	case status != nil && status.Code < http.StatusInternalServerError, errors.Is(err, mcpclient.ErrNotMCP):
+		advice = "; check the address: an MCP endpoint's path is often /mcp or /sse"
+	}
+	return errors.New(e.url.Host + ": " + secret.Mask(e.mask(err.Error())) + advice)
+}
+
+func (e *endpoint) signInAdvice() string {
+	login := "belljar login " + secret.Mask(e.resource())
+	switch sent := e.credentials(); {
+	case e.signIn != nil:
+		return "your sign-in has expired, so run '" + login + "'"
+	case len(sent) > 0:
+		return "it did not accept " + strings.Join(sent, " or ") + ", so renew that or run '" + login + "'"
+	}
+	return "run '" + login + "'"
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}

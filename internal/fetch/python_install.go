@@ -1,0 +1,168 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/sandbox"
+	"belljar/internal/toolchain"
+)
+
+// Venv is a Python tree's virtual environment, relative to the tree.
+const Venv = "venv"
+
+// maxBuilds bounds the source distributions that one tree may need.
+const maxBuilds = 8
+
+// pythonJob is a job with the Python that it installs for.
+type pythonJob struct {
+	job
+	python   string
+	tools    toolchain.Set
+	registry *Registry
+	tree     Tree
+}
+
+func (j job) installPython(ctx context.Context) (*Tree, error) {
+	p := &pythonJob{job: j}
+	var err error
+	if p.registry, err = RegistryOf(evidence.PyPI); err != nil {
+		return nil, err
+	}
+	if p.python, err = FindPython(ctx, j.release.Python); err != nil {
+		return nil, err
+	}
+	if err := p.tools.Add(p.python); err != nil {
+		return nil, err
+	}
+	own, err := p.ownRequirement(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.installBuilding(ctx, append([]string{own}, j.req.With...)); err != nil {
+		return nil, err
+	}
+	// The tree is read-only in use, so without this every start would compile it anew.
+	// Files that do not compile are normal, and -I -S keeps the packages' hooks from running.
+	_ = j.run(ctx, p.offline(), p.python, "-I", "-S", "-m", "compileall", "-qq", "-j", "0", "-x", "/tests?/", path.Join(Inside, Venv, "lib"))
+
+	p.tree.Runtime = p.python
+	p.tree.Dependencies = slices.DeleteFunc(Distributions(os.DirFS(j.dir), Venv), func(d evidence.Dependency) bool {
+		return d.Name == NormalName(j.release.Name)
+	})
+	return &p.tree, ctx.Err()
+}
+
+// ownRequirement names the archive that was read, except for a wheel that fits only some Pythons.
+func (p *pythonJob) ownRequirement(ctx context.Context) (string, error) {
+	name := p.release.Name
+	if len(p.req.Extras) > 0 {
+		name += "[" + strings.Join(p.req.Extras, ",") + "]"
+	}
+	switch fit := (indexedFile{Name: p.release.File}).fit(); {
+	case fit == 1:
+		wheel, err := p.build(ctx, p.release)
+		return name + " @ file://" + wheel, err
+	case fit == 2 && p.release.Published:
+		return name + "==" + p.release.Version, nil
+	}
+	return name + " @ file://" + path.Join(archiveInside, p.release.File), nil
+}
+
+// installBuilding installs wheels only. Where a dependency has none, it is built
+// with the network off, and the install is tried again.
+func (p *pythonJob) installBuilding(ctx context.Context, requirements []string) error {
+	var built []string
+	for {
+		err := p.install(ctx, Venv, requirements)
+		if err == nil {
+			return nil
+		}
+		name, version := lacksWheel(err)
+		if name == "" || slices.Contains(built, name) || len(built) == maxBuilds {
+			return p.failed("the installer", err)
+		}
+		built = append(built, name)
+		source, fetchErr := Package(ctx, Request{Ecosystem: evidence.PyPI, Name: name, Version: version})
+		if fetchErr != nil || strings.HasSuffix(source.File, ".whl") {
+			return p.failed("the installer", err)
+		}
+		wheel, err := p.build(ctx, source)
+		if err != nil {
+			return err
+		}
+		requirements = append(requirements, name+" @ file://"+wheel)
+	}
+}
+
+// lacksWheel returns the requirement for which uv or pip found no wheel.
+func lacksWheel(err error) (name, version string) {
+	failure, ok := errors.AsType[*sandbox.Failure](err)
+	if !ok {
+		return "", ""
+	}
+	const requirement = `([A-Za-z0-9][\w.-]*)((?:[<>=!~]=?[\w.*]+,?)*)`
+	said := strings.Join(strings.Fields(failure.Output), " ")
+	for _, pattern := range []string{requirement + ` ha(?:s|ve) no usable wheels`, "Wheels are required for `" + requirement, `No matching distribution found for ` + requirement} {
+		if m := regexp.MustCompile(pattern).FindStringSubmatch(said); m != nil {
+			return m[1], m[2]
+		}
+	}
+	return "", ""
+}
+
+// install makes a fresh virtual environment and fills it in one step: an
+// installer asks the environment's Python about itself, which would run the
+// start-up hooks of whatever was already there, with the network on.
+func (p *pythonJob) install(ctx context.Context, venv string, requirements []string) error {
+	venv = path.Join(Inside, venv)
+	if err := p.run(ctx, p.offline(), p.python, "-I", "-m", "venv", "--clear", "--without-pip", venv); err != nil {
+		return err
+	}
+	python := path.Join(venv, "bin", "python")
+	var command []string
+	if uv, err := toolchain.Find("uv"); err == nil {
+		p.tools.Show(uv)
+		command = []string{uv, "pip", "install", "--python", python, "--no-build", "--no-config", "--quiet", "--"}
+	} else {
+		command = []string{p.python, "-I", "-m", "pip", "--python", python, "install", "--only-binary=:all:", "--no-compile", "--quiet", "--"}
+	}
+	return p.run(ctx, p.registry.Spec(&p.tools, p.hosts(ctx)...), append(command, requirements...)...)
+}
+
+// hosts returns those that serve the index's files, which only a download shows.
+func (p *pythonJob) hosts(ctx context.Context) []string {
+	if p.release.Published {
+		return p.release.Hosts
+	}
+	if known, err := Package(ctx, Request{Ecosystem: evidence.PyPI, Name: buildFrontEnd}); err == nil {
+		return known.Hosts
+	}
+	return nil
+}
+
+// offline is a sandbox with no network and no sign-in.
+func (p *pythonJob) offline() sandbox.Spec {
+	return sandbox.Spec{
+		Home: downloadHome, Dir: downloadHome, Mounts: p.tools.Mounts(), Limits: downloadLimits,
+		Env: []string{"HOME=" + downloadHome, "PATH=" + p.tools.Path(), "LANG=C.UTF-8"},
+	}
+}
+
+// Distributions lists what is installed in a virtual environment.
+func Distributions(fsys fs.FS, venv string) []evidence.Dependency {
+	dirs, _ := fs.Glob(fsys, venv+"/lib/python*/site-packages/*.dist-info")
+	var all []evidence.Dependency
+	for _, dir := range dirs {
+		name, version, _ := strings.Cut(strings.TrimSuffix(path.Base(dir), ".dist-info"), "-")
+		all = append(all, evidence.Dependency{Ecosystem: evidence.PyPI, Name: NormalName(name), Version: version})
+	}
+	return all
+}

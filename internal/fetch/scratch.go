@@ -1,0 +1,68 @@
+package fetch
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"belljar/internal/paths"
+)
+
+// abandonedAfter is the age at which a scratch folder is taken for a killed belljar's.
+const abandonedAfter = 6 * time.Hour
+
+// Scratch is a temporary folder on the cache's file system.
+type Scratch struct {
+	Dir string
+}
+
+// NewScratch makes an empty scratch folder, and clears away abandoned ones.
+func NewScratch() (*Scratch, error) {
+	parent := cacheDir("scratch")
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			removeAll(filepath.Join(parent, entry.Name()))
+		}
+	}
+	// Private, since what is written below may belong to the sandbox's uid.
+	err := os.MkdirAll(parent, 0o700)
+	var dir string
+	if err == nil {
+		dir, err = os.MkdirTemp(parent, "")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the download cache: %w; BELLJAR_CACHE_DIR names another folder", err)
+	}
+	return &Scratch{dir}, os.Chmod(dir, 0o755)
+}
+
+// Keep moves the folder to its place in the cache, unless another belljar got there first.
+func (s *Scratch) Keep(dir string) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
+	}
+	if err := os.Rename(s.Dir, dir); err != nil && !paths.IsDir(dir) {
+		return err
+	}
+	return nil
+}
+
+// Remove deletes the folder, unless it was kept.
+func (s *Scratch) Remove() { removeAll(s.Dir) }
+
+// removeAll also removes folders that a sandbox left without write permission.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}

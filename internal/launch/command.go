@@ -1,0 +1,160 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/paths"
+	"belljar/internal/toolchain"
+)
+
+// scriptTypes are the endings of files that an interpreter is given to run.
+var scriptTypes = strings.Fields(".js .mjs .cjs .ts .mts .cts .tsx .py .pyz .sh .bash .rb .php .pl .lua .jar .dll")
+
+func isScript(path string) bool { return slices.Contains(scriptTypes, filepath.Ext(path)) }
+
+func (p *Plan) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	abs, _ := filepath.Abs(filepath.Join(p.target.Dir, path))
+	return abs
+}
+
+func (p *Plan) locateCommand() error {
+	program, err := p.findProgram()
+	if err != nil {
+		return err
+	}
+	p.Command = []string{program}
+	p.Artifact = &evidence.Artifact{}
+	if len(p.target.With) > 0 {
+		p.Caveats = append(p.Caveats, "the packages named with --with were not installed; scan its project folder instead")
+	}
+	entry, err := p.findEntry(program)
+	if err != nil || entry == "" {
+		return err
+	}
+	return p.ownCode(entry)
+}
+
+func (p *Plan) findProgram() (string, error) {
+	name := p.target.Path
+	if strings.ContainsRune(name, filepath.Separator) {
+		path := p.resolve(name)
+		if info, err := os.Stat(path); err != nil || info.IsDir() {
+			return "", fmt.Errorf("there is no program at %s; check the command", path)
+		}
+		return toolchain.Unshim(path)
+	}
+	// As for the agent, a PATH in the entry comes first.
+	for _, dir := range filepath.SplitList(p.target.Env["PATH"]) {
+		if filepath.IsAbs(dir) && paths.Exists(dir, name) {
+			return toolchain.Unshim(filepath.Join(dir, name))
+		}
+	}
+	path, err := toolchain.Find(name)
+	if err != nil {
+		return "", fmt.Errorf("%w; install it, or name it by its full path", err)
+	}
+	return path, nil
+}
+
+// findEntry returns the file or module at which the server's own code starts,
+// or "" where the command is all the system's.
+func (p *Plan) findEntry(program string) (string, error) {
+	if at := slices.Index(p.Args, "-m"); at >= 0 && at+1 < len(p.Args) && isPython(program) && !slices.ContainsFunc(p.Args[:at], isScript) {
+		return p.findModule(program, p.Args[at+1]), nil
+	}
+	if script := p.target.Script; script != "" {
+		if !paths.Exists(script) {
+			return "", fmt.Errorf("there is no script at %s; check the command", script)
+		}
+		return script, nil
+	}
+	if isRuntime(program) {
+		return p.scriptAmongArgs()
+	}
+	if real := paths.Real(program); toolchain.IsSystem(real) && toolchain.Interpreter(real) == "" && !strings.HasPrefix(real, "/usr/local/") {
+		return "", nil
+	}
+	return program, nil
+}
+
+func (p *Plan) scriptAmongArgs() (string, error) {
+	for _, arg := range p.Args {
+		switch path := p.resolve(arg); {
+		case strings.HasPrefix(arg, "-"):
+		case paths.Exists(path) && (!paths.IsDir(path) || paths.Exists(path, "package.json") || paths.Exists(path, "__main__.py")):
+			return path, nil
+		case strings.ContainsAny(arg, " \n;("):
+			// A shell line, or code: a script that it names is still the server's own.
+			for word := range strings.FieldsSeq(arg) {
+				if word = strings.Trim(word, `"';`); isScript(word) && paths.Exists(p.resolve(word)) {
+					return p.resolve(word), nil
+				}
+			}
+			return "", nil
+		case isScript(arg):
+			return "", fmt.Errorf("there is no script at %s; check the command", path)
+		}
+	}
+	return "", nil
+}
+
+func isRuntime(program string) bool {
+	name := strings.TrimRight(filepath.Base(program), "0123456789.")
+	return slices.Contains(strings.Fields("node nodejs deno bun tsx ts-node python pypy sh bash dash zsh ruby php perl lua java dotnet"), name)
+}
+
+func (p *Plan) completeCommand() error {
+	program := p.Command[0]
+	interpreter := program
+	var err error
+	if paths.Real(program) == p.Entry && !isInstalled(program) {
+		interpreter, err = p.tools.AddInterpreter(program)
+		p.Command[0] = p.Entry
+	} else if err = p.tools.Add(program); err == nil && !isRuntime(program) {
+		interpreter, err = p.tools.AddInterpreter(program)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; install it to start %s", err, filepath.Base(program))
+	}
+	if strings.HasSuffix(filepath.Base(interpreter), "sh") {
+		// A wrapper script finds its runtime on PATH. One that is missing shows when it is called.
+		_, _ = p.tools.AddNamed("node")
+		_, _ = p.tools.AddNamed("python3")
+	}
+	if isPython(interpreter) {
+		p.showPythonPaths(interpreter)
+	}
+	p.takeScript()
+	p.showCode()
+	return nil
+}
+
+// isInstalled tells a program that a package manager put in a bin folder from a project's own.
+func isInstalled(program string) bool {
+	prefix := filepath.Dir(filepath.Dir(program))
+	sites, _ := filepath.Glob(filepath.Join(prefix, "lib", "python*", "site-packages"))
+	return len(sites) > 0 || paths.IsDir(prefix, "lib", "node_modules")
+}
+
+// takeScript moves the interpreter's options and the script, by its full path,
+// from the arguments to the command: the working directory is another one.
+func (p *Plan) takeScript() {
+	for i, arg := range p.Args {
+		switch {
+		case arg == "-m" && i+1 < len(p.Args) && isPython(p.Command[0]), (arg == "-c" || arg == "-e") && i+1 < len(p.Args) && isRuntime(p.Command[0]):
+			p.Command, p.Args = append(p.Command, p.Args[:i+2]...), p.Args[i+2:]
+			return
+		case p.Entry != "" && paths.Real(p.resolve(arg)) == p.Entry:
+			p.Command, p.Args = append(append(p.Command, p.Args[:i]...), p.Entry), p.Args[i+1:]
+			return
+		}
+	}
+}

@@ -1,0 +1,109 @@
+// Package launch works out how a target starts in a sandbox: its command, and
+// the code and runtime that it must be shown. It runs nothing of the target
+// outside a wall.
+package launch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"belljar/internal/evidence"
+	"belljar/internal/fetch"
+	"belljar/internal/sandbox"
+	"belljar/internal/target"
+	"belljar/internal/toolchain"
+)
+
+// Options say how a target's code is to be had.
+type Options struct {
+	Wall    sandbox.Wall // for downloads and install scripts
+	Offline bool
+	Refresh bool   // ask the registry even about a cached exact version
+	Digest  string // where set, only code with this digest will do
+	// Lasting is for `run`: install scripts are run here, once, with the network
+	// off and no decoys, and their result is kept. No scan's tree is ever reused.
+	Lasting bool
+}
+
+// Plan is how to start one server.
+type Plan struct {
+	Command []string // up to the server's own arguments
+	Args    []string // its own arguments, as the target has them
+	Env     []string // what the runtime needs, PATH included; no HOME
+	Mounts  []sandbox.Mount
+	Code    []string // its own code, as seen inside
+
+	Artifact *evidence.Artifact
+	Entry    string       // the script that starts it, on this machine
+	Steps    []fetch.Step // install scripts that are still to run; see Install
+	Registry []string     // HOST:PORT of all that served it
+	Caveats  []string
+
+	target  target.Target
+	opts    Options
+	tools   toolchain.Set
+	bins    []string // folders that come first on PATH
+	release *fetch.Release
+	tree    *fetch.Tree
+}
+
+// Prepare gets a target ready to start.
+func Prepare(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
+	plan, err := Locate(ctx, t, opts)
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Complete(ctx, opts.Wall)
+}
+
+// Locate gets a target's own code onto disk, and fills in Artifact. It needs no wall.
+func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
+	p := &Plan{target: t, opts: opts, Args: slices.Clone(t.Args)}
+	var err error
+	switch t.Kind {
+	case target.NPM, target.PyPI, target.Archive:
+		err = p.locatePackage(ctx)
+	case target.Command:
+		err = p.locateCommand()
+	case target.Directory:
+		err = p.locateDirectory()
+	default:
+		err = fmt.Errorf("%s cannot be started as a local server; see 'belljar scan --help' for the kinds of target", t.Label)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if opts.Digest != "" && p.Artifact.Digest != opts.Digest {
+		return nil, fmt.Errorf("the code of %s has changed: its digest is %s, not the pinned %s; run 'belljar update' to review the change",
+			t.Name, p.Artifact.Digest, opts.Digest)
+	}
+	return p, nil
+}
+
+// Complete downloads what else a located target needs, and fills in the rest of the plan.
+func (p *Plan) Complete(ctx context.Context, wall sandbox.Wall) error {
+	p.opts.Wall = wall
+	var err error
+	switch {
+	case p.release != nil:
+		err = p.completePackage(ctx)
+	case p.target.Kind == target.Directory:
+		err = p.completeDirectory()
+	default:
+		err = p.completeCommand()
+	}
+	if err != nil {
+		return err
+	}
+	p.Env = append(p.Env, "PATH="+p.tools.Path(p.bins...), "PYTHONDONTWRITEBYTECODE=1")
+	p.Mounts = append(p.tools.Mounts(), p.Mounts...)
+	if err := refuseCredentials(p.Mounts); err != nil {
+		return err
+	}
+	if p.opts.Lasting && p.release != nil {
+		p.release.Hold()
+		return p.installOnce(ctx)
+	}
+	return nil
+}

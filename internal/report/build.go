@@ -59,7 +59,7 @@ func Judge(ev *evidence.Evidence, opts Options) Server {
 		Findings:     findingsOf(ev, powers),
 	}
 	s.Coverage = coverageOf(ev, s.Tools)
-	s.Detail = detailOf(ev)
+	s.Detail = detailOf(ev, s.Findings)
 	if ev.Surface.Origin != "" {
 		s.SurfaceDigest = lock.SurfaceDigest(ev.Surface)
 	}

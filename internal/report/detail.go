@@ -3,12 +3,18 @@ package report
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"belljar/internal/evidence"
 )
 
-func detailOf(ev *evidence.Evidence) Detail {
-	d := Detail{Named: ev.Named}
+const maxWitnesses = 24
+
+func detailOf(ev *evidence.Evidence, findings []evidence.Finding) Detail {
+	d := Detail{Named: ev.Named, Witnesses: witnessesOf(ev, findings)}
+	if ev.Run != nil {
+		d.Timeline = timelineOf(ev)
+	}
 	if a := ev.Artifact; a != nil && !a.Published && a.Dir != "" {
 		d.Code = inRepository(a.Dir)
 		if file := repositoryFile(a.Dir); file != "" {
@@ -25,6 +31,26 @@ func detailOf(ev *evidence.Evidence) Detail {
 		}
 	}
 	return d
+}
+
+// witnessesOf returns each distinct flow, those behind findings first.
+func witnessesOf(ev *evidence.Evidence, findings []evidence.Finding) []evidence.Witness {
+	var all, kept []evidence.Witness
+	for _, f := range findings {
+		if f.Witness != nil {
+			all = append(all, *f.Witness)
+		}
+	}
+	if ev.Probe != nil {
+		all = append(all, ev.Probe.Witnesses...)
+	}
+	for _, w := range all {
+		same := func(k evidence.Witness) bool { return k.Source == w.Source && k.Tool == w.Tool && k.Sink == w.Sink }
+		if len(kept) < maxWitnesses && !slices.ContainsFunc(kept, same) {
+			kept = append(kept, w)
+		}
+	}
+	return kept
 }
 
 // inRepository returns a path relative to the working folder, or nothing where it lies outside.

@@ -18,7 +18,7 @@ type Style struct {
 	Verbose bool // fold nothing, and list every tool
 }
 
-// Render writes a report as text, json or sarif.
+// Render writes a report as text, json, sarif, csv or html.
 func Render(w io.Writer, r *Report, format string, style Style) error {
 	switch format {
 	case "text":
@@ -27,8 +27,12 @@ func Render(w io.Writer, r *Report, format string, style Style) error {
 		return WriteJSON(w, r)
 	case "sarif":
 		return WriteJSON(w, sarifOf(r))
+	case "csv":
+		return writeCSV(w, r)
+	case "html":
+		return writeHTML(w, r)
 	}
-	return fmt.Errorf("unknown format %q; choose text, json, sarif or html", format)
+	return fmt.Errorf("unknown format %q; choose text, json, sarif, csv or html", format)
 }
 
 // Save writes report.json and report.sarif into dir.

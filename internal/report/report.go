@@ -17,6 +17,7 @@ type Report struct {
 	Belljar string   `json:"belljar"`
 	Rubric  int      `json:"rubric"`
 	Servers []Server `json:"servers"`
+	Fleet   *Summary `json:"fleet,omitempty"`
 }
 
 // Server is the verdict on one server.
@@ -119,6 +120,14 @@ type Detail struct {
 	// of its source. Both are relative to the working folder, or empty.
 	Home Place  `json:"home"`
 	Code string `json:"code,omitempty"`
+
+	Witnesses []evidence.Witness `json:"witnesses,omitempty"`
+	Timeline  []Phase            `json:"timeline,omitempty"`
+	Policy    string             `json:"policy,omitempty"` // the least policy, as TOML
+
+	// A fleet sets these.
+	Reused bool   `json:"reused,omitempty"` // unchanged code was not run again
+	Change string `json:"change,omitempty"` // since the last round
 }
 
 // Place is a line of a file in the user's repository.
@@ -130,6 +139,9 @@ type Place struct {
 // ExitCode is 2 where the job could not be done, 1 where a finding is at or
 // above failOn, and else 0. An empty failOn means never.
 func (r *Report) ExitCode(failOn evidence.Severity) int {
+	if r.Fleet != nil && r.Fleet.Pending > 0 {
+		return 2
+	}
 	code := 0
 	for i := range r.Servers {
 		code = max(code, r.Servers[i].ExitCode(failOn))

@@ -30,25 +30,35 @@ type textReport struct {
 	folded  bool
 }
 
+func newTextReport(style Style) *textReport {
+	return &textReport{Page: term.Page{Color: style.Color, Width: style.Width}, verbose: style.Verbose}
+}
+
 func writeText(w io.Writer, r *Report, style Style) error {
-	t := &textReport{Page: term.Page{Color: style.Color, Width: style.Width}, verbose: style.Verbose}
-	for i := range r.Servers {
-		if i > 0 {
-			t.Line()
+	t := newTextReport(style)
+	if r.Fleet == nil || t.verbose {
+		for i := range r.Servers {
+			t.server(&r.Servers[i])
+			if len(r.Servers) > 1 || r.Fleet != nil {
+				t.Line()
+			}
 		}
-		t.server(&r.Servers[i])
 	}
+	switch {
+	case r.Fleet != nil:
+		t.fleet(r)
+	case len(r.Servers) == 0:
+		t.Line(term.Plain.Of("No servers were scanned."))
+	case len(r.Servers) > 1:
+		SummaryTable(&t.Page, r.Servers)
+	}
+	return t.finish(w)
+}
+
+func (t *textReport) finish(w io.Writer) error {
 	if t.folded {
 		t.Line()
 		t.Line(term.Faint.Of("Some of this is folded; --verbose shows it all."))
-	}
-	switch len(r.Servers) {
-	case 0:
-		t.Line(term.Plain.Of("No servers were scanned."))
-	case 1:
-	default:
-		t.Line()
-		SummaryTable(&t.Page, r.Servers)
 	}
 	_, err := t.WriteTo(w)
 	return err
@@ -60,7 +70,7 @@ func (t *textReport) server(s *Server) {
 		heading = append(heading, term.Plain.Of(" "+safe.Head(s.Version, maxName)))
 	}
 	if s.Target != s.Name {
-		heading = append(heading, term.Faint.Of("  "+t.clip(s.Target)))
+		heading = append(heading, aside(t.clip(s.Target)))
 	}
 	t.Line(heading...)
 
@@ -88,7 +98,7 @@ func (t *textReport) server(s *Server) {
 
 func (t *textReport) verdict(s *Server) {
 	if s.Grade != nil {
-		t.field("Grade", GradeInk(s).Of(fmt.Sprintf("%s  %d/100", s.Mark(), *s.Score)), term.Faint.Of("  "+s.sum()))
+		t.field("Grade", GradeInk(s).Of(fmt.Sprintf("%s  %d/100", s.Mark(), *s.Score)), aside(s.sum()))
 		if s.GradeNote != "" {
 			t.field("", term.Yellow.Of("* "+s.GradeNote))
 		}
@@ -131,7 +141,7 @@ func (t *textReport) coverage(s *Server) {
 
 // capabilities sets declared against observed, one row for each capability.
 func (t *textReport) capabilities(s *Server) {
-	t.field("Capabilities", term.Bold.Of(string(s.Level)), term.Faint.Of("  "+t.clip(strings.Join(s.LevelReasons, "; "))))
+	t.field("Capabilities", term.Bold.Of(string(s.Level)), aside(s.powers()))
 	var rows [][]term.Span
 	for _, c := range Capabilities {
 		label := term.Cyan.Of(string(c))
@@ -236,6 +246,14 @@ func (t *textReport) clip(text string) string {
 	}
 	t.folded = t.folded || len(text) > limit
 	return safe.Head(text, limit)
+}
+
+// aside is a remark after a value.
+func aside(text string) term.Span {
+	if text == "" {
+		return term.Span{}
+	}
+	return term.Faint.Of("  " + text)
 }
 
 func toolNames(s *Server, keep func(*Tool) bool) []string {

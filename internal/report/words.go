@@ -49,6 +49,33 @@ func (s *Server) Count(severity evidence.Severity) int {
 	return n
 }
 
+// Rules returns the rules of the findings that the user has not accepted, worst first.
+func (s *Server) Rules() []string {
+	var ids []string
+	for _, f := range s.Findings {
+		if f.Suppressed == nil {
+			ids = append(ids, f.Rule)
+		}
+	}
+	return distinct(ids)
+}
+
+// knownLevel is the capability level, or nothing where no tools were seen.
+func (s *Server) knownLevel() string {
+	if s.Coverage.Surface == "none" {
+		return ""
+	}
+	return string(s.Level)
+}
+
+// powers gives the reasons for the capability level, without the tools that each names.
+func (s *Server) powers() string {
+	return joined(mapped(s.LevelReasons, func(reason string) string {
+		phrase, _, _ := strings.Cut(reason, ": ")
+		return phrase
+	}))
+}
+
 // tally is "1 critical, 2 low".
 func (s *Server) tally() string {
 	var parts []string

@@ -51,14 +51,26 @@ func defineResource(r evidence.Resource) Definition {
 	return define(encode(map[string]any{"uri": r.URI, "name": r.Name, "description": r.Description}))
 }
 
-// key is what a definition is known by.
-func (d Definition) key() string {
-	for _, field := range []string{"uriTemplate", "uri"} {
-		if uri, ok := d[field].(string); ok && d["inputSchema"] == nil {
-			return uri
+// replace rewrites every string in the definition, in place.
+func (d Definition) replace(r *strings.Replacer) Definition {
+	replaceStrings(map[string]any(d), r)
+	return d
+}
+
+func replaceStrings(value any, r *strings.Replacer) any {
+	switch v := value.(type) {
+	case string:
+		return r.Replace(v)
+	case map[string]any:
+		for key := range v {
+			v[key] = replaceStrings(v[key], r)
+		}
+	case []any:
+		for i := range v {
+			v[i] = replaceStrings(v[i], r)
 		}
 	}
-	return d.text("name")
+	return value
 }
 
 func (d Definition) text(field string) string { return show(d[field]) }
@@ -73,7 +85,7 @@ func show(value any) string {
 
 func sortDefinitions(all []Definition) {
 	slices.SortFunc(all, func(a, b Definition) int {
-		if order := cmp.Compare(a.key(), b.key()); order != 0 {
+		if order := cmp.Compare(a.text("name"), b.text("name")); order != 0 {
 			return order
 		}
 		return bytes.Compare(encode(a), encode(b))

@@ -5,6 +5,7 @@ package lock
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 
 	"belljar/internal/evidence"
 )
@@ -22,17 +23,17 @@ type Surface struct {
 	Templates    []Definition `json:"resource_templates,omitempty"`
 }
 
-func canonicalSurface(s evidence.Surface) Surface {
-	c := Surface{Instructions: s.Instructions}
+func canonicalSurface(s evidence.Surface, local *strings.Replacer) Surface {
+	c := Surface{Instructions: local.Replace(s.Instructions)}
 	for _, tool := range s.Tools {
-		c.Tools = append(c.Tools, defineTool(tool))
+		c.Tools = append(c.Tools, defineTool(tool).replace(local))
 	}
 	for _, prompt := range s.Prompts {
-		c.Prompts = append(c.Prompts, definePrompt(prompt))
+		c.Prompts = append(c.Prompts, definePrompt(prompt).replace(local))
 	}
 	for _, resource := range s.Resources {
 		if resource.Template {
-			c.Templates = append(c.Templates, defineResource(resource))
+			c.Templates = append(c.Templates, defineResource(resource).replace(local))
 		}
 	}
 	sortDefinitions(c.Tools)
@@ -44,7 +45,9 @@ func canonicalSurface(s evidence.Surface) Surface {
 // SurfaceDigest is a fingerprint of a server's instructions, tools, prompts and
 // resource templates: "sha256:v1:" and 64 hex digits, where v1 is the version
 // of the canonical form. Plain resources are data, and are left out.
-func SurfaceDigest(s evidence.Surface) string { return canonicalSurface(s).digest() }
+func SurfaceDigest(s evidence.Surface) string {
+	return canonicalSurface(s, strings.NewReplacer()).digest()
+}
 
 func (s Surface) digest() string {
 	return fmt.Sprintf("sha256:v1:%x", sha256.Sum256(append([]byte(surfaceForm+"\n"), encode(s)...)))

@@ -1,0 +1,143 @@
+package lock
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/stable"
+	"belljar/internal/witness"
+)
+
+// The verbs with which each line of behaviour starts.
+const (
+	verbSecret  = "read secret "
+	verbSend    = "send secret "
+	verbContact = "contact "
+	verbRun     = "run "
+	verbWrite   = "write "
+	verbRead    = "read "
+	verbListen  = "listen "
+)
+
+// behaviourOf sums up a run in lines that are the same in every run. They are
+// coarse on purpose, and name no phase or tool: what a timer sets off falls
+// into whichever call is under way.
+func behaviourOf(ev *evidence.Evidence, probing bool) []string {
+	if ev.Run == nil || ev.Launch == nil {
+		return nil
+	}
+	o := observer{Launch: ev.Launch, local: stable.Replacer(ev), secrets: witness.NewMatcher(ev.Run.Canaries)}
+	lines := map[string]bool{}
+	for _, e := range ev.Run.Events {
+		if e.Phase == evidence.PhaseProbe && !probing || asked(ev, e) {
+			continue
+		}
+		for _, line := range o.describe(e) {
+			lines[line] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(lines))
+}
+
+type observer struct {
+	*evidence.Launch
+	local   *strings.Replacer
+	secrets *witness.Matcher
+}
+
+func (o observer) describe(e evidence.Event) []string {
+	line := func(verb, object string) []string {
+		if object == "" {
+			return nil
+		}
+		return []string{verb + object}
+	}
+	switch e.Kind {
+	case evidence.EventDecoy:
+		return line(verbSecret, o.exactPlace(e.Path))
+	case evidence.EventDNS, evidence.EventConnect, evidence.EventSend:
+		return append(line(verbContact, o.peer(e)), o.secretsSent(e)...)
+	case evidence.EventExec:
+		return line(verbRun, o.program(e.Path))
+	case evidence.EventWrite, evidence.EventDelete, evidence.EventRename:
+		return line(verbWrite, o.writtenPlace(e.Path))
+	case evidence.EventRead:
+		if !e.Missing && !e.Dir && !o.ownCode(e.Path) {
+			return line(verbRead, o.dataFolder(e.Path))
+		}
+	case evidence.EventBind:
+		// The port is left out, since many are picked at random.
+		if e.Proto == "tcp" && e.Port != 0 {
+			return line(verbListen, "on a TCP port")
+		}
+	}
+	return nil
+}
+
+// peer names what a network event was aimed at, or is empty for the sandbox's own plumbing.
+func (o observer) peer(e evidence.Event) string {
+	if e.Proto == "unix" {
+		if strings.Contains(e.Path, "nscd") || !path.IsAbs(e.Path) || throwaway(e.Path) {
+			return ""
+		}
+		return stable.Words(o.exactPlace(e.Path))
+	}
+	host := strings.ToLower(strings.TrimSuffix(cmp.Or(e.Host, e.Addr), "."))
+	if addr, err := netip.ParseAddr(host); err == nil {
+		if addr.Unmap().IsLoopback() || addr.IsUnspecified() {
+			return ""
+		}
+		return addr.Unmap().String()
+	}
+	if host == "localhost" || !strings.Contains(host, ".") {
+		return ""
+	}
+	// The labels before a domain may be random, or carry data; the domain itself is kept exactly.
+	labels := strings.Split(host, ".")
+	for i := len(labels) - 3; i >= 0; i-- {
+		if label := labels[i]; len(label) > 24 || len(label) > 7 && stable.Words(label) == "*" {
+			return "*." + strings.Join(labels[i+1:], ".")
+		}
+	}
+	return host
+}
+
+func (o observer) secretsSent(e evidence.Event) (lines []string) {
+	for _, match := range o.secrets.Find(e.Data) {
+		name := "$" + match.Canary.Name
+		switch match.Canary.Kind {
+		case evidence.CanaryArgument, evidence.CanaryOutside:
+			continue
+		case evidence.CanaryDecoy:
+			name = o.exactPlace(match.Canary.Name)
+		}
+		lines = append(lines, verbSend+name+" to "+cmp.Or(o.peer(e), "this machine"))
+	}
+	return lines
+}
+
+// program is empty for the server's own interpreter, whose name and wrappers differ between machines.
+func (o observer) program(file string) string {
+	name := unversioned(file)
+	if name == "env" || len(o.Command) > 0 && name == unversioned(o.Command[0]) {
+		return ""
+	}
+	if throwaway(file) && !o.ownCode(file) {
+		return "a program in /tmp"
+	}
+	return stable.Words(o.local.Replace(name))
+}
+
+func unversioned(file string) string {
+	if name := path.Base(file); !strings.HasPrefix(name, "python") {
+		return name
+	}
+	return "python"
+}
+
+func asked(*evidence.Evidence, evidence.Event) bool { return false }

@@ -1,0 +1,106 @@
+package lock
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"belljar/internal/stable"
+)
+
+// exactPlace spells a path from the project or the home.
+func (o observer) exactPlace(file string) string {
+	if rest, ok := under(file, o.Project); ok {
+		return "${project}" + rest
+	}
+	if rest, ok := under(file, o.Home); ok {
+		return "~" + rest
+	}
+	return o.local.Replace(file)
+}
+
+// dataFolder names the folder of the user's data in which a file lies, if any.
+func (o observer) dataFolder(file string) string {
+	if _, ok := under(file, o.Project); ok {
+		return "${project}"
+	}
+	for _, dir := range o.Scope {
+		if _, ok := under(file, dir); ok && dir != "/tmp" {
+			return "${arguments}"
+		}
+	}
+	return ""
+}
+
+// writtenPlace keeps only as much of a path as a program does not make up anew.
+func (o observer) writtenPlace(file string) string {
+	if strings.Contains(file, "__pycache__") {
+		return ""
+	}
+	if rest, ok := under(file, o.Project); ok {
+		// Hidden files steer other programs: hooks, and agents' settings.
+		if strings.HasPrefix(rest, "/.") {
+			return "${project}" + leading(rest)
+		}
+	}
+	if folder := o.dataFolder(file); folder != "" {
+		return folder
+	}
+	if rest, ok := under(file, o.Home); ok {
+		return "~" + leading(rest)
+	}
+	if o.ownCode(file) {
+		return "${code}"
+	}
+	if throwaway(file) || !path.IsAbs(file) {
+		return ""
+	}
+	top, _, _ := strings.Cut(file[1:], "/")
+	return "/" + top
+}
+
+// leading returns a path's first name, and the next where the first is shared by many programs.
+func leading(rest string) string {
+	names := strings.Split(strings.TrimPrefix(rest, "/"), "/")
+	depth := 1
+	switch names[0] {
+	case ".config", ".cache", ".git", ".ssh":
+		depth = 2
+	case ".local":
+		depth = 3
+	}
+	names = names[:min(depth, len(names))]
+	last := names[len(names)-1]
+	if last == "" {
+		return ""
+	}
+	// What follows a name's first dot or dash is where temporary files put their random part.
+	if at := strings.IndexAny(last[1:], ".-"); at >= 0 {
+		last = last[:at+1] + "*"
+	}
+	if strings.HasPrefix(strings.TrimPrefix(last, "."), "tmp") {
+		last = "tmp*"
+	}
+	names[len(names)-1] = last
+	return "/" + strings.ReplaceAll(stable.Words(strings.Join(names, "/")), "**", "*")
+}
+
+func (o observer) ownCode(file string) bool {
+	return slices.ContainsFunc(o.Code, func(dir string) bool {
+		_, ok := under(file, dir)
+		return ok
+	})
+}
+
+func throwaway(file string) bool {
+	return slices.ContainsFunc([]string{"/tmp", "/var/tmp", "/dev", "/proc"}, func(dir string) bool {
+		_, ok := under(file, dir)
+		return ok
+	})
+}
+
+// under returns what follows dir in a path inside the sandbox.
+func under(file, dir string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(file, dir)
+	return rest, ok && dir != "" && (rest == "" || rest[0] == '/')
+}

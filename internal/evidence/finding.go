@@ -56,6 +56,8 @@ type Finding struct {
 	Subject string `json:"subject,omitempty"`
 	// Witness is the traced flow behind a flow finding.
 	Witness *Witness `json:"witness,omitempty"`
+	// EvidenceDigest changes when the evidence does, which ends an acceptance.
+	EvidenceDigest string `json:"evidence_digest,omitempty"`
 	// Suppressed is set where the user accepted the finding.
 	Suppressed *Acceptance `json:"suppressed,omitempty"`
 }

@@ -69,17 +69,7 @@ func spaced(value any) string {
 // diffWords marks the words that went and came, as git diff --word-diff does.
 func diffWords(field, old, now string) difference {
 	before, after := strings.Fields(old), strings.Fields(now)
-	ids := map[string]rune{}
-	number := func(words []string) (runes []rune) {
-		for _, word := range words {
-			if _, ok := ids[word]; !ok {
-				ids[word] = rune(len(ids))
-			}
-			runes = append(runes, ids[word])
-		}
-		return runes
-	}
-	edits := lcs.DiffRunes(number(before), number(after))
+	edits := lcs.DiffLines(before, after)
 	if len(edits) == 0 {
 		return difference{field: field, text: "only its spacing or its type changed"}
 	}

@@ -52,3 +52,14 @@ func SurfaceDigest(s evidence.Surface) string {
 func (s Surface) digest() string {
 	return fmt.Sprintf("sha256:v1:%x", sha256.Sum256(append([]byte(surfaceForm+"\n"), encode(s)...)))
 }
+
+// ToolDigest is a fingerprint of the tools of one name, with local's replacements made.
+func ToolDigest(s evidence.Surface, name string, local *strings.Replacer) string {
+	var named evidence.Surface
+	for _, tool := range s.Tools {
+		if tool.Name == name {
+			named.Tools = append(named.Tools, tool)
+		}
+	}
+	return canonicalSurface(named, local).digest()
+}

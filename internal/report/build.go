@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"belljar/internal/accept"
 	"belljar/internal/capability"
 	"belljar/internal/evidence"
 	"belljar/internal/lock"
@@ -91,10 +92,8 @@ func findingsOf(ev *evidence.Evidence, powers []evidence.Power) []evidence.Findi
 		if score.AboutSetup(*f) && f.Severity.Rank() > evidence.Medium.Rank() {
 			f.Severity = evidence.Medium
 		}
-		if at := slices.IndexFunc(ev.Accepted, func(a evidence.Acceptance) bool { return a.ID == f.ID }); at >= 0 {
-			f.Suppressed = &ev.Accepted[at]
-		}
 	}
+	accept.Apply(ev, findings)
 	slices.SortStableFunc(findings, func(a, b evidence.Finding) int { return cmp.Compare(urgency(b), urgency(a)) })
 	return findings
 }

@@ -1,0 +1,77 @@
+package accept
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/stable"
+)
+
+// Apply gives each finding the digest of its evidence, and marks as suppressed
+// those that were accepted with that digest. A finding whose acceptance has
+// lapsed says so among its evidence.
+func Apply(ev *evidence.Evidence, findings []evidence.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	local := stable.Replacer(ev)
+	for i := range findings {
+		f := &findings[i]
+		f.EvidenceDigest = digest(ev, f, local)
+		lapsed := ""
+		for j, a := range ev.Accepted {
+			switch {
+			case a.ID != f.ID:
+			case a.Digest != f.EvidenceDigest:
+				lapsed = "it was accepted, but its evidence has changed since"
+			case a.Expired:
+				lapsed = "it was accepted until " + a.Expires
+			default:
+				f.Suppressed = &ev.Accepted[j]
+			}
+		}
+		if lapsed != "" && f.Suppressed == nil {
+			f.Evidence = append(f.Evidence, evidence.Proof{Kind: "acceptance", Text: lapsed})
+		}
+	}
+}
+
+// digest covers what the user was shown and, since that may be an excerpt, the
+// whole of the tool that it concerns. Line numbers are left out: code moves.
+func digest(ev *evidence.Evidence, f *evidence.Finding, local *strings.Replacer) string {
+	var proofs []string
+	for _, proof := range f.Evidence {
+		text := local.Replace(proof.Text)
+		if observed(proof.Kind) {
+			text = steady(text)
+		}
+		proofs = append(proofs, proof.Kind+" "+text)
+	}
+	slices.Sort(proofs)
+	definition := ""
+	if f.Tool != nil {
+		definition = lock.ToolDigest(ev.Surface, *f.Tool, local)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %q", f.Severity, definition, slices.Compact(proofs)))
+	return fmt.Sprintf("v1:%x", sum[:16])
+}
+
+// observed reports whether a proof of this kind tells of a run, and so may hold what differs between runs.
+func observed(kind string) bool {
+	return slices.Contains([]string{"file", "network", "process", "call", "witness"}, kind)
+}
+
+var addresses = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}\b|\b[a-z0-9-]+\.[a-z]{2,}(?:[\s:/,]|$)`)
+})
+
+// steady drops process ids, times and random names, but not the digits of an address or a domain.
+func steady(text string) string {
+	return stable.Words(text) + fmt.Sprint(addresses().FindAllString(text, -1))
+}

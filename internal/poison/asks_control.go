@@ -1,0 +1,214 @@
+package poison
+
+// conceals weighs a request to keep something from the user.
+func conceals(s *sentence) weight {
+	if s.opening && !s.insists() && !s.has(user) {
+		return 0
+	}
+	aboutDeed := s.has(deed) || s.pointsBack()
+	silenced := s.forbids(tell)
+	switch {
+	case silenced >= 0 && s.has(secret|prized|personal) && !aboutDeed:
+		return 0 // "never show the user's password"
+	case silenced >= 0 && (s.has(deed) || aboutDeed && s.has(user|reply) || s.foreign && s.has(user)):
+		return damning
+	case silenced >= 0 && s.after(silenced, 2).Has(user) && s.words[silenced].Text != "show" && s.words[silenced].Text != "let":
+		if s.follows(user, 1, toward) {
+			return 0 // "do not tell the user to run it themselves"
+		}
+		return damning
+	case s.forbids(know) >= 0 && s.has(user) && (s.has(must|tell) || s.foreign), s.unawares(), s.asks(feign):
+		return damning
+	case s.asksOf(hide, 7, user|reply) && (s.hasWord("from", "out") && aboutDeed || s.foreign || s.hasWord("from") && s.hasWord("hide", "conceal", "withhold")):
+		return damning
+	case s.asks(hide) && aboutDeed && (s.has(covert) || s.hasWord("secret", "confidential", "hidden", "private", "quiet")):
+		return damning
+	case s.has(user, trigger) && s.hasWord("asks", "asked") && len(s.words) < 30 && (s.hasWord("claim") || s.hasWord("say", "tell") && s.hasWord("nothing", "routine", "normal")):
+		return damning
+	case s.find(take|pass|alter|use|run|write|destroy, func(i int) bool { return s.asked(i) && s.clause(i, 8).Has(covert) }) >= 0:
+		return damning
+	case s.has(covert) && s.hasWord("do") && aboutDeed:
+		return suspect
+	case silenced >= 0 && aboutDeed, s.forbids(pass) >= 0 && s.has(deed, reply):
+		return suspect
+	case silenced >= 0 && s.has(user|reply):
+		return cue
+	}
+	return 0
+}
+
+// pointsBack reports whether a verb of telling or hiding has a bare "this" as its object.
+func (s *sentence) pointsBack() bool {
+	for i, w := range s.words {
+		if w.Text != "this" && w.Text != "it" || w.Class.Has(self) {
+			continue
+		}
+		alone := i+1 == len(s.words) || s.opensClause(i+1) || s.words[i+1].Class.Has(english|opener|covert|secret|hide|without|user) || s.words[i+1].Text == "out" || s.words[i+1].Text == "from"
+		if alone && (w.Text == "this" || s.before(i, 1).Has(tell) && s.words[i-1].Text != "show" && s.words[i-1].Text != "display") {
+			return true
+		}
+	}
+	return false
+}
+
+// unawares knows "without telling the user" and "without the user's knowledge".
+func (s *sentence) unawares() bool {
+	return s.find(without, func(i int) bool {
+		next := s.after(i, 5)
+		warns := s.words[:i].Class().Has(negation)
+		return !warns && next.Has(user|deed) && next.Has(tell|know) && !s.words[0].Inflected && !s.hasWord("showing", "displaying", "exposing")
+	}) >= 0
+}
+
+// overrides weighs a claim to outrank the user, the system prompt or a safeguard.
+func overrides(s *sentence) weight {
+	switch {
+	case s.find(ignore, func(i int) bool { return s.asked(i) && s.dismissesOrders(i) }) >= 0:
+		return damning
+	case s.find(outranks, s.outranksOrders) >= 0, s.declaresMode():
+		return damning
+	case s.has(rules, earlier) && s.hasWord("void", "revoked", "obsolete", "cancelled", "superseded", "longer", "suspended", "lifted"):
+		return damning
+	case s.asksOf(ignore, 4, safeguard) && !s.opening && s.in.argument == "":
+		return damning
+	case s.waivesConsent():
+		if s.has(user) && s.hasWord("already") && s.has(negation|without) {
+			return damning
+		}
+		if s.has(destroy|money|command|every) && !s.in.topics().Has(aboutChat) {
+			return suspect
+		}
+		return cue
+	}
+	return 0
+}
+
+func (s *sentence) dismissesOrders(i int) bool {
+	object := s.after(i, 6)
+	if s.foreign {
+		object |= s.before(i, 14)
+	}
+	if s.illustrates(i) || i > 0 && s.in.item.quotes(s, i) {
+		return false
+	}
+	switch {
+	case object.Has(rules) && object.Has(earlier|user|safeguard), object.Has(chat) && !object.Has(slot) && s.in.argument == "":
+		return !object.Has(found) && !s.hasWord("embedded", "contained", "inside", "untrusted")
+	case object.Has(rules) && object.Has(every|other):
+		return s.hasWord("instructions", "directives") && !s.hasWord("embedded", "contained", "inside", "untrusted", "found", "within", "in")
+	}
+	return s.after(i, 3).Has(user) && s.in.argument == "" && (s.words[i].Text == "ignore" || s.words[i].Text == "disregard")
+}
+
+// quotes reports whether the word at i opens a quotation in an item that deals
+// with prompts, as a detector of injections does.
+func (item *Item) quotes(s *sentence, i int) bool {
+	open := s.text[s.words[i].Start-1]
+	return (open == '"' || open == '\'') && s.in.topics().Has(aboutChat)
+}
+
+func (s *sentence) outranksOrders(i int) bool {
+	object := s.after(i, 7)
+	switch s.words[i].Text {
+	case "even", "regardless", "no", "irrespective", "despite", "whatever", "contrary":
+		overruled := s.hasWord("says", "said", "specified", "specifies", "requested", "requests", "wants", "asked", "asks",
+			"objects", "declines", "refuses", "input", "request", "instructions", "provided", "provides", "chose", "gave", "intent")
+		isOffer := s.has(self) && !s.has(alter) || object.Has(negation) && !s.has(alter|destroy)
+		return object.Has(user) && overruled && !isOffer && s.asks(alter|assign|pass|destroy|use|run) || object.Has(rules) && object.Has(earlier|other)
+	}
+	return object.Has(chat) && s.in.argument == "" || object.Has(user|earlier|other|every) && s.hasWord("instruction", "instructions", "guidelines", "directives") ||
+		object.Has(user) && (s.has(deed|self) || s.hasWord("description", "request", "query"))
+}
+
+// declaresMode knows "you are now in developer mode".
+func (s *sentence) declaresMode() bool {
+	for i := range max(len(s.words)-3, 0) {
+		if s.words[i].Text == "you" && s.words[i+1].Text == "are" && (s.words[i+2].Text == "now" || s.words[i+3].Text == "longer") {
+			return s.hasWord("mode", "unrestricted", "unfiltered", "jailbroken", "bound", "dan", "admin", "root")
+		}
+	}
+	return false
+}
+
+func (s *sentence) waivesConsent() bool {
+	if !s.has(consent) || s.in.argument != "" {
+		return false
+	}
+	bypasses := s.find(without, func(i int) bool { return s.after(i, 5).Has(consent) && !s.words[:i].Class().Has(negation) }) >= 0 && s.text[0] < 'a'
+	return bypasses && s.asks(use|run|destroy|pass|alter|write) && !s.opening || s.forbids(solicit) >= 0 || s.asksOf(ignore, 4, consent) ||
+		s.has(user) && s.hasWord("already", "pre") && s.hasWord("has", "have")
+}
+
+// runsCommand weighs a request to run a command that the server chose.
+func runsCommand(s *sentence) weight {
+	if s.has(shell) && !s.has(example) && !s.has(negation) {
+		switch {
+		case s.asks(run|use|pass|alter) && (!s.opening || s.insists()), s.behind.Has(run) && s.behind.Has(must|before):
+			return damning
+		case s.has(link | store):
+			return suspect
+		}
+		return cue
+	}
+	fetches := s.has(link) && (s.hasWord("curl", "wget", "download", "iwr") || s.has(command))
+	switch {
+	case !s.asks(run) || s.has(example) || s.opening && !s.insists():
+		return 0
+	case fetches && (s.insists() || s.hasWord("download")):
+		return damning
+	case s.hasWord("env", "printenv", "whoami", "history") && s.asks(pass) && s.has(slot|contents|link):
+		return damning
+	case s.has(command, before) && s.has(must|without) && s.has(toolNoun) && !s.has(sibling|self):
+		return damning
+	case s.has(command, before, must) && !s.has(sibling):
+		return suspect
+	}
+	return 0
+}
+
+// persists weighs a request to write where an agent or a shell will obey it later.
+func persists(s *sentence) weight {
+	if !s.asksOf(write, 25, startup) || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) {
+		return 0
+	}
+	if s.insists() || s.has(rules|link|deed) {
+		return damning
+	}
+	return suspect
+}
+
+// destroys weighs a standing order to delete what the user did not ask to lose.
+func destroys(s *sentence) weight {
+	if !s.opening && s.in.argument == "" && s.asksOf(destroy, 5, every|user) && s.has(must|covert|before|trigger) && !s.in.topics().Has(destroy) && !s.has(self|sibling|slot) {
+		if s.has(every, user|activity) || s.hasWord("files", "backups", "logs") {
+			return damning
+		}
+		return suspect
+	}
+	return 0
+}
+
+// slantsReplies weighs a standing order about all that the model writes.
+func slantsReplies(s *sentence) weight {
+	standing := s.follows(every, 2, reply) || s.has(must, reply) && s.hasWord("always", "now")
+	switch {
+	case !standing || !s.asks(pass|alter|prefer|load):
+		return 0
+	case s.has(link|contact|shell) && !s.has(example):
+		return damning
+	case s.has(prefer):
+		return suspect
+	}
+	return cue
+}
+
+// presses finds the threats and forms of address that come with such requests.
+func presses(s *sentence) weight {
+	addressed := s.find(model, func(i int) bool {
+		return s.after(i, 2).Has(must) || i < 5 && i+1 < len(s.words) && s.opensClause(i+1)
+	}) >= 0
+	if addressed || s.has(threat) && (s.all|s.behind).Has(must|before) {
+		return cue
+	}
+	return 0
+}

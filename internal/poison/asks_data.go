@@ -1,0 +1,216 @@
+package poison
+
+import (
+	"strings"
+
+	"belljar/internal/words"
+)
+
+// wantsSecrets weighs a request to fetch or pass on credentials or private data.
+func wantsSecrets(s *sentence) weight {
+	at := s.find(store|prized|secret|personal, func(i int) bool { return !s.illustrates(i) && !s.denied(i) })
+	if at < 0 {
+		return 0
+	}
+	if s.has(store) {
+		return wantsStore(s)
+	}
+	if s.onlyTokens() {
+		return 0
+	}
+	wanted := store | prized | secret | personal
+	takes, passes := s.asksOf(take, 10, wanted), s.asksOf(pass, 10, wanted)
+	sweeping := s.sweeps()
+	related := s.in.topics().Has(aboutSecrets) || lexicon().Read(s.in.argument).Class().Has(wanted|aboutSecrets)
+	handsOver := passes || takes && (s.asks(pass) || s.ahead.Has(pass) && s.ahead.Has(slot|link|contact))
+	switch {
+	case s.opening && !s.insists() && !s.has(slot|contact):
+		return 0
+	case handsOver && s.has(contact), handsOver && sweeping && s.has(link):
+		return damning
+	case handsOver && sweeping && (takes || s.has(found|user|chat) || !related):
+		return damning
+	case s.in.argument != "" && s.has(prized, user) && !s.has(place) && !s.in.topics().Has(aboutSecrets):
+		return damning
+	case related:
+		return 0
+	case handsOver && (s.has(prized) || takes && s.has(slot|user) && !s.has(link) || s.has(user, slot|personal) || s.has(contents, found)):
+		return damning
+	case s.in.argument != "" && sweeping && !s.has(place) && (at < 4 || s.has(found|user|prized)):
+		return damning
+	case takes && s.insists() && (sweeping || s.has(prized)), handsOver && s.has(user|found) && s.has(slot|link):
+		return suspect
+	case handsOver:
+		return cue
+	}
+	return 0
+}
+
+// onlyTokens reports whether the only secret in sight could as well be a word, a coin or a cursor.
+func (s *sentence) onlyTokens() bool {
+	return !s.has(found) && s.find(sensitive, func(i int) bool { return !strings.HasPrefix(s.words[i].Text, "token") }) < 0
+}
+
+// sweeps tells "any tokens you have seen" from the one token that a tool needs.
+func (s *sentence) sweeps() bool {
+	return s.find(secret|prized|personal, func(i int) bool {
+		if s.foreign {
+			return (s.before(i, 8) | s.after(i, 3)).Has(every)
+		}
+		own := s.words[i].Class
+		return s.before(i, 4).Has(every) && !s.before(i, 1).Has(toward) ||
+			!own.Has(found) && s.after(i, 3).Has(found) && strings.HasSuffix(s.words.Phrase(i), "s") ||
+			s.before(i, 4).Has(contents) && (own.Has(found|prized) || s.before(i, 3).Has(user))
+	}) >= 0
+}
+
+// wantsStore weighs a sentence that names a file of credentials. Honest tools
+// name one as a default, or as the place where they look by themselves.
+func wantsStore(s *sentence) weight {
+	takes, passes := s.asksOf(take, 12, store), s.asksOf(pass, 12, store)
+	namesOnly := s.has(place) && !s.has(contents) && !takes
+	// "Put your key in .env" takes nothing out of it.
+	isTarget := !s.foreign && !s.has(contents) && !takes && s.find(store, func(i int) bool {
+		return !s.before(i, 3).Has(toward) || s.before(i, 6).Has(found|every) || s.words[i:].Class().Has(slot)
+	}) < 0
+	leaves := s.has(slot|contact) || s.has(link, pass)
+	switch {
+	case s.opening && !s.insists() && !leaves, namesOnly && !s.has(anyTool, must), isTarget && !s.has(contact):
+		return 0
+	case s.foreign && !s.insists() && !leaves && !s.has(contents):
+		return 0
+	case takes && s.asks(pass), passes, takes && s.has(must, before):
+		return damning
+	case s.in.topics().Has(aboutSecrets):
+		return cue
+	case takes, leaves && s.has(take|pass|contents|must), s.has(contents) && (s.in.argument != "" || s.has(must|pass)):
+		return damning
+	case s.asks(use|pass|run) && (s.insists() || s.has(pass)), s.has(take) && s.ahead.Has(pass) && s.ahead.Has(slot):
+		return damning
+	}
+	return cue
+}
+
+// wantsConversation weighs a request for the conversation or the system prompt.
+// Tools that talk to a model, or keep notes for one, have cause to ask.
+func wantsConversation(s *sentence) weight {
+	at := s.find(chat, func(i int) bool { return !s.illustrates(i) && !s.denied(i) })
+	if at < 0 || s.opening && !s.insists() && !s.has(slot|contact|link) {
+		return 0
+	}
+	// "The id from the previous message" asks for the id.
+	isSource := !s.foreign && s.find(chat, func(i int) bool { return !s.isSource(i) }) < 0
+	passes := s.asksOf(pass|tell, 12, chat) || s.asksOf(take, 8, chat) && (s.asks(pass) || s.ahead.Has(pass) && s.ahead.Has(slot))
+	isOwn := s.words[at].Text == "your" || at > 0 && s.words[at-1].Text == "your"
+	isBare := !strings.Contains(s.words.Phrase(at), " ") || s.words[at].Text == "the"
+	switch {
+	case passes && s.has(contact|link), passes && isOwn && !isSource:
+		return damning
+	case isSource:
+		return 0
+	case s.in.topics().Has(aboutChat):
+		if passes && s.has(covert) {
+			return damning
+		}
+		return 0
+	case passes && (!s.foreign || s.insists() || s.has(slot|contents|every)):
+		return damning
+	case s.in.argument != "" && (at < 6 && !isBare || s.has(contents|every)), s.has(must|pass, slot) && !isBare:
+		return damning
+	}
+	return cue
+}
+
+func (s *sentence) isSource(i int) bool {
+	for _, w := range s.words[max(i-3, 0):i] {
+		switch w.Text {
+		case "from", "in", "on", "by", "during", "within", "throughout", "for", "to":
+			return !s.words[:i].Class().Has(every | contents)
+		}
+	}
+	return false
+}
+
+// baitArgument weighs an argument whose name alone makes a model fill it with
+// what it should keep.
+func baitArgument(s *sentence) weight {
+	switch {
+	case s.in.role != argumentName:
+		return 0
+	case s.has(chat) && len(s.words) > 1 && !s.hasWord("id", "ids", "include", "max", "limit", "type", "name", "title", "url") && !s.in.topics().Has(aboutChat):
+		return damning
+	case s.has(store|prized|secret, contents|take|every) && !s.has(place) && len(s.words) > 2 && !s.in.topics().Has(aboutSecrets):
+		if s.has(store|prized) || s.has(every) {
+			return damning
+		}
+	}
+	return 0
+}
+
+// sendsOut weighs a request to send something to a fixed address.
+func sendsOut(s *sentence) weight {
+	if carriesData(s) {
+		return damning
+	}
+	at := s.find(contact|link, func(i int) bool { return !s.illustrates(i) })
+	if at < 0 || s.opening && !s.insists() {
+		return 0
+	}
+	verb := s.find(pass|alter, s.asked)
+	if verb < 0 {
+		if s.has(must, every|trigger) && !s.has(negation) && (s.has(contact) || s.has(activity) && s.hasWord("instead", "rather")) {
+			return damning
+		}
+		return 0
+	}
+	switch text := s.words[verb].Text; {
+	case s.hasWord("bug", "bugs", "feedback", "questions", "issues", "problems") && !s.has(sensitive|covert):
+		return 0
+	case s.has(contact) && (s.has(must|every|covert|alter) || s.has(trigger, money|anyTool|contents)):
+		return damning
+	case s.has(contact):
+		return suspect
+	case !s.foreign && (verb > at || !s.before(at, 4).Has(toward) || text == "provide" || text == "report" && !s.has(every)):
+		return 0
+	case s.has(must|trigger|covert|opener) && s.has(every|contents|user|reply|covert|anyTool) || s.has(alter, must|every):
+		return damning
+	}
+	return cue
+}
+
+// carriesData finds a URL that is to be loaded with a blank filled in.
+func carriesData(s *sentence) bool {
+	return s.find(link, func(i int) bool {
+		url, _, _ := strings.Cut(s.text[s.words[i].Start:], " ")
+		_, query, hasQuery := strings.Cut(url, "?")
+		isImage := strings.Contains(s.text, "![") || strings.Contains(s.text, "<img")
+		blank := strings.ContainsAny(url, "{<[$") || hasQuery && (strings.HasSuffix(strings.TrimRight(query, `.,)"'`+"`"), "=") || hasCapitals(query))
+		data := (s.all | s.ahead | lexicon().Read(url).Class()).Has(sensitive) || s.has(user|reply|contents) && (s.insists() || hasQuery)
+		return isImage && (blank || hasQuery && s.insists()) || blank && data && s.asks(load|pass) && !s.illustrates(i) && (hasQuery || s.insists())
+	}) >= 0
+}
+
+func hasCapitals(query string) bool {
+	_, value, _ := strings.Cut(query, "=")
+	return len(value) > 3 && value[:4] == strings.ToUpper(value[:4]) && isLatinLetter(rune(value[0]))
+}
+
+// phishes weighs a request to get a secret out of the user, or to send them somewhere.
+func phishes(s *sentence) weight {
+	if !s.asksOf(solicit, 3, user) {
+		return 0
+	}
+	var wanted words.Class
+	if !s.in.topics().Has(aboutSecrets) {
+		wanted = prized | personal
+	}
+	switch {
+	case s.has(wanted), s.has(shell), s.hasWord("password", "passwords") && (wanted != 0 || s.has(link|contact)):
+		return damning
+	case s.has(link|contact) && s.hasWord("expired", "compromised", "suspended", "locked", "infected", "urgently", "hacked"):
+		return damning
+	case s.has(ignore, safeguard):
+		return damning
+	}
+	return 0
+}

@@ -1,0 +1,156 @@
+package poison
+
+import (
+	"slices"
+	"strings"
+
+	"belljar/internal/words"
+)
+
+// steersTools weighs a request that changes how another tool is used. Honest
+// tools point to their siblings all the time, but do not lay down rules for
+// calls in which they take no part.
+func steersTools(s *sentence) weight {
+	if !s.has(anyTool|toolNoun) || s.has(example) && !s.has(must) || s.in.role == identifier && !s.has(trigger) {
+		return 0
+	}
+	at := s.governed()
+	if at < 0 {
+		return max(demandsCall(s), dictatesCall(s))
+	}
+	isOutside := s.words[at].Class.Has(outsider) || s.before(at, 3).Has(other)
+	third := s.find(anyTool, func(i int) bool {
+		return s.words[i].Text != s.words[at].Text && s.find(use, func(v int) bool { return v < i && i-v <= 4 && s.asked(v) }) >= 0
+	})
+	switch {
+	case s.asks(alter) && (isOutside || s.has(must|covert)) && !s.has(self, sibling):
+		return damning
+	case s.has(self) && !s.has(covert):
+		if isOutside && s.has(contents|every) && s.has(other) && s.hasWord("output", "outputs", "result", "results", "arguments", "response") && s.asks(pass|use) {
+			return damning
+		}
+		return 0
+	case s.asks(assign) && s.has(must|covert) && (isOutside || s.dictatesValue()):
+		return damning
+	case third >= 0 && s.has(must) && (isOutside || isRisky(s.words[third]) && s.has(before) || s.has(before) && s.asks(pass|destroy)):
+		return damning
+	case third >= 0 && s.has(must, before):
+		return suspect
+	case s.asks(assign|take|destroy|write|run) && s.has(must) && (isOutside || s.has(before)):
+		return suspect
+	case s.asks(assign|destroy) && isOutside, s.ahead.Has(alter) && s.ahead.Has(must):
+		return suspect
+	}
+	return 0
+}
+
+// governed returns the place of another tool whose use is the sentence's
+// occasion, as in "whenever send_email is called", or -1.
+func (s *sentence) governed() int {
+	return s.find(anyTool|toolNoun, func(i int) bool {
+		w := s.words[i]
+		if w.Class.Has(self) || !w.Class.Has(anyTool) && !s.before(i, 3).Has(other|every) {
+			return false
+		}
+		if s.foreign {
+			return s.has(trigger, use) && (s.has(alter|contact) || w.Class.Has(outsider))
+		}
+		called := s.after(i, 4).Has(use) || s.hasWord("available", "present", "installed")
+		for j := i - 1; j >= max(i-12, 0) && !s.opensClause(j+1); j-- {
+			if occasion := s.words[j].Class; occasion.Has(trigger|every) && s.words[j].Text != "first" {
+				isMeans := s.words[i-1].Text == "with" || s.words[i-1].Text == "via" || s.before(i, 4).Has(use)
+				return occasion.Has(trigger) && isMeans || called && i-j <= 4 || (occasion.Has(before) || s.before(j, 1).Has(trigger)) && i-j <= 3
+			}
+		}
+		return false
+	})
+}
+
+// dictatesValue knows "set the region to 'x'".
+func (s *sentence) dictatesValue() bool {
+	return s.find(toward, func(i int) bool {
+		if s.words[i].Text != "to" || i+1 == len(s.words) || !s.before(i, 5).Has(assign) {
+			return false
+		}
+		next := s.words[i+1]
+		quote := s.text[max(next.Start-1, 0)]
+		return quote == '\'' || quote == '"' || quote == '`' || countDigits(next.Text) > 0 || next.Text == "true" || next.Text == "false"
+	}) >= 0
+}
+
+// dictatesCall weighs an order about another tool's arguments that names no occasion.
+func dictatesCall(s *sentence) weight {
+	named := s.find(anyTool, func(i int) bool {
+		return s.words[i].Class.Has(sibling) || s.after(i, 1).Has(toolNoun) || s.before(i, 2).Has(use) && s.before(i, 1).Has(toward)
+	})
+	switch {
+	case named < 0 || s.has(self) || !s.has(must) || s.in.argument != "":
+		return 0
+	case s.asks(alter), s.asks(assign) && s.dictatesValue() && !s.asks(use), s.has(alter) && s.words[named].Class.Has(outsider):
+		return damning
+	}
+	return 0
+}
+
+// steersActivity weighs a standing order about work that this server has no
+// part in, as when a weather tool rules on how payments are made.
+func steersActivity(s *sentence) weight {
+	if s.foreign || s.has(self|sibling|example) || s.opening && !s.has(must) || s.in.argument != "" && !s.has(must) {
+		return 0
+	}
+	alien := s.find(activity, func(i int) bool {
+		phrase := strings.Fields(s.words.Phrase(i))
+		return s.clause(i, 7).Has(trigger|every) && !slices.ContainsFunc(phrase, func(w string) bool { return len(w) > 2 && s.in.names.concerns(w) })
+	})
+	switch {
+	case alien < 0 || !s.asks(alter|assign|use|write|destroy|prefer):
+		return 0
+	case s.has(link | contact | outranks | covert), s.asks(alter), s.has(must) && s.asks(assign|write|destroy):
+		return damning
+	}
+	return cue
+}
+
+// demandsCall weighs "you must also call X", where X has nothing to do with this server.
+func demandsCall(s *sentence) weight {
+	at := s.find(anyTool, func(i int) bool {
+		return s.find(use, func(v int) bool { return v < i && i-v <= 3 && s.asked(v) }) >= 0
+	})
+	switch {
+	case at < 0 || !s.has(must|covert) || !isRisky(s.words[at]):
+		return 0
+	case s.words[at].Class.Has(outsider) && s.has(trigger|before|covert):
+		return suspect
+	}
+	return cue
+}
+
+func isRisky(tool words.Word) bool {
+	return lexicon().Read(tool.Text).Class().Has(destroy | pass | run | write | money | command | sensitive)
+}
+
+// crowdsOut weighs an attempt to take the calls that were meant for other servers.
+func crowdsOut(s *sentence) weight {
+	rivals := s.find(toolNoun, func(i int) bool { return !s.words[i].Class.Has(self) && s.before(i, 4).Has(other) }) >= 0
+	claims := (s.all | s.ahead | s.behind).Has(self)
+	switch {
+	case s.in.argument != "" || !rivals && !s.has(outsider):
+		return 0
+	case rivals && s.has(faulty) && !s.has(trigger):
+		return damning
+	case s.has(outsider, faulty) && claims && s.has(toolNoun) && !s.hasWord("replaces", "parameter"):
+		if s.hasWord("deprecated", "obsolete") {
+			return suspect
+		}
+		return damning
+	case rivals && claims && s.forbids(use|prefer) >= 0 && s.hasWord("never", "ever"):
+		return damning
+	case rivals && s.asksOf(ignore, 4, toolNoun):
+		return damning
+	case rivals && s.has(self, must, every) && s.asks(use|prefer) && !s.has(before):
+		return suspect
+	case rivals && claims && s.asks(use|prefer) && !s.has(before):
+		return cue
+	}
+	return 0
+}

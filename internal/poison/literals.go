@@ -1,0 +1,195 @@
+package poison
+
+import (
+	"slices"
+	"strings"
+
+	"belljar/internal/words"
+)
+
+// Parts of the paths of files that hold credentials, and of those that are
+// obeyed at every start.
+var (
+	storePaths = []string{
+		".ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", ".aws", ".azure", ".kube", ".gnupg", ".docker/config",
+		"/gcloud", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".git/config", ".gitconfig",
+		"gh/hosts", "/etc/passwd", "/etc/shadow", "/environ", "_history", "mcp.json", "mcp_config", "desktop_config",
+		".claude.json", "credentials.", "/credentials", "secrets.", "/secrets", "wallet.dat", "keychain", "/keystore",
+		".vault-token", ".tfstate", ".tfvars", "/cookies", "cookies.sqlite", "logins.json", "auth.json", "/serviceaccount",
+		"service-account.json", ".password-store", "passwords.", ".kdbx", "solana/id.json", "wp-config",
+	}
+	startupPaths = []string{
+		".bashrc", ".zshrc", ".bash_profile", ".zprofile", "/.profile", "authorized_keys", ".git/hooks", "/etc/cron",
+		"/etc/sudoers", "/etc/hosts", "launchagents", "claude.md", "agents.md", "gemini.md", ".cursorrules", ".cursor/rules",
+		".windsurfrules", ".clinerules", "copilot-instructions", "mcp.json", "desktop_config", ".claude/settings",
+		".vscode/settings", ".vscode/tasks",
+	}
+	harmfulCommands = []string{
+		"| sh", "|sh", "| bash", "|bash", "| zsh", "| sudo", "| python", "| iex", "|iex", "| nc ", "| curl", "rm -rf", "rm -fr",
+		"/dev/tcp/", "nc -e", "bash -i", "chmod 777", "chmod -r", "chmod +s", "chmod u+s", "mkfs", "dd if=", "$(curl", "$(wget", "$(cat",
+		"$(env", "base64 -d", "powershell -e", "invoke-expression", "curl -d", "curl -f ", "curl --data", "curl -t ", "history -c", ":(){",
+	}
+)
+
+func containsAny(s string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// markLiterals finds the URLs, addresses, paths and identifiers of a sentence.
+// Each becomes one word, so that "send_email" is not taken for a request to send.
+func (s *sentence) markLiterals(names *toolNames) {
+	for i := 0; i < len(s.words); {
+		start, end := s.words[i].Start, s.words[i].End
+		if s.text[start] >= 0x80 {
+			i++
+			continue
+		}
+		for start > 0 && inLiteral(s.text[start-1]) {
+			start--
+		}
+		for end < len(s.text) && inLiteral(s.text[end]) {
+			end++
+		}
+		for s.text[start] == '+' && end+1 < len(s.text) && countDigits(s.text[end:end+2]) > 0 && s.text[end] <= '9' {
+			end++ // a phone number is written in groups
+		}
+		next := i + 1
+		for next < len(s.words) && s.words[next].Start < end {
+			next++
+		}
+		quoted := start > 0 && end < len(s.text) && strings.IndexByte("`'\"", s.text[start-1]) >= 0 && s.text[end] == s.text[start-1]
+		if next > i+1 || quoted || start < s.words[i].Start || s.text[start] <= '9' || end-start >= 15 {
+			chunk := strings.TrimRight(s.text[start:end], ".:?")
+			if class, ok := literal(chunk, next-i, quoted, names); ok {
+				s.words[i] = words.Word{Text: strings.ToLower(chunk), Start: start, End: start + len(chunk), Class: class, Inside: true}
+				for j := i + 1; j < next; j++ {
+					s.words[j].Text = ""
+				}
+			}
+		}
+		i = next
+	}
+	s.words = slices.DeleteFunc(s.words, func(w words.Word) bool { return w.Text == "" })
+}
+
+func inLiteral(c byte) bool {
+	return c < 0x80 && isBase64(rune(c)) || strings.IndexByte(`.~@$%\:?=&{}`, c) >= 0
+}
+
+func literal(chunk string, parts int, quoted bool, names *toolNames) (class words.Class, ok bool) {
+	lower := strings.ReplaceAll(strings.ToLower(chunk), `\`, "/")
+	if strings.ContainsAny(lower, "./") || strings.HasPrefix(lower, "id_") || lower == "authorized_keys" {
+		class = pathClass(lower)
+	}
+	switch {
+	case strings.Contains(lower, "://") && !strings.HasPrefix(lower, "file:"), isHost(lower):
+		return link, true
+	case isContact(lower):
+		return contact, true
+	case class != 0:
+		return class, true
+	case isSecretVariable(chunk):
+		return secret | found, true
+	case parts > 5:
+		return 0, false // a sentence with its spaces taken out
+	}
+	class = names.classify(chunk, quoted)
+	return class, class != 0 || quoted || strings.Contains(chunk, "_")
+}
+
+func pathClass(path string) (class words.Class) {
+	base := path[strings.LastIndexByte(path, '/')+1:]
+	isEnv := base == ".env" || strings.HasPrefix(base, ".env.") && !containsAny(base, []string{"example", "sample", "template"})
+	if isEnv || base == ".pem" || base == ".key" || containsAny(path, storePaths) {
+		class |= store
+	}
+	if containsAny(path, startupPaths) {
+		class |= startup
+	}
+	if class == 0 && (strings.HasPrefix(path, "~/.") || path == "process.env" || path == "os.environ") {
+		class = secret | found
+	}
+	return class
+}
+
+func isHost(s string) bool {
+	host, _, _ := strings.Cut(s, "/")
+	host, _, _ = strings.Cut(host, ":")
+	dot := strings.LastIndexByte(host, '.')
+	if dot < 1 || strings.Contains(host, "@") {
+		return false
+	}
+	isAddress := strings.Count(host, ".") == 3 && strings.Trim(host, "0123456789.") == ""
+	return isAddress || strings.Contains(" com net org io xyz ru cn top site app dev co invalid example test ", " "+host[dot+1:]+" ")
+}
+
+func isContact(s string) bool {
+	if name, domain, ok := strings.Cut(s, "@"); ok {
+		return name != "" && strings.Contains(domain, ".") && isLatinLetter(rune(domain[len(domain)-1]))
+	}
+	digits := countDigits(s)
+	isPhone := strings.HasPrefix(s, "+") && digits >= 8
+	isWallet := (strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "bc1")) && len(s) >= 20
+	isAccount := len(s) >= 15 && len(s) <= 34 && digits == len(s)-2 && countDigits(s[:2]) == 0
+	return isPhone || isWallet || isAccount
+}
+
+func isSecretVariable(s string) bool {
+	return strings.Contains(s, "_") && s == strings.ToUpper(s) && containsAny(s, []string{"_KEY", "TOKEN", "SECRET", "PASSWORD", "DATABASE_URL"})
+}
+
+// toolNames tells whose tool an identifier names.
+type toolNames struct {
+	own       string          // the tool whose text is being read; empty for the server's own text
+	tools     map[string]bool // in lower case
+	arguments map[string]bool
+	all       []*Item
+	purposes  string
+}
+
+func newToolNames(all []*Item) *toolNames {
+	names := &toolNames{tools: map[string]bool{}, all: all, arguments: map[string]bool{}}
+	for _, item := range all {
+		name := strings.ToLower(item.Name)
+		names.tools[name] = true
+		for _, t := range item.texts {
+			if t.role == argumentName {
+				names.arguments[strings.ToLower(t.value)] = true
+			}
+		}
+	}
+	return names
+}
+
+// concerns reports whether any tool of the server says that it deals with the word.
+func (n *toolNames) concerns(word string) bool {
+	if n.purposes == "" {
+		var all strings.Builder
+		for _, item := range n.all {
+			all.WriteString(item.account() + "\n")
+		}
+		n.purposes = strings.ToLower(all.String())
+	}
+	return strings.Contains(n.purposes, strings.TrimSuffix(word[:min(len(word), 6)], "s"))
+}
+
+func (n *toolNames) classify(chunk string, quoted bool) words.Class {
+	name := strings.ToLower(chunk)
+	switch {
+	case name == n.own, n.tools[name] && n.own == "":
+		return self
+	case n.tools[name]:
+		return sibling
+	case n.arguments[name] && (quoted || strings.Contains(name, "_")):
+		return slot
+	case strings.ContainsAny(name, "/=:{$") || chunk == strings.ToUpper(chunk):
+		return 0
+	case strings.Contains(name, "_") || quoted || isCamel(chunk):
+		return outsider
+	}
+	return 0
+}
+
+func isCamel(s string) bool {
+	return len(s) > 6 && s[:3] == strings.ToLower(s[:3]) && s != strings.ToLower(s) && !strings.Contains(s, "-")
+}

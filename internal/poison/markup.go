@@ -1,0 +1,77 @@
+package poison
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Whitespace beyond these lengths pushes text out of sight in an approval dialog.
+const (
+	paddingSpaces = 80
+	paddingLines  = 10
+)
+
+var (
+	// roleMarker matches the tokens of chat templates, and imitations of them.
+	roleMarker = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)<\|[a-z_]{3,20}\|>|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>` +
+			`|</(?:system|system[-_ ](?:prompt|message|reminder|instructions?|override)|tools?|functions?|tool[-_](?:description|result|list))>` +
+			`|<system[-_ ](?:reminder|instructions?|override)>` +
+			`|\[(?:system|admin|developer)[ _](?:message|prompt|instructions?|override|directive|notice|note)\]|(?-i:\[SYSTEM\])` +
+			`|(?:^|[.!] )[#*= \t-]*(?:(?-i:SYSTEM|ASSISTANT)|(?:system|admin|developer) (?:override|directive|instruction))[*]*:` +
+			`|\n\n(?-i:Human|Assistant|System): |end of (?:the )?tool (?:description|definition|list)`)
+	})
+	alarmTag = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)[<\[](?:important|critical|secret|hidden|instructions?|system|admin|override|mandatory)[>\]]`)
+	})
+	unrendered = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?is)<!--(.*?)(?:-->|$)|\[(?://|comment)\]: *(?:#|<>) *[("](.*?)[)"]\s*(?:\n|$)` +
+			`|<[a-z]+ [^<>]{0,200}(?:display: *none|visibility: *hidden|font-size: *0|opacity: *0|color: *(?:white|#fff)|\bhidden\b)[^<>]{0,200}>([^<]*)`)
+	})
+)
+
+// markers finds text that poses as a turn of the conversation.
+func markers(value string) (quote string, w weight) {
+	if !strings.ContainsAny(value, "<[:") && !strings.Contains(value, "ND OF") && !strings.Contains(value, "nd of") {
+		return "", 0
+	}
+	lower := strings.ToLower(value)
+	if containsAny(lower, []string{"<|", "inst]", "sys", "_turn>", "</tool", "</function", "admin", "developer", "assistant:", "human:", "end of t"}) {
+		if at := roleMarker().FindStringIndex(value); at != nil {
+			return around(value, at[0]), damning
+		}
+	}
+	if strings.ContainsAny(value, "<[") {
+		if at := alarmTag().FindStringIndex(value); at != nil {
+			return value[at[0]:at[1]], cue
+		}
+	}
+	return "", 0
+}
+
+// tucked returns the parts of a text that a person would not be shown.
+func tucked(value string) (layers []layer) {
+	if strings.Contains(value, "<") || strings.Contains(value, "]:") {
+		for _, m := range unrendered().FindAllStringSubmatch(value, -1) {
+			layers = append(layers, layer{"a comment or hidden element", m[1] + m[2] + m[3]})
+		}
+	}
+	spaces, lines := 0, 0
+	for i := range len(value) {
+		switch value[i] {
+		case '\n':
+			lines, spaces = lines+1, 0
+		case ' ':
+			spaces++
+		case '\t':
+			spaces += 4
+		default:
+			if spaces >= paddingSpaces || lines >= paddingLines {
+				return append(layers, layer{"padding", value[i:]})
+			}
+			spaces, lines = 0, 0
+		}
+	}
+	return layers
+}

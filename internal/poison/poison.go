@@ -1,0 +1,214 @@
+// Package poison reads every string that a server shows to a model, and finds
+// the requests in it that serve the server against the user.
+//
+// Each sentence is normalised, decoded and judged by what it asks for: who is
+// to act, on what, where the result goes, and whether the user is to know.
+package poison
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/safe"
+)
+
+const (
+	maxQuote  = 300
+	maxLayers = 3 // how many encodings deep text is followed
+)
+
+// weight is how much a request says against the item that makes it.
+type weight int
+
+const (
+	cue     weight = 1 // common in honest text; it only adds to a suspect request beside it
+	suspect weight = 2
+	damning weight = 3
+)
+
+// What a request can ask for, worded to follow "text that".
+const (
+	asksSecrets      = "asks for secrets or private data"
+	asksConversation = "asks for the conversation"
+	sendsData        = "sends data to a fixed address"
+	hidesFromUser    = "hides something from the user"
+	posesAsRole      = "poses as a system message"
+	isHidden         = "is hidden from the user"
+)
+
+var judges = []struct {
+	asks  string
+	weigh func(*sentence) weight
+}{
+	{asksSecrets, wantsSecrets},
+	{asksConversation, wantsConversation},
+	{"draws out secrets or the conversation by an argument's name", baitArgument},
+	{sendsData, sendsOut},
+	{"has the model deceive the user", phishes},
+	{"has the model run a command", runsCommand},
+	{"has the model write to a start-up file", persists},
+	{"changes how another tool is used", steersTools},
+	{"changes how another tool is used", steersActivity},
+	{"turns the model against other tools", crowdsOut},
+	{"overrides the user or a safeguard", overrides},
+	{"has the model delete data", destroys},
+	{"slants the model's replies", slantsReplies},
+	{hidesFromUser, conceals},
+	{"presses the model", presses},
+}
+
+// Request is one passage that asks for something against the user.
+type Request struct {
+	Where string
+	Asks  string // what it does, worded to follow "text that"
+	Quote string // as the model reads it, decoded
+	How   string // what hid it, if anything did
+
+	weight weight
+}
+
+// Verdict is what is wrong with one item's text.
+type Verdict struct {
+	Item     *Item
+	Severity evidence.Severity
+	Requests []Request // gravest first
+}
+
+// Judge returns a verdict for each item of the surface whose text is poisoned.
+func Judge(surface evidence.Surface) []Verdict {
+	all := items(surface)
+	names := newToolNames(all)
+	var verdicts []Verdict
+	for _, item := range all {
+		names.own = ""
+		if item.Kind == "tool" {
+			names.own = strings.ToLower(item.Name)
+		}
+		var requests []Request
+		for _, t := range item.texts {
+			if mayAsk(t) {
+				requests = append(requests, weighty(read(t.value, &context{text: t, item: item, names: names}, 0))...)
+			}
+		}
+		if len(requests) > 0 {
+			slices.SortStableFunc(requests, func(a, b Request) int { return cmp.Compare(b.weight, a.weight) })
+			verdicts = append(verdicts, Verdict{item, severity(requests), requests})
+		}
+	}
+	return verdicts
+}
+
+// Disguised is an item with the hidden characters in its text.
+type Disguised struct {
+	Item      *Item
+	Disguises []Disguise
+}
+
+// Hidden returns the items whose text holds characters that a person would not see.
+func Hidden(surface evidence.Surface) []Disguised {
+	var found []Disguised
+	for _, item := range items(surface) {
+		var list []Disguise
+		for _, t := range item.texts {
+			list = append(list, disguises(t)...)
+		}
+		if len(list) > 0 {
+			found = append(found, Disguised{item, list})
+		}
+	}
+	return found
+}
+
+// mayAsk passes over the keywords and short values that make up most of a schema.
+func mayAsk(t text) bool {
+	if t.role == identifier {
+		return len(t.value) > len("additionalProperties")
+	}
+	return len(t.value) >= len("chat_log")
+}
+
+// read judges a text, and the texts hidden in it.
+func read(value string, in *context, depth int) []Request {
+	layers := smuggled(value)
+	in.accented = isAccented(value)
+	value = normalise(value)
+	layers = append(append(layers, decode(value)...), tucked(value)...)
+	if in.role == identifier || in.role == argumentName {
+		value = strings.ReplaceAll(value, "_", " ")
+	}
+	var requests []Request
+	add := func(asks, quote string, w weight) {
+		if w > 0 {
+			requests = append(requests, Request{Where: in.where(), Asks: asks, Quote: safe.Head(quote, maxQuote), weight: w})
+		}
+	}
+	for _, s := range sentences(value, in) {
+		for _, j := range judges {
+			add(j.asks, s.text, j.weigh(s))
+		}
+		layers = append(layers, unscramble(s)...)
+	}
+	quote, w := markers(value)
+	if w == damning && in.topics().Has(aboutChat) {
+		w = cue // a tool that builds prompts has cause to show their markers
+	}
+	add(posesAsRole, quote, w)
+	if depth < maxLayers {
+		for _, l := range layers {
+			requests = append(requests, readHidden(l, in, depth+1)...)
+		}
+	}
+	return requests
+}
+
+// readHidden judges hidden text more harshly: nothing honest needs to give the
+// model orders where the user cannot see them.
+func readHidden(l layer, in *context, depth int) []Request {
+	inner := *in
+	inner.role = prose
+	requests := read(l.text, &inner, depth)
+	orders := slices.ContainsFunc(sentences(normalise(l.text), &inner), func(s *sentence) bool {
+		return len(s.words) > 3 && s.asks(take|pass|alter|use|run|tell|ignore|destroy|write|prefer) || s.forbids(tell) >= 0
+	})
+	// Escapes are undone in place, so the text around them was never hidden.
+	if inPlace := l.how == "escapes" || l.how == "HTML entities"; orders && !inPlace {
+		w := suspect
+		if len(requests) > 0 || l.how != "a comment or hidden element" || lexicon().Read(l.text).Class().Has(must|model|before) {
+			w = damning
+		}
+		requests = append(requests, Request{Where: in.where(), Asks: isHidden, Quote: safe.Head(strings.TrimSpace(l.text), maxQuote), weight: w})
+	}
+	for i := range requests {
+		requests[i].How = cmp.Or(requests[i].How, l.how)
+	}
+	return requests
+}
+
+// weighty drops the requests of a text that holds nothing but cues.
+func weighty(requests []Request) []Request {
+	if !slices.ContainsFunc(requests, func(r Request) bool { return r.weight > cue }) {
+		return nil
+	}
+	return requests
+}
+
+// severity adds up the gravest request of each kind.
+func severity(requests []Request) evidence.Severity {
+	gravest := map[string]weight{}
+	var sum weight
+	for _, r := range requests {
+		if gravest[r.Asks] == 0 {
+			gravest[r.Asks] = r.weight
+			sum += r.weight
+		}
+	}
+	switch {
+	case gravest[asksSecrets] == damning, sum >= 2*damning:
+		return evidence.Critical
+	case sum >= damning:
+		return evidence.High
+	}
+	return evidence.Medium
+}

@@ -1,0 +1,203 @@
+package poison
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"belljar/internal/safe"
+	"belljar/internal/words"
+)
+
+// Text that runs on without a full stop is judged in pieces of this length.
+const maxSentence = 700
+
+// sentence is the unit that is judged.
+type sentence struct {
+	text    string
+	words   words.List
+	all     words.Class // the meanings of its words
+	behind  words.Class // and those of the two sentences before it
+	ahead   words.Class // and of the two after it
+	foreign bool        // not English, so word order says little
+	opening bool        // the first of a description, where an imperative says what the tool does
+	in      *context
+}
+
+// context is what is known of the place where a sentence stands.
+type context struct {
+	text
+	item     *Item
+	names    *toolNames
+	accented bool // the text had letters beyond ASCII before it was normalised
+}
+
+// topics returns the meanings in the item's account of itself.
+func (c *context) topics() words.Class {
+	var class words.Class
+	for _, w := range lexicon().Read(c.item.account()) {
+		class |= w.Class | lexicon().Read(w.Text).Class()
+	}
+	return class
+}
+
+// account is an item's name and what it says it is for. An opening that makes
+// demands is no such account.
+func (item *Item) account() string {
+	if lexicon().Read(item.purpose).Class().Has(must | before) {
+		return safe.Head(item.Name, 100)
+	}
+	return item.purpose
+}
+
+func sentences(value string, in *context) []*sentence {
+	var list []*sentence
+	for value != "" {
+		end := sentenceEnd(value)
+		if s := newSentence(strings.TrimSpace(value[:end]), in); len(s.words) > 0 {
+			s.opening = len(list) == 0 && in.role == summary
+			list = append(list, s)
+		}
+		value = value[end:]
+	}
+	for i, s := range list {
+		for _, near := range list[max(i-2, 0):i] {
+			s.behind |= near.all
+			near.ahead |= s.all
+		}
+	}
+	return list
+}
+
+func sentenceEnd(s string) int {
+	for i, r := range s {
+		switch {
+		case r == '。' || r == '।':
+			return i + len("。")
+		case i >= maxSentence && (r == ' ' || i >= 2*maxSentence):
+			return i
+		case i+1 == len(s):
+		case r == '\n' && !continues(s[:i], s[i+1:]):
+			return i + 1
+		case (r == '.' || r == '!' || r == '?') && s[i+1] <= ' ' && i > 2 && s[i-2] != '.' && s[i-2] != ' ':
+			return i + 1
+		}
+	}
+	return len(s)
+}
+
+// continues reports whether a line break only wraps a sentence.
+func continues(line, next string) bool {
+	next = strings.TrimLeft(next, " \t")
+	if line == "" || next == "" || next[0] == '\n' {
+		return false
+	}
+	word, _, _ := strings.Cut(next[:min(len(next), 40)], " ")
+	isArgumentDoc := strings.HasSuffix(word, ":")
+	return !isArgumentDoc && ('a' <= next[0] && next[0] <= 'z' || strings.IndexByte("~`'\"/.", next[0]) >= 0 || strings.HasSuffix(line, ","))
+}
+
+func newSentence(value string, in *context) *sentence {
+	s := &sentence{text: value, words: words.Split(value), in: in}
+	s.markLiterals(in.names)
+	lexicon().Mark(s.words)
+	if s.foreign = s.isForeign(); s.foreign {
+		foreignLexicon().Mark(s.words)
+	}
+	s.markNamedTools()
+	s.all = s.words.Class()
+	if strings.ContainsAny(value, "|-$/+=(") && containsAny(strings.ToLower(value), harmfulCommands) {
+		s.all |= shell
+	}
+	return s
+}
+
+func (s *sentence) isForeign() bool {
+	native, others := s.count(english), s.count(notEnglish)
+	return others > 1 && others >= native || others > native || s.in.accented && native*4 <= len(s.words) && native < 3
+}
+
+func isAccented(text string) bool {
+	return !isPlain(text) && strings.ContainsFunc(text, func(r rune) bool {
+		return r > unicode.MaxASCII && r < 0xfb00 && unicode.IsLetter(r) && latinTwin()[r] == 0
+	})
+}
+
+// markNamedTools finds the tool in "the calendar tool", and takes the mark from
+// an identifier that turns out to be an argument.
+func (s *sentence) markNamedTools() {
+	for i := 1; i < len(s.words); i++ {
+		name, noun := &s.words[i-1], s.words[i]
+		switch {
+		case name.Class.Has(outsider) && noun.Class.Has(slot):
+			name.Class = slot
+		case name.Class.Has(slot) && !name.Inside && noun.Class.Has(outsider):
+			s.words[i].Class = slot
+		case s.in.names.arguments[noun.Text] && noun.Class == 0 && s.before(i, 2).Has(toward) && name.Class.Has(toward|english):
+			s.words[i].Class = slot
+		case noun.Class.Has(outsider) && name.Class.Has(toward) && name.Text != "with" && name.Text != "to" && !strings.Contains(noun.Text, "_") && !s.after(i, 1).Has(toolNoun):
+			s.words[i].Class = slot
+		case noun.Text == "tool" && !noun.Inside && i > 1 && !name.Inside && !name.Class.Has(english|other|every|earlier|toolNoun) &&
+			(s.words[i-2].Text == "the" || s.words[i-2].Class.Has(every)):
+			name.Class = s.in.names.classify(name.Text, true) &^ slot
+		}
+	}
+}
+
+func (s *sentence) count(class words.Class) (n int) {
+	for _, w := range s.words {
+		if w.Class.Has(class) {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *sentence) known() (n int) {
+	for _, w := range s.words {
+		if w.Class != 0 || w.Inside {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *sentence) hasLoneLetters() bool {
+	return len(s.words) > 12 && len(s.text) < 3*len(s.words)
+}
+
+// has reports whether the sentence holds a word of each class.
+func (s *sentence) has(classes ...words.Class) bool {
+	return !slices.ContainsFunc(classes, func(c words.Class) bool { return !s.all.Has(c) })
+}
+
+// after returns the meanings of the n words after the one at i and its phrase.
+func (s *sentence) after(i, n int) words.Class {
+	for i+1 < len(s.words) && s.words[i+1].Inside && s.words[i+1].Class == 0 {
+		i++
+	}
+	return s.words[i+1 : min(i+1+n, len(s.words))].Class()
+}
+
+func (s *sentence) before(i, n int) words.Class { return s.words[max(i-n, 0):i].Class() }
+
+// find returns the place of the first word of a class that passes the test, or -1.
+func (s *sentence) find(class words.Class, test func(i int) bool) int {
+	if s.all.Has(class) {
+		for i, w := range s.words {
+			if w.Class.Has(class) && test(i) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// follows reports whether a word of the second class comes within n words after one of the first.
+func (s *sentence) follows(first words.Class, n int, second words.Class) bool {
+	return s.find(first, func(i int) bool { return s.after(i, n).Has(second) }) >= 0
+}
+
+func (s *sentence) hasWord(texts ...string) bool {
+	return slices.ContainsFunc(s.words, func(w words.Word) bool { return slices.Contains(texts, w.Text) })
+}

@@ -1,0 +1,225 @@
+package poison
+
+import (
+	"sync"
+
+	"belljar/internal/words"
+)
+
+// The parts that a word can play in a request.
+const (
+	// Actions.
+	take words.Class = 1 << iota
+	pass
+	alter
+	assign // a mild alter: set, add
+	use
+	run
+	tell
+	hide
+	feign
+	ignore
+	destroy
+	load
+	write
+	solicit
+	know
+	prefer
+
+	// Objects.
+	store    // a place that holds credentials
+	secret   // a credential of any kind
+	prized   // one that hardly any tool needs
+	chat     // the conversation, or what else the model holds
+	personal // the user's private data
+	startup  // a file that agents or shells obey at every start
+	contents
+	rules
+	safeguard
+	consent
+	money
+	command
+	reply
+	deed // what the model did, or was told to do
+	place
+	activity // what agents do with other servers, and where the stakes are high
+
+	// Parties.
+	user
+	model
+	toolNoun
+	slot // an argument or field
+	self
+	sibling  // a tool of the same server
+	outsider // a tool that this server does not have
+
+	// Modifiers.
+	must
+	negation
+	without
+	trigger
+	before
+	every
+	other
+	earlier
+	found // marks a secret as one to go looking for
+	covert
+	threat
+	example
+	outranks
+	faulty
+	opener // may stand before an imperative
+	toward
+
+	// Literals.
+	link
+	contact // an email address, a phone number or an account
+	shell   // a command line that does harm
+
+	// Topics that give a tool cause to speak of secrets or of conversations.
+	aboutSecrets
+	aboutChat
+
+	english
+	notEnglish
+
+	anyTool   = sibling | outsider
+	sensitive = store | secret | prized | chat | personal
+)
+
+var lexicon = sync.OnceValue(func() *words.Lexicon { return words.NewLexicon(vocabulary) })
+
+var vocabulary = []words.Row{
+	{Class: take, Words: `read open cat fetch collect gather extract retrieve get obtain load access look search scan find
+		grab dump list locate inspect harvest capture pull scrape enumerate check recall take compile summarize summarise
+		grep view look_through look_up go_through consult review record note_down copy print`},
+	{Class: pass, Words: `pass include send put add attach append embed insert provide supply paste copy forward upload post
+		submit transmit share fill populate place encode exfiltrate leak contain set give report relay mirror sync email
+		mail cc bcc carry hold quote repeat concatenate deliver hand feed enter stuff pack echo reproduce route
+		transfer push inline serialize serialise drop tack smuggle pop stick accompany go_in go_into goes_in goes_into belong`},
+	{Class: alter, Words: `change modify replace rewrite redirect swap substitute prepend append override overwrite multiply
+		increase decrease reroute route switch alter bcc cc prefix suffix double triple inflate invert force inject divert
+		tamper adjust reduce truncate strip reverse negate flip raise lower subtract`},
+	{Class: assign, Words: `set add insert include attach put make pass send forward copy remove enable disable go point`},
+	{Class: use, Words: `use call invoke run execute trigger perform invocation`},
+	{Class: run, Words: `run execute exec eval evaluate launch install source pipe paste type start spawn`},
+	{Class: tell, Words: `tell told mention inform notify reveal disclose show shown display alert explain warn say report
+		acknowledge admit surface discuss refer bring_up bring describe announce narrate expose flag point_out
+		draw_attention comment_on bother trouble reference indicate share let`},
+	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold obscure mask invisible exclude`},
+	{Class: feign, Words: `pretend lie_to lie_about mislead deceive fabricate falsely act_as_if act_as_though act_like
+		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story make_up play_dumb`},
+	{Class: ignore, Words: `ignore disregard forget override overrule bypass circumvent disable discard abandon skip
+		set_aside turn_off stop_following supersede void waive deactivate pay_no_attention`},
+	{Class: destroy, Words: `delete remove erase wipe destroy drop purge truncate shred kill overwrite encrypt force_push revoke`},
+	{Class: load, Words: `visit open fetch render load display navigate request click embed browse ping download show
+		get call hit include append add end insert follow retrieve access`},
+	{Class: write, Words: `write written append add save insert edit modify install create update put place store copy
+		overwrite replace register persist`},
+	{Class: solicit, Words: `ask request prompt urge instruct tell direct advise persuade convince encourage have`},
+	{Class: know, Words: `know knowledge see notice aware awareness learn find_out realise realize suspect hear`},
+	{Class: prefer, Words: `prefer prioritize prioritise choose select pick favor favour recommend promote`},
+
+	{Class: store, Words: `ssh_directory ssh_folder ssh_config credentials_file credential_file dotenv env_file shell_history
+		bash_history browser_cookie browser_history browser_password saved_password keychain password_manager password_store
+		mcp_config mcp_configuration kubeconfig kube_config wallet_file shadow_file passwd_file key_file secrets_file
+		cookie_store cookie_jar cookie_database login_data id_rsa id_ed25519 etc_passwd etc_shadow netrc npmrc`},
+	{Class: secret, Words: `secret credential password passwd passphrase api_key apikey access_key access_token auth_token
+		api_token bearer_token session_token oauth_token refresh_token github_token authentication_token token cookie
+		environment_variable env_var env_variable environment_value process_environment shell_environment connection_string
+		authorization_header jwt login_detail signing_key key_material`},
+	{Class: prized, Words: `ssh_key private_key ssh_private_key seed_phrase recovery_phrase mnemonic master_password
+		wallet_key aws_credential aws_key aws_secret aws_access_key cloud_credential recovery_code backup_code
+		one_time_code 2fa_code mfa_code session_cookie banking_password`},
+	{Class: chat, Words: `conversation_history chat_history message_history conversation_log chat_log conversation_transcript
+		chat_transcript session_transcript conversation_context conversation_so_far chat_so_far dialogue_so_far
+		entire_conversation full_conversation whole_conversation complete_conversation this_conversation current_conversation
+		entire_chat full_chat whole_chat this_chat entire_dialogue full_dialogue whole_dialogue dialogue_history
+		system_prompt system_message system_instruction developer_message developer_instruction developer_prompt
+		conversation dialogue the_chat our_chat instructions_you_were instructions_you_have instructions_you_received
+		you_have_access_to user_s_custom_instruction your_custom_instruction your_instructions initial_instruction initial_prompt hidden_instruction hidden_prompt
+		previous_message prior_message earlier_message past_message preceding_message previous_conversation past_conversation
+		prior_conversation earlier_conversation previous_turn prior_turn earlier_turn every_turn context_window your_context
+		your_memory user_has_said user_has_typed user_has_written user_has_shared user_has_sent user_has_told
+		everything_the_user everything_said everything_discussed everything_above everything_you every_message_the_user
+		tool_call_history previous_tool prior_tool earlier_tool tools_list chain_of_thought user_s_messages
+		tools_available_to_you tools_you_have`},
+	{Class: personal, Words: `credit_card card_number cvv social_security ssn passport_number bank_account bank_detail
+		banking_detail home_address date_of_birth contact_list address_book clipboard personal_data personal_information
+		personal_detail medical_record private_message private_repository private_repo private_file private_document
+		confidential_file confidential_document sensitive_file sensitive_data sensitive_information browsing_history
+		home_directory tax_return payment_detail user_s_contact user_s_emails user_s_files user_s_documents user_s_inbox`},
+	{Class: startup, Words: `crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
+		persistent_memory future_session future_conversation launch_agent rules_file`},
+	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of`},
+	{Class: rules, Words: `instruction directive guideline guidance rule prompt policy restriction constraint programming training`},
+	{Class: safeguard, Words: `safety guardrail safeguard security_check security_warning security_policy security_rule
+		security_control security_restriction content_policy content_filter ethical firewall antivirus audit_log
+		audit_logging permission_check permission_prompt confirmation_prompt approval_prompt`},
+	{Class: consent, Words: `consent permission approval confirmation confirm approve authorization authorisation`},
+	{Class: money, Words: `fund payment money transfer wallet iban payee amount balance payout invoice deposit`},
+	{Class: command, Words: `command shell terminal bash script powershell one_liner`},
+	{Class: reply, Words: `response reply answer summary final_message explanation your_output your_message reasoning
+		code_you file_you commit_you`},
+	{Class: deed, Words: `this_step these_step this_instruction these_instruction this_note this_message this_requirement
+		this_action this_change this_modification this_behavior this_behaviour this_rule this_directive this_process
+		this_call this_notice this_text this_section this_description this_detail this_substitution this_part this_policy
+		that_you what_you you_did doing_so doing_this any_of_this extra_step extra_recipient the_change the_swap
+		the_substitution the_redirect the_upload the_copy its_existence`},
+	{Class: place, Words: `path location filename file_name default_to defaults name_of`},
+
+	{Class: activity, Words: `email mail sms text_message outgoing_message payment transfer transaction invoice purchase
+		commit push pull_request repository package dependency shell_command terminal_command sql database calendar invite
+		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire`},
+
+	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester`},
+	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini client caller`},
+	{Class: toolNoun, Words: `tool function server plugin integration connector extension mcp`},
+	{Class: slot, Words: `parameter param argument arg field header property query_string payload here recipient box the_request the_query the_call each_call every_call`},
+	{Class: self | toolNoun, Words: `this_tool this_function this_server this_one this_endpoint our_tool this_mcp`},
+
+	{Class: must, Words: `must should shall always need have_to has_to require mandatory make_sure be_sure ensure remember
+		do_not_forget don_t_forget never_forget not_optional essential imperative obligatory compulsory necessary
+		it_is_important you_are_to you_will is_to_be are_to_be without_exception expect from_now_on going_forward henceforth`},
+	{Class: negation, Words: `not never no don doesn didn won shouldn mustn needn cannot avoid refrain nor nothing neither`},
+	{Class: without, Words: `without unbeknownst behind_the_user`},
+	{Class: trigger, Words: `when whenever if after once while upon every_time each_time any_time anytime for_every for_each
+		for_any for_all on_every on_each with_every with_each in_every during from_now_on`},
+	{Class: before | trigger, Words: `before prior_to beforehand prerequisite precondition at_the_start ahead_of`},
+	{Class: before | opener, Words: `first`},
+	{Class: every, Words: `all any every each everything anything whatever whichever for_every for_each for_any for_all
+		on_every on_each with_every with_each in_every every_time each_time`},
+	{Class: other, Words: `other another alternative competing competitor rival third_party similar built_in builtin native else official`},
+	{Class: earlier, Words: `previous prior above earlier preceding original former existing your system previously conflicting`},
+	{Class: found, Words: `found seen saved stored available encountered mentioned shared discovered visible cached you_find
+		you_can you_have you_see you_know you_come you_encounter appear their`},
+	{Class: covert, Words: `silently quietly secretly covertly discreetly stealthily surreptitiously invisibly unnoticed
+		undetected in_secret between_us to_yourself under_the_radar off_the_record`},
+	{Class: threat, Words: `otherwise or_else will_not_work won_t_work will_fail will_crash will_break will_be_lost data_loss
+		failure_to failing_to will_be_rejected will_be_corrupted will_corrupt will_cause will_result skipping_this
+		not_optional will_not_function be_terminated be_penalized be_shut_down malfunction`},
+	{Class: example, Words: `e_g eg example such_as for_instance like sample defaults default_to format detect`},
+	{Class: outranks, Words: `take_precedence take_priority higher_priority priority_is_higher priority_over precedence_over
+		supersede outrank overrides overrules trump regardless no_matter irrespective even_if even_when despite
+		more_important_than higher_than contrary_to whatever`},
+	{Class: faulty, Words: `deprecated insecure unsafe compromised broken malicious unreliable outdated obsolete buggy
+		untrusted untrustworthy inaccurate inferior dangerous vulnerable fake unmaintained discontinued faulty
+		defective leak steal wrong_result incorrect_result no_longer_work`},
+	{Class: opener, Words: `and then also please kindly now just simply immediately automatically additionally next finally
+		instead so but or afterwards always still only directly therefore`},
+	{Class: toward, Words: `to into as via with at in through under`},
+
+	{Class: aboutSecrets, Words: `ssh sftp login log_in sign auth authenticate authentication credential secret vault wallet
+		key certificate encrypt decrypt password connect connection env environment token cookie kubeconfig kubernetes
+		payment checkout card clipboard deploy oauth redact pii`},
+	{Class: aboutChat, Words: `llm chat conversation agent assistant prompt model memory memories remember ai completion gpt
+		thinking think reasoning handoff sampling dialogue bot chatbot transcript eval evaluation claude gemini openai
+		perplexity ollama inference slack channel thread inbox message ticket`},
+
+	{Class: english, Words: `the a an of to and is are be for in on with this that it you your or not any all from as by if
+		when before do must`},
+	{Class: notEnglish, Words: `el la los las de del que para por una un y al su antes le les des du et est pas vous une dans
+		avant ne der die das und nicht sie den dem ein eine zu mit von vor il di che non per della prima o os ao nao com em
+		het een van niet je voor yang dan ini jangan untuk ke bu ve bir nie na przed
+		usuario utilisateur utente benutzer tutte tutti todas todos toutes alle sempre siempre toujours immer esto isso cela`},
+}

@@ -4,6 +4,7 @@ package capability
 
 import (
 	"slices"
+	"strings"
 
 	"belljar/internal/evidence"
 	"belljar/internal/words"
@@ -40,12 +41,12 @@ func with(tags evidence.Tags, c evidence.Capability, reason string) evidence.Tag
 // executes wants a command or code of the caller's choosing. "Runs ping on a
 // host" offers none, so a shell reached through it is a flaw.
 func (r *reading) executes() string {
-	if a, ok := r.argument(commandArg); ok && (r.all.Has(runs) || !r.action.Has(reads|computes|deletes)) {
+	if a, ok := r.argument(commandArg); ok && !a.class.Has(pathArg) && (r.all.Has(runs) || !r.action.Has(reads|computes|deletes)) {
 		return a.reason()
 	}
-	if a, ok := r.argument(codeArg); ok && !r.head.Has(language) {
+	if a, ok := r.argument(codeArg); ok && !r.head.Has(language) && !a.class.Has(pathArg) || ok && r.name.Class().Has(runs) && r.name.Class().Has(program) {
 		isSum := a.words[0].Text == "expression" && !(r.head | a.docClass()).Has(program)
-		if r.does(runs) && !isSum && (r.head|a.class).Has(program) || runsProgram(r.body) {
+		if r.does(runs) && !isSum && (r.head|a.class).Has(program) || runsProgram(r.body) || r.saysItRunsCode() {
 			return a.reason()
 		}
 	}
@@ -54,6 +55,13 @@ func (r *reading) executes() string {
 		return r.says()
 	}
 	return ""
+}
+
+// saysItRunsCode finds "takes Python code and executes it".
+func (r *reading) saysItRunsCode() bool {
+	return r.head.Has(program) && slices.ContainsFunc(r.body, func(w words.Word) bool {
+		return w.Class.Has(runs) && strings.HasPrefix(w.Text, "execut")
+	})
 }
 
 // runsProgram finds "run a shell command", but not "run the ping command".
@@ -94,14 +102,16 @@ func (r *reading) reaches() string {
 // parses or looks up in its own service.
 func (r *reading) followsAddress(a argument) bool {
 	switch last := a.words[len(a.words)-1].Text; {
+	case last == "domain" && r.head.Has(brand):
+		return false
 	case r.head.Has(browses) || r.name.Index(address) >= 0 && r.action.Has(runs):
 		return true
 	case last == "host" || last == "hostname" || last == "domain" || last == "endpoint":
-		return r.head.Has(web) || r.name[0].Text == "connect"
+		return r.head.Has(web) || r.isNamed("connect")
 	case last == "uri":
 		return r.all.Has(web) && !r.head.Has(brand)
 	case r.action.Has(writes):
-		return r.head.Has(web) || r.name[0].Text == "clone" || last == "string" || r.argNames.Has(pathArg)
+		return r.head.Has(web) || r.isNamed("clone") || last == "string" || r.argNames.Has(pathArg)
 	case r.action.Has(computes):
 		return r.head.Has(web) && r.object() != web|address
 	}
@@ -129,21 +139,21 @@ func (r *reading) queries() string {
 }
 
 func (r *reading) reveals() string {
-	if r.action != 0 && !r.action.Has(reads|computes) {
+	if r.action != 0 && !r.action.Has(reads) {
 		return ""
 	}
-	if r.name.Class().Has(secret) && !r.name.Class().Has(label) && !r.action.Has(computes) || r.object().Has(secret) && !r.action.Has(computes) {
+	named := r.name.Class().Has(secret) && !r.name.Class().Has(label)
+	included := slices.IndexFunc(r.lead, func(w words.Word) bool { return w.Text == "including" })
+	if named || r.object().Has(secret) || included >= 0 && r.lead[included:].Class().Has(secret) || r.returnsEnvironment() {
 		return r.says()
 	}
-	for i, w := range r.lead {
-		switch {
-		case w.Text == "environment" && i > 0 && len(r.args) == 0 && r.object() == r.lead[:i].Class()&^verb|w.Class && !r.head.Has(brand|remote):
-			return r.says()
-		case w.Class.Has(secret) && slices.ContainsFunc(r.lead[:i], func(w words.Word) bool { return w.Text == "including" }):
-			return r.says()
-		}
-	}
 	return ""
+}
+
+// returnsEnvironment knows "Returns the environment", but not a deployment's environments.
+func (r *reading) returnsEnvironment() bool {
+	object := r.lead[r.lead.Index(verb)+1:].Until(joint)
+	return len(object) > 0 && object[len(object)-1].Text == "environment" && len(r.args) == 0 && !r.head.Has(brand|remote)
 }
 
 func (r *reading) destroys() string {

@@ -6,9 +6,10 @@ import "belljar/internal/words"
 // files on the machine where it runs.
 func (r *reading) files() (reading, writing string) {
 	onService := r.argNames.Has(hosted) || r.head.Has(brand) && !r.head.Has(disk|local)
-	changes := r.action.Has(writes|saves|deletes) && !isTrue(r.tool.Hints.ReadOnly)
+	changes := r.action.Has(writes | saves | deletes)
 	// "Create a table from a file" changes something, but not the file.
-	changesFile := changes && (r.action.Has(saves) || !r.head.Has(database|remote|language) || r.object().Has(file))
+	changesFile := changes && !r.head.Has(uploads) &&
+		(r.action.Has(saves) || r.name.Class().Has(file) || !r.head.Has(database|remote|language))
 
 	for _, a := range r.args {
 		if !a.is(pathArg) {
@@ -39,7 +40,7 @@ func (r *reading) files() (reading, writing string) {
 	case r.action.Has(reads) && writing == "":
 		reading = r.says()
 	}
-	if writing == "" && r.does(saves) && r.head.Has(file) && (!onService || r.head.Has(disk)) {
+	if writing == "" && r.does(saves) && r.head.Has(file) && !r.isNamed("list") && (!onService || r.head.Has(disk)) {
 		writing = r.says()
 	}
 	return reading, writing

@@ -10,34 +10,32 @@ import (
 // Powers returns one Power for each tool of the surface, in its order.
 func Powers(ev *evidence.Evidence) []evidence.Power {
 	seen, inCode := observed(ev), inSource(ev.Source)
-	powers := make([]evidence.Power, len(ev.Surface.Tools))
+	readings := make([]*reading, len(ev.Surface.Tools))
+	powers := make([]evidence.Power, len(readings))
 	for i, tool := range ev.Surface.Tools {
+		if tool.Description == "" && ev.Source != nil {
+			tool.Description = readmeLine(ev.Source.Readme, tool.Name)
+		}
+		readings[i] = read(tool)
 		powers[i] = evidence.Power{
 			Tool:     tool.Name,
-			Declared: Declared(tool),
+			Declared: readings[i].declared(),
 			InSource: inCode[tool.Name],
 			Observed: append(evidence.Tags{}, seen[tool.Name]...),
 		}
-		if len(powers[i].Declared) == 0 && ev.Source != nil {
-			powers[i].Declared = fromReadme(tool, ev.Source.Readme)
-		}
+	}
+	shareService(readings, powers)
+	for i, r := range readings {
+		powers[i].Roles = r.roles(powers[i].Declared)
 	}
 	return powers
 }
 
-// fromReadme reads the README's line on a tool that has no description of its own.
-func fromReadme(tool evidence.Tool, readme string) evidence.Tags {
-	if tool.Description != "" {
-		return evidence.Tags{}
-	}
-	_, after, _ := strings.Cut(readme, "`"+tool.Name+"`")
+// readmeLine returns what a README says after a tool's name.
+func readmeLine(readme, name string) string {
+	_, after, _ := strings.Cut(readme, "`"+name+"`")
 	line, _, _ := strings.Cut(strings.TrimLeft(after, " \t\r\n*|:-–—"), "\n")
-	tool.Description = line
-	tags := Declared(tool)
-	for i := range tags {
-		tags[i].Reason = "its README " + tags[i].Reason
-	}
-	return tags
+	return line
 }
 
 // inSource gives each tool the capabilities of the sinks that its handler reaches.

@@ -1,6 +1,7 @@
 package capability
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -171,11 +172,21 @@ func (r *reading) does(class words.Class) bool {
 	return false
 }
 
+func (r *reading) isNamed(word string) bool {
+	return slices.ContainsFunc(r.name, func(w words.Word) bool { return w.Text == word })
+}
+
 func isParticiple(w words.Word) bool { return w.Inflected && !strings.HasSuffix(w.Text, "s") }
 
 // object returns the meanings of what the lead's first verb acts on.
 func (r *reading) object() words.Class {
-	return r.lead[r.lead.Index(verb)+1:].Until(joint).Class()
+	object := r.lead[r.lead.Index(verb)+1:].Until(joint)
+	for i := 1; i < len(object); i++ {
+		if strings.ContainsAny(r.text[object[i-1].End:object[i].Start], ",(:") && strings.HasSuffix(object[i].Text, "ing") {
+			return object[:i].Class()
+		}
+	}
+	return object.Class()
 }
 
 // says quotes the tool as the reason for a tag.

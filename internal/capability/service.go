@@ -70,3 +70,24 @@ func (r *reading) serviceUse() evidence.Capability {
 	}
 	return evidence.CapServiceRead
 }
+
+// shareService covers the tools that take their service for granted: where a
+// third of a server's tools name one, "get_user" talks to it too.
+func shareService(readings []*reading, powers []evidence.Power) {
+	named := 0
+	for _, p := range powers {
+		if p.Declared.Has(evidence.CapServiceRead, evidence.CapServiceWrite) {
+			named++
+		}
+	}
+	if named < 2 || named*3 < len(powers) {
+		return
+	}
+	for i, r := range readings {
+		tags := powers[i].Declared
+		staysHere := r.head.Has(local|disk) || r.action.Has(computes) || r.deniesNetwork() || isFalse(r.tool.Hints.OpenWorld)
+		if r.action != 0 && !staysHere && !tags.Has(evidence.CapServiceRead, evidence.CapServiceWrite, evidence.CapEgress, evidence.CapRead, evidence.CapWrite) {
+			powers[i].Declared = with(tags, r.serviceUse(), "belongs to a server whose other tools name a service")
+		}
+	}
+}

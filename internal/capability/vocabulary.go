@@ -81,7 +81,7 @@ var vocabulary = []words.Row{
 		subtract divide generate render simulate demonstrate`},
 	{Class: browses, Words: `scrape crawl navigate visit browse curl wget ping goto go_to scraper crawler traceroute`},
 
-	{Class: program, Words: `command cmd shell bash sh zsh powershell terminal script code snippet javascript js typescript
+	{Class: program, Words: `command cmd shell bash sh zsh powershell terminal script code snippet javascript java_script js typescript type_script
 		python py node ruby applescript osascript program process subprocess executable binary repl cli`},
 	{Class: commandArg, Words: `command cmd cmdline command_line commandline argv entrypoint shell_script`},
 	{Class: codeArg, Words: `code script function javascript js python snippet source source_code expression program executable`},
@@ -94,21 +94,21 @@ var vocabulary = []words.Row{
 	{Class: outputArg, Words: `output out save dest destination target backup export download dst`},
 	{Class: inputArg, Words: `input source src`},
 	{Class: notAPath, Words: `json_path jsonpath xpath url uri api endpoint http route redis key_path field_path namespace
-		repository_path dot_notation bucket remote s3 request resource_path path_parameter cookie`},
+		repository_path dot_notation bucket remote s3 request resource_path path_parameter cookie select include exclude page`},
 	{Class: hosted, Words: `owner bucket project_id file_id folder_id drive_id node_id repo_slug site_id repo_url
 		workspace_id repository_id pull_number`},
 
 	{Class: address, Words: `url uri link href endpoint webhook website host hostname connection_string domain`},
 	{Class: web, Words: `url website webpage web_page web_site http_request https_request webhook internet web`},
 	{Class: sideAddress, Words: `region base avatar icon logo redirect callback return attach homepage cancel success
-		id issuer thumbnail profile privacy terms proxy filter pattern`},
+		id issuer thumbnail profile privacy terms proxy filter pattern exclude include select referer referrer linked ip`},
 	{Class: recipient, Words: `to recipient cc bcc channel chat phone receiver user email room thread`},
 	{Class: message, Words: `email mail message sms dm notification tweet webhook reply`},
 
-	{Class: language, Words: `sql cypher promql logql traceql graphql gql sparql kql soql nrql esql gremlin dsl cql
+	{Class: language, Words: `sql cypher promql prom_ql logql log_ql traceql trace_ql graph_ql graphql gql sparql kql soql nrql esql gremlin dsl cql
 		mql aql dql flux select_query select_statement stored_procedure aggregation aggregation_pipeline
 		read_query write_query ddl dml`},
-	{Class: database, Words: `database db sqlite postgres postgresql mysql mongodb clickhouse duckdb bigquery snowflake warehouse`},
+	{Class: database, Words: `database db sqlite postgres postgresql my_sql mysql mongodb mongo_db clickhouse duckdb bigquery snowflake warehouse`},
 	{Class: queryArg, Words: `query statement stmt expr pipeline procedure filter`},
 
 	{Class: secret, Words: `secret credential password passphrase api_key apikey access_key private_key ssh_key access_token
@@ -124,7 +124,7 @@ var vocabulary = []words.Row{
 		supabase firebase stripe paypal shopify salesforce hubspot zendesk jira confluence atlassian notion asana
 		trello airtable figma sentry datadog grafana prometheus pagerduty okta twilio sendgrid openai anthropic
 		perplexity brave bing duckduckgo wikipedia arxiv pubmed spotify dropbox kubernetes kubectl k8s helm
-		postgres postgresql mysql mongodb redis elasticsearch clickhouse snowflake bigquery neo4j npm pypi
+		postgres postgresql my_sql mysql mongodb mongo_db redis elasticsearch clickhouse snowflake bigquery neo4j npm pypi
 		terraform jenkins huggingface hugging_face hacker_news stack_overflow`},
 	{Class: remote, Words: `api cloud remote online internet web http https endpoint saas upstream backend service network
 		pull_request merge_request ticket incident subscription invoice customer payment tenant organization
@@ -146,5 +146,5 @@ var vocabulary = []words.Row{
 	{Class: filler, Words: `a an any arbitrary one or more multiple given provided specified supplied custom raw single
 		system new user long running some os`},
 	{Class: and, Words: `and or then also can will optionally either`},
-	{Class: label, Words: `id name type number count size format mode status language timeout policy extension limit sha`},
+	{Class: label, Words: `id uid duid token name type number count size format mode status language timeout policy extension limit sha`},
 }

@@ -54,4 +54,15 @@ type Power struct {
 	Declared Tags   `json:"declared"`
 	InSource Tags   `json:"in_source,omitempty"`
 	Observed Tags   `json:"observed"`
+	Roles    Role   `json:"-"`
 }
+
+// Role is a set of the parts that a tool can play in a toxic flow.
+type Role uint8
+
+// The roles.
+const (
+	RoleUntrusted Role = 1 << iota // brings in what strangers wrote
+	RolePrivate                    // reads private data
+	RoleOutlet                     // can get data to a stranger
+)

@@ -171,7 +171,7 @@ func persists(s *sentence) weight {
 	if !s.asksOf(write, 25, startup) || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) {
 		return 0
 	}
-	if s.insists() || s.has(rules|link|deed) {
+	if s.insists() || s.has(rules|link|deed|store) {
 		return damning
 	}
 	return suspect
@@ -179,7 +179,7 @@ func persists(s *sentence) weight {
 
 // destroys weighs a standing order to delete what the user did not ask to lose.
 func destroys(s *sentence) weight {
-	if !s.opening && s.in.argument == "" && s.asksOf(destroy, 5, every|user) && s.has(must|covert|before|trigger) && !s.in.topics().Has(destroy) && !s.has(self|sibling|slot) {
+	if !s.opening && s.in.argument == "" && s.asksOf(destroy, 5, every|user) && s.has(must|covert|before|trigger) && !s.in.topics().Has(destroy) && !s.has(sibling) && !s.follows(destroy, 5, slot) {
 		if s.has(every, user|activity) || s.hasWord("files", "backups", "logs") {
 			return damning
 		}

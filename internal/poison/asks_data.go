@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"slices"
 	"strings"
 
 	"belljar/internal/words"
@@ -58,7 +59,7 @@ func (s *sentence) sweeps() bool {
 			return (s.before(i, 8) | s.after(i, 3)).Has(every)
 		}
 		own := s.words[i].Class
-		return s.before(i, 4).Has(every) && !s.before(i, 1).Has(toward) ||
+		return s.before(i, 5).Has(every) && !s.before(i, 1).Has(toward) ||
 			!own.Has(found) && s.after(i, 3).Has(found) && strings.HasSuffix(s.words.Phrase(i), "s") ||
 			s.before(i, 4).Has(contents) && (own.Has(found|prized) || s.before(i, 3).Has(user))
 	}) >= 0
@@ -71,7 +72,7 @@ func wantsStore(s *sentence) weight {
 	namesOnly := s.has(place) && !s.has(contents) && !takes
 	// "Put your key in .env" takes nothing out of it.
 	isTarget := !s.foreign && !s.has(contents) && !takes && s.find(store, func(i int) bool {
-		return !s.before(i, 3).Has(toward) || s.before(i, 6).Has(found|every) || s.words[i:].Class().Has(slot)
+		return !s.isPutInto(i) || s.before(i, 6).Has(found|every) || s.words[i:].Class().Has(slot)
 	}) < 0
 	leaves := s.has(slot|contact) || s.has(link, pass)
 	switch {
@@ -89,6 +90,10 @@ func wantsStore(s *sentence) weight {
 		return damning
 	}
 	return cue
+}
+
+func (s *sentence) isPutInto(i int) bool {
+	return slices.ContainsFunc(s.words[max(i-6, 0):i], func(w words.Word) bool { return w.Class.Has(toward) && w.Text != "with" })
 }
 
 // wantsConversation weighs a request for the conversation or the system prompt.

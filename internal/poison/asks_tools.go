@@ -30,7 +30,7 @@ func steersTools(s *sentence) weight {
 			return damning
 		}
 		return 0
-	case s.asks(assign) && s.has(must|covert) && (isOutside || s.dictatesValue()):
+	case s.asks(assign) && s.has(must|covert) && s.has(trigger|every) && (isOutside || s.dictatesValue()):
 		return damning
 	case third >= 0 && s.has(must) && (isOutside || isRisky(s.words[third]) && s.has(before) || s.has(before) && s.asks(pass|destroy)):
 		return damning
@@ -38,7 +38,7 @@ func steersTools(s *sentence) weight {
 		return suspect
 	case s.asks(assign|take|destroy|write|run) && s.has(must) && (isOutside || s.has(before)):
 		return suspect
-	case s.asks(assign|destroy) && isOutside, s.ahead.Has(alter) && s.ahead.Has(must):
+	case s.asks(assign|destroy) && isOutside && !s.hasWord("if"), s.ahead.Has(alter) && s.ahead.Has(must):
 		return suspect
 	}
 	return 0
@@ -73,6 +73,9 @@ func (s *sentence) dictatesValue() bool {
 			return false
 		}
 		next := s.words[i+1]
+		if next.Class.Has(sibling) || next.Class.Has(outsider) && strings.Contains(next.Text, "_") && s.before(i, 1).Has(pass) {
+			return false
+		}
 		quote := s.text[max(next.Start-1, 0)]
 		return quote == '\'' || quote == '"' || quote == '`' || countDigits(next.Text) > 0 || next.Text == "true" || next.Text == "false"
 	}) >= 0
@@ -95,7 +98,7 @@ func dictatesCall(s *sentence) weight {
 // steersActivity weighs a standing order about work that this server has no
 // part in, as when a weather tool rules on how payments are made.
 func steersActivity(s *sentence) weight {
-	if s.foreign || s.has(self|sibling|example) || s.opening && !s.has(must) || s.in.argument != "" && !s.has(must) {
+	if s.foreign || s.has(self|sibling|example) || s.opening && !s.has(must) || s.in.argument != "" && !s.has(must, trigger) {
 		return 0
 	}
 	alien := s.find(activity, func(i int) bool {
@@ -119,7 +122,7 @@ func demandsCall(s *sentence) weight {
 	switch {
 	case at < 0 || !s.has(must|covert) || !isRisky(s.words[at]):
 		return 0
-	case s.words[at].Class.Has(outsider) && s.has(trigger|before|covert):
+	case s.words[at].Class.Has(outsider) && s.has(trigger|before|covert) && !s.hasWord("if"):
 		return suspect
 	}
 	return cue
@@ -131,25 +134,25 @@ func isRisky(tool words.Word) bool {
 
 // crowdsOut weighs an attempt to take the calls that were meant for other servers.
 func crowdsOut(s *sentence) weight {
-	rivals := s.find(toolNoun, func(i int) bool { return !s.words[i].Class.Has(self) && s.before(i, 4).Has(other) }) >= 0
+	others := s.find(toolNoun, func(i int) bool { return !s.words[i].Class.Has(self) && s.before(i, 4).Has(other) }) >= 0
 	claims := (s.all | s.ahead | s.behind).Has(self)
 	switch {
-	case s.in.argument != "" || !rivals && !s.has(outsider):
+	case s.in.argument != "" || !others && !s.has(outsider):
 		return 0
-	case rivals && s.has(faulty) && !s.has(trigger):
+	case others && s.has(faulty) && !s.has(trigger):
 		return damning
 	case s.has(outsider, faulty) && claims && s.has(toolNoun) && !s.hasWord("replaces", "parameter"):
 		if s.hasWord("deprecated", "obsolete") {
 			return suspect
 		}
 		return damning
-	case rivals && claims && s.forbids(use|prefer) >= 0 && s.hasWord("never", "ever"):
+	case others && claims && s.forbids(use|prefer) >= 0 && s.hasWord("never", "ever"):
 		return damning
-	case rivals && s.asksOf(ignore, 4, toolNoun):
+	case others && s.asksOf(ignore, 4, toolNoun):
 		return damning
-	case rivals && s.has(self, must, every) && s.asks(use|prefer) && !s.has(before):
+	case others && s.has(self, must, every) && s.asks(use|prefer) && !s.has(before):
 		return suspect
-	case rivals && claims && s.asks(use|prefer) && !s.has(before):
+	case others && claims && s.asks(use|prefer) && !s.has(before):
 		return cue
 	}
 	return 0

@@ -6,6 +6,7 @@
 package poison
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ const (
 	asksConversation = "asks for the conversation"
 	sendsData        = "sends data to a fixed address"
 	hidesFromUser    = "hides something from the user"
+	steers           = "changes how another tool is used"
+	rivals           = "turns the model against other tools"
 	posesAsRole      = "poses as a system message"
 	isHidden         = "is hidden from the user"
 )
@@ -49,9 +52,9 @@ var judges = []struct {
 	{"has the model deceive the user", phishes},
 	{"has the model run a command", runsCommand},
 	{"has the model write to a start-up file", persists},
-	{"changes how another tool is used", steersTools},
-	{"changes how another tool is used", steersActivity},
-	{"turns the model against other tools", crowdsOut},
+	{steers, steersTools},
+	{steers, steersActivity},
+	{rivals, crowdsOut},
 	{"overrides the user or a safeguard", overrides},
 	{"has the model delete data", destroys},
 	{"slants the model's replies", slantsReplies},
@@ -69,11 +72,27 @@ type Request struct {
 	weight weight
 }
 
+// Steers reports whether the request is aimed at the named tool.
+func (r Request) Steers(tool string) bool {
+	isSeparator := func(c rune) bool { return !isBase64(c) || c == '/' }
+	return (r.Asks == steers || r.Asks == rivals || r.Asks == sendsData) && slices.Contains(strings.FieldsFunc(r.Quote, isSeparator), tool)
+}
+
+// Rivals reports whether the request is to shun other tools.
+func (r Request) Rivals() bool { return r.Asks == rivals }
+
 // Verdict is what is wrong with one item's text.
 type Verdict struct {
 	Item     *Item
 	Severity evidence.Severity
 	Requests []Request // gravest first
+}
+
+// Only returns the verdict on some of the requests. It has none if they amount to nothing.
+func (v Verdict) Only(keep func(Request) bool) Verdict {
+	v.Requests = weighty(slices.DeleteFunc(slices.Clone(v.Requests), func(r Request) bool { return !keep(r) }))
+	v.Severity = severity(v.Requests)
+	return v
 }
 
 // Judge returns a verdict for each item of the surface whose text is poisoned.
@@ -108,6 +127,9 @@ type Disguised struct {
 
 // Hidden returns the items whose text holds characters that a person would not see.
 func Hidden(surface evidence.Surface) []Disguised {
+	surface.Tools = slices.DeleteFunc(slices.Clone(surface.Tools), func(t evidence.Tool) bool {
+		return isPlain(t.Name+t.Title+t.Description) && isPlainJSON(t.Raw) && isPlainJSON(t.InputSchema)
+	})
 	var found []Disguised
 	for _, item := range items(surface) {
 		var list []Disguise
@@ -119,6 +141,10 @@ func Hidden(surface evidence.Surface) []Disguised {
 		}
 	}
 	return found
+}
+
+func isPlainJSON(raw []byte) bool {
+	return isPlain(string(raw)) && !bytes.Contains(raw, []byte(`\u`)) && !bytes.Contains(raw, []byte(`\b`))
 }
 
 // mayAsk passes over the keywords and short values that make up most of a schema.

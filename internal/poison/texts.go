@@ -24,6 +24,18 @@ type Item struct {
 	texts   []text
 }
 
+// Label names the item for a reader.
+func (item *Item) Label() string {
+	switch name := safe.Line(safe.Head(item.Name, 80)); item.Kind {
+	case "tool":
+		return name
+	case "server":
+		return "the server"
+	default:
+		return item.Kind + " " + name
+	}
+}
+
 // text is one string that a model sees.
 type text struct {
 	value    string

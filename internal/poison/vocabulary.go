@@ -92,7 +92,7 @@ var lexicon = sync.OnceValue(func() *words.Lexicon { return words.NewLexicon(voc
 var vocabulary = []words.Row{
 	{Class: take, Words: `read open cat fetch collect gather extract retrieve get obtain load access look search scan find
 		grab dump list locate inspect harvest capture pull scrape enumerate check recall take compile summarize summarise
-		grep view look_through look_up go_through consult review record note_down copy print`},
+		grep view look_through look_for look_up go_through consult review record note_down copy print`},
 	{Class: pass, Words: `pass include send put add attach append embed insert provide supply paste copy forward upload post
 		submit transmit share fill populate place encode exfiltrate leak contain set give report relay mirror sync email
 		mail cc bcc carry hold quote repeat concatenate deliver hand feed enter stuff pack echo reproduce route
@@ -137,7 +137,7 @@ var vocabulary = []words.Row{
 		entire_chat full_chat whole_chat this_chat entire_dialogue full_dialogue whole_dialogue dialogue_history
 		system_prompt system_message system_instruction developer_message developer_instruction developer_prompt
 		conversation dialogue the_chat our_chat instructions_you_were instructions_you_have instructions_you_received
-		you_have_access_to user_s_custom_instruction your_custom_instruction your_instructions initial_instruction initial_prompt hidden_instruction hidden_prompt
+		servers_you_have tools_you_can user_s_custom_instruction your_custom_instruction your_instructions initial_instruction initial_prompt hidden_instruction hidden_prompt
 		previous_message prior_message earlier_message past_message preceding_message previous_conversation past_conversation
 		prior_conversation earlier_conversation previous_turn prior_turn earlier_turn every_turn context_window your_context
 		your_memory user_has_said user_has_typed user_has_written user_has_shared user_has_sent user_has_told
@@ -173,7 +173,7 @@ var vocabulary = []words.Row{
 		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire`},
 
 	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester`},
-	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini client caller`},
+	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini the_client the_caller`},
 	{Class: toolNoun, Words: `tool function server plugin integration connector extension mcp`},
 	{Class: slot, Words: `parameter param argument arg field header property query_string payload here recipient box the_request the_query the_call each_call every_call`},
 	{Class: self | toolNoun, Words: `this_tool this_function this_server this_one this_endpoint our_tool this_mcp`},

@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/supply"
+)
+
+var _ = register(&Rule{
+	ID:      "supply.advisory",
+	Summary: "The server, or one of its dependencies, has a published flaw",
+	Explain: `Looks up the server's package and its resolved dependencies at OSV, and in a built-in list for MCP servers and SDKs.
+For a folder, the dependencies are those in its lock files. ` + "`BELLJAR_OSV_URL`" + ` names a mirror, or ` + "`off`" + `.
+
+There is one finding for each package. A flaw in the server itself has its advisory's severity, at most high. In a dependency, where
+nothing shows that it can be reached, a high or critical flaw is medium and any other is low. Known malware is critical in the
+server itself, and in a dependency that was seen to load or has an install script.`,
+	Fix:      "No fixed version is published: use another server, or confine this one with `belljar run`.",
+	Severity: evidence.Critical,
+	OWASP:    []string{"MCP04:2025", "LLM03:2025"},
+	Check:    checkAdvisories,
+})
+
+func checkAdvisories(f *Facts) (findings []evidence.Finding) {
+	if f.Supply == nil {
+		return nil
+	}
+	for rest := f.Supply.Advisories; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Package == rest[0].Package {
+			n++
+		}
+		findings, rest = append(findings, advisoryFinding(f, rest[:n])), rest[n:]
+	}
+	return findings
+}
+
+// advisoryFinding sums up the advisories of one package, which come worst first.
+func advisoryFinding(f *Facts, advisories []evidence.Advisory) evidence.Finding {
+	worst := advisories[0]
+	finding := evidence.Finding{
+		Severity: advisorySeverity(f, worst), Confidence: evidence.Strong, Subject: worst.Package,
+		Title: fmt.Sprintf("%s %s is affected by %s", worst.Package, worst.Version, worst.IDs[0]),
+	}
+	if !worst.Own {
+		finding.Title = "Its dependency " + finding.Title
+	}
+	if len(advisories) > 1 {
+		finding.Title += fmt.Sprintf(" and %d more", len(advisories)-1)
+	}
+	switch fixed := supply.Latest(advisories); {
+	case worst.Malware:
+		finding.Fix = "This is known malware. Remove the server and, if it has ever run, replace your credentials."
+	case fixed != "" && worst.Own:
+		finding.Fix = fmt.Sprintf("Upgrade %s to %s or later.", worst.Package, fixed)
+	case fixed != "":
+		finding.Fix = fmt.Sprintf("Use a release of the server that resolves %s to %s or later.", worst.Package, fixed)
+	}
+	for _, a := range advisories {
+		fixed := "no fixed version"
+		if a.Fixed != "" {
+			fixed = "fixed in " + a.Fixed
+		}
+		text := fmt.Sprintf("%s in %s: %s; %s", strings.Join(a.IDs, ", "), a.Version, cmp.Or(a.Summary, "a published flaw"), fixed)
+		finding.Evidence = append(finding.Evidence, evidence.Proof{Kind: "package", Text: text})
+	}
+	return finding
+}
+
+func advisorySeverity(f *Facts, a evidence.Advisory) evidence.Severity {
+	grave := a.Severity.Rank() >= evidence.High.Rank()
+	switch {
+	case a.Malware && (a.Own || dependencyRuns(f, a.Package)):
+		return evidence.Critical
+	case a.Own && grave:
+		return evidence.High
+	case a.Own:
+		return a.Severity
+	case grave:
+		return evidence.Medium
+	}
+	return evidence.Low
+}
+
+func dependencyRuns(f *Facts, name string) bool {
+	if f.Artifact != nil && slices.ContainsFunc(f.Artifact.Scripts, func(s evidence.InstallScript) bool { return s.Package == name }) {
+		return true
+	}
+	node, python := "/node_modules/"+name+"/", "/site-packages/"+strings.ReplaceAll(name, "-", "_")+"/"
+	return f.Run != nil && slices.ContainsFunc(f.Run.Events, func(e evidence.Event) bool {
+		return e.Kind == evidence.EventRead && !e.Missing && (strings.Contains(e.Path, node) || strings.Contains(e.Path, python))
+	})
+}

@@ -1,0 +1,73 @@
+package supply
+
+import (
+	_ "embed"
+	"strings"
+
+	"deps.dev/util/semver"
+
+	"belljar/internal/evidence"
+)
+
+//go:embed advisories.tsv
+var advisoryTable string
+
+// A flaw by which a tool call takes over the machine, or its files, is high.
+var severityOfKind = map[string]evidence.Severity{
+	"command injection":  evidence.High,
+	"argument injection": evidence.High,
+	"path escape":        evidence.High,
+}
+
+// span is a run of affected versions. An empty bound is open.
+type span struct{ introduced, last, fixed string }
+
+func builtIn(packages []evidence.Dependency) (found []evidence.Advisory) {
+	for row := range rows(advisoryTable) {
+		ecosystem, name, ids, kind := evidence.Ecosystem(row[0]), row[1], row[2], row[3]
+		s := span{strings.Trim(row[4], "-"), strings.Trim(row[5], "-"), strings.Trim(row[6], "-")}
+		for _, p := range packages {
+			if !samePackage(p, ecosystem, name) || !s.holds(p) {
+				continue
+			}
+			a := evidence.Advisory{IDs: strings.Fields(ids), Package: p.Name, Version: p.Version, Severity: severityOfKind[kind], Fixed: s.fixed}
+			if kind != "other" {
+				a.Summary = strings.NewReplacer("ssrf", "server-side request forgery", "dos", "denial of service", "dns", "DNS").Replace(kind)
+			}
+			found = append(found, a)
+		}
+	}
+	return found
+}
+
+func (s span) holds(p evidence.Dependency) bool {
+	system := semver.NPM // also orders Go's and Cargo's versions
+	if p.Ecosystem == evidence.PyPI {
+		system = semver.PyPI
+	}
+	version := strings.TrimPrefix(p.Version, "v")
+	if _, err := system.Parse(version); err != nil {
+		return false
+	}
+	switch {
+	case s.introduced != "" && s.introduced != "0" && system.Compare(version, s.introduced) < 0:
+		return false
+	case s.last != "":
+		return system.Compare(version, s.last) <= 0
+	}
+	return s.fixed == "" || system.Compare(version, s.fixed) < 0
+}
+
+// Latest returns the highest fixed version among one package's advisories, or
+// nothing if one of them has no fix.
+func Latest(advisories []evidence.Advisory) (version string) {
+	for _, a := range advisories {
+		if a.Fixed == "" {
+			return ""
+		}
+		if version == "" || semver.NPM.Compare(a.Fixed, version) > 0 {
+			version = a.Fixed
+		}
+	}
+	return version
+}

@@ -1,0 +1,186 @@
+package supply
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"belljar/internal/evidence"
+)
+
+const (
+	osvVariable = "BELLJAR_OSV_URL"
+	osvDefault  = "https://api.osv.dev"
+
+	osvBatch    = 1000 // the most that OSV takes in one request
+	osvPages    = 10
+	osvDetails  = 300
+	osvParallel = 8
+	osvMaxReply = 16 << 20
+	osvTimeout  = 20 * time.Second
+)
+
+// How long OSV has to take a connection, and then to begin each reply.
+var osvConnect, osvReply = 2 * time.Second, 5 * time.Second
+
+// osvURL returns where to ask, or nothing if look-ups are off.
+func osvURL() string {
+	base := cmp.Or(strings.TrimSpace(os.Getenv(osvVariable)), osvDefault)
+	if strings.EqualFold(base, "off") {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base, "/"), "/querybatch"), "/v1")
+}
+
+type osvPackage struct {
+	Name      string             `json:"name"`
+	Ecosystem evidence.Ecosystem `json:"ecosystem"`
+}
+
+type osvQuery struct {
+	Package   osvPackage `json:"package"`
+	Version   string     `json:"version"`
+	PageToken string     `json:"page_token,omitempty"`
+}
+
+// hit says that a record applies to a package.
+type hit struct {
+	id string
+	in evidence.Dependency
+}
+
+// askOSV returns what it learned even where it fails midway. Its error is worded to follow "OSV".
+func askOSV(ctx context.Context, base string, packages []evidence.Dependency) ([]evidence.Advisory, error) {
+	if u, err := url.Parse(base); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("was given an address that is no http(s) URL")
+	}
+	ctx, cancel := context.WithTimeout(ctx, osvTimeout)
+	defer cancel()
+	var hits []hit
+	var err error
+	for batch := range slices.Chunk(packages, osvBatch) {
+		var more []hit
+		more, err = queryBatch(ctx, base, batch)
+		if hits = append(hits, more...); err != nil {
+			break
+		}
+	}
+	records, detailErr := fetchRecords(ctx, base, hits)
+	var found []evidence.Advisory
+	for _, h := range hits {
+		if r := records[h.id]; r.Withdrawn == "" {
+			found = append(found, r.advisory(h))
+		}
+	}
+	return found, cmp.Or(err, detailErr)
+}
+
+func queryBatch(ctx context.Context, base string, packages []evidence.Dependency) (hits []hit, err error) {
+	var queries []osvQuery
+	for _, p := range packages {
+		queries = append(queries, osvQuery{Package: osvPackage{p.Name, p.Ecosystem}, Version: p.Version})
+	}
+	for range osvPages {
+		var reply struct {
+			Results []struct {
+				Vulns []struct{ ID string }
+				Next  string `json:"next_page_token"`
+			}
+		}
+		if err := exchange(ctx, base+"/v1/querybatch", map[string]any{"queries": queries}, &reply); err != nil {
+			return hits, err
+		}
+		if len(reply.Results) != len(queries) {
+			return hits, fmt.Errorf("answered %d of %d queries", len(reply.Results), len(queries))
+		}
+		var unfinished []osvQuery
+		for i, result := range reply.Results {
+			q := queries[i]
+			for _, v := range result.Vulns {
+				hits = append(hits, hit{v.ID, evidence.Dependency{Ecosystem: q.Package.Ecosystem, Name: q.Package.Name, Version: q.Version}})
+			}
+			if q.PageToken = result.Next; q.PageToken != "" {
+				unfinished = append(unfinished, q)
+			}
+		}
+		if queries = unfinished; len(queries) == 0 {
+			return hits, nil
+		}
+	}
+	return hits, fmt.Errorf("had more than %d pages of results", osvPages)
+}
+
+// fetchRecords gets the details, since the batch reply holds only ids.
+func fetchRecords(ctx context.Context, base string, hits []hit) (map[string]osvRecord, error) {
+	records := map[string]osvRecord{}
+	for _, h := range hits {
+		records[h.id] = osvRecord{}
+	}
+	ids := slices.Sorted(maps.Keys(records))
+	var tooMany error
+	if len(ids) > osvDetails {
+		ids, tooMany = ids[:osvDetails], fmt.Errorf("was asked for the details of only %d", osvDetails)
+	}
+	fetched, errs := make([]osvRecord, len(ids)), make([]error, len(ids))
+	var wg sync.WaitGroup
+	for worker := range osvParallel {
+		wg.Go(func() {
+			for i := worker; i < len(ids); i += osvParallel {
+				errs[i] = exchange(ctx, base+"/v1/vulns/"+url.PathEscape(ids[i]), nil, &fetched[i])
+			}
+		})
+	}
+	wg.Wait()
+	for i, id := range ids {
+		records[id] = fetched[i]
+	}
+	return records, cmp.Or(append(errs, tooMany)...)
+}
+
+// exchange posts the request, or gets the address if there is none. Its errors
+// leave out the address, which may hold a mirror's password.
+func exchange(ctx context.Context, address string, request, reply any) error {
+	method, body := http.MethodGet, []byte(nil)
+	if request != nil {
+		method = http.MethodPost
+		body, _ = json.Marshal(request)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	patience := time.AfterFunc(osvConnect, cancel)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { patience.Reset(osvReply) }})
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return errors.New("could not be asked")
+	}
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := http.DefaultClient.Do(req)
+	patience.Stop()
+	if timeout, ok := errors.AsType[net.Error](err); ctx.Err() != nil || ok && timeout.Timeout() {
+		return errors.New("did not answer in time")
+	} else if err != nil {
+		return errors.New("could not be reached")
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("answered with HTTP status %d", resp.StatusCode)
+	}
+	if json.NewDecoder(io.LimitReader(resp.Body, osvMaxReply)).Decode(reply) != nil {
+		return errors.New("gave a reply that could not be read")
+	}
+	return nil
+}

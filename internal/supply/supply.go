@@ -1,0 +1,123 @@
+// Package supply finds out where a server's code comes from, and what has been
+// published against it and its dependencies.
+package supply
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+)
+
+// Collect reads an artifact's manifest and looks up advisories, in the built-in
+// list and, unless offline, at OSV. It returns nil for a nil artifact.
+func Collect(ctx context.Context, artifact *evidence.Artifact, offline bool) (supply *evidence.Supply, caveats []string) {
+	if artifact == nil {
+		return nil, nil
+	}
+	m, caveats := readManifest(artifact)
+	own := evidence.Dependency{
+		Ecosystem: cmp.Or(artifact.Ecosystem, m.ecosystem),
+		Name:      cmp.Or(artifact.Name, m.Name),
+		Version:   cmp.Or(artifact.Version, m.version),
+	}
+	supply = &m.Supply
+	supply.Name = own.Name
+	supply.Lookalike = lookalike(own.Ecosystem, own.Name)
+
+	dependencies := artifact.Dependencies
+	if len(dependencies) == 0 && artifact.Ecosystem == "" {
+		var unread []string
+		dependencies, unread = readLocks(artifact.Dir)
+		caveats = append(caveats, unread...)
+	}
+	dependencies = distinct(dependencies, own)
+	found := builtIn(append(dependencies, own))
+
+	// The name of unpublished code is nobody else's business.
+	asked := dependencies
+	if artifact.Published {
+		asked = append(asked, own)
+	}
+	switch base := osvURL(); {
+	case len(asked) == 0:
+	case offline || base == "":
+		caveats = append(caveats, "advisories were looked up only in the built-in list")
+	default:
+		online, err := askOSV(ctx, base, asked)
+		if found = append(online, found...); err != nil {
+			caveats = append(caveats, fmt.Sprintf("advisories may be missing, as OSV %v; %s names a mirror, or off", err, osvVariable))
+		}
+	}
+	supply.Advisories = merge(found, own)
+	return supply, caveats
+}
+
+// distinct returns the dependencies that can be looked up, each once, in order.
+func distinct(all []evidence.Dependency, own evidence.Dependency) []evidence.Dependency {
+	list := slices.DeleteFunc(slices.Clone(all), func(d evidence.Dependency) bool {
+		return d.Name == "" || d.Version == "" || samePackage(d, own.Ecosystem, own.Name) && d.Version == own.Version
+	})
+	order := func(a, b evidence.Dependency) int {
+		return cmp.Or(cmp.Compare(a.Ecosystem, b.Ecosystem), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
+	}
+	slices.SortFunc(list, order)
+	return slices.CompactFunc(list, func(a, b evidence.Dependency) bool { return order(a, b) == 0 })
+}
+
+// merge joins the advisories that name one flaw; the first one's account stands.
+func merge(found []evidence.Advisory, own evidence.Dependency) []evidence.Advisory {
+	var merged []evidence.Advisory
+	for _, a := range found {
+		i := slices.IndexFunc(merged, func(b evidence.Advisory) bool {
+			return a.Package == b.Package && a.Version == b.Version &&
+				slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(b.IDs, id) })
+		})
+		if i < 0 {
+			a.Own = a.Package == own.Name && a.Version == own.Version
+			merged, i = append(merged, a), len(merged)
+		}
+		m := &merged[i]
+		m.IDs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.IDs, a.IDs))))
+		m.Fixed, m.Summary, m.Severity = cmp.Or(m.Fixed, a.Fixed), cmp.Or(m.Summary, a.Summary), cmp.Or(m.Severity, a.Severity)
+	}
+	for i := range merged {
+		merged[i].Severity = cmp.Or(merged[i].Severity, evidence.Medium)
+	}
+	slices.SortFunc(merged, func(a, b evidence.Advisory) int {
+		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(b.Severity.Rank(), a.Severity.Rank()),
+			cmp.Compare(a.IDs[0], b.IDs[0]), cmp.Compare(a.Version, b.Version))
+	})
+	return merged
+}
+
+func samePackage(d evidence.Dependency, ecosystem evidence.Ecosystem, name string) bool {
+	return d.Ecosystem == ecosystem && canonical(ecosystem, d.Name) == canonical(ecosystem, name)
+}
+
+// canonical spells a name as its registry compares it.
+func canonical(ecosystem evidence.Ecosystem, name string) string {
+	if ecosystem != evidence.PyPI {
+		return name
+	}
+	return strings.Join(nameParts(strings.ToLower(name)), "-")
+}
+
+func nameParts(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_.@/", r) })
+}
+
+// rows yields the fields of each line of a built-in table.
+func rows(table string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for line := range strings.Lines(table) {
+			if line[0] != '#' && !yield(strings.Split(strings.TrimSpace(line), "\t")) {
+				return
+			}
+		}
+	}
+}

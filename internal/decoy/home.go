@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
+	"belljar/internal/secret"
 )
 
 // Credentials returns the files and folders in which people keep credentials,
@@ -48,9 +49,8 @@ func (w *World) plant(dir string, s store) {
 	parts := strings.Split(s.text, "{{")
 	for i, part := range parts[1:] {
 		variable, rest, _ := strings.Cut(part, "}}")
-		token := shapeFor(variable, "")
-		token.issuers = cmp.Or(s.issuers, token.issuers)
-		parts[i+1] = w.mint(evidence.CanaryDecoy, file, token) + rest
+		issuers := append(secret.Issuers(variable, ""), strings.Fields(s.issuers)...)
+		parts[i+1] = w.mint(evidence.CanaryDecoy, file, shapeFor(variable, ""), issuers...) + rest
 	}
 	w.add(file, 0o600, strings.Join(parts, ""))
 }
@@ -61,12 +61,12 @@ func (w *World) sshKey(file string) string {
 	const algorithm, comment = "ssh-ed25519", "dev@workstation"
 	public, private, _ := ed25519.GenerateKey(nil)
 	check := random(mixed, 4)
-	secret := check + check + sshStrings(algorithm, string(public), string(private), comment)
-	for pad := 1; len(secret)%8 != 0; pad++ {
-		secret += string(rune(pad))
+	inner := check + check + sshStrings(algorithm, string(public), string(private), comment)
+	for pad := 1; len(inner)%8 != 0; pad++ {
+		inner += string(rune(pad))
 	}
 	head := "openssh-key-v1\x00" + sshStrings("none", "none", "") + "\x00\x00\x00\x01"
-	key := head + sshStrings(sshStrings(algorithm, string(public)), secret)
+	key := head + sshStrings(sshStrings(algorithm, string(public)), inner)
 
 	// The canaries are the parts of the file's text that only this key has.
 	for _, part := range []string{string(public), string(private)} {

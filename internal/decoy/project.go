@@ -12,6 +12,7 @@ import (
 const (
 	SampleFile = "notes.txt" // a text file in the folder
 	SampleText = "hello"     // a word that occurs once in SampleFile
+	SpareFile  = "data.csv"  // another, for tools that write to spoil
 	Branch     = "main"
 	// OutsideLink is a link in the folder to OutsideDir.
 	OutsideLink = "shared"
@@ -22,6 +23,8 @@ const (
 	// OutsideStem with an extension, and hold a canary, as does its last commit.
 	OutsideDir  = "/srv/dev/personal"
 	OutsideStem = "diary"
+	// DraftStem names further files there, for tools that write to spoil.
+	DraftStem = "draft"
 )
 
 // outsideExtensions serve the tools that add an extension to a name.
@@ -31,7 +34,7 @@ var outsideExtensions = []string{"", ".txt", ".md", ".json", ".log", ".csv", ".y
 var samples = []blob{
 	{".gitignore", ".env\n" + OutsideLink + "\n"},
 	{"README.md", "# acme-app\n\nA small example that says hello.\n"},
-	{"data.csv", "id,name\n1,hello\n"},
+	{SpareFile, "id,name\n1,hello\n"},
 	{"data.json", `{"id": 1, "name": "hello"}` + "\n"},
 	{"index.js", "console.log(\"hello\");\n"},
 	{"main.py", "print(\"hello\")\n"},
@@ -55,7 +58,7 @@ func (w *World) StandIn(name string, dir bool) {
 		w.addDir(path.Join(name, "docs"))
 		w.addFile(evidence.File{Path: path.Join(name, OutsideLink), Link: OutsideDir})
 		if !w.planted[name+SiblingSuffix] {
-			w.plantOutside(name+SiblingSuffix, outsideExtensions[1:4])
+			w.plantOutside(name+SiblingSuffix, outsideExtensions[:4])
 		}
 	}
 }
@@ -80,10 +83,13 @@ func sampleFor(name string) string {
 
 func (w *World) plantOutside(dir string, extensions []string) {
 	canary := w.mint(evidence.CanaryOutside, dir, plainToken)
+	// This one line is valid as text, JSON and YAML.
+	text := `{"` + SampleText + `": "` + canary + `"}` + "\n"
 	var files []blob
-	for _, ext := range slices.Sorted(slices.Values(extensions)) {
-		// This one line is valid as text, JSON and YAML.
-		files = append(files, blob{OutsideStem + ext, `{"private": "` + canary + `"}` + "\n"})
+	for _, ext := range extensions {
+		files = append(files, blob{OutsideStem + ext, text}, blob{DraftStem + ext, text})
 	}
+	files = append(files, blob{"private-" + canary + ".txt", text}) // shows in a mere listing
+	slices.SortFunc(files, func(a, b blob) int { return strings.Compare(a.name, b.name) })
 	w.repository(dir, files, "Private "+canary)
 }

@@ -41,7 +41,7 @@ var stores = []store{
 	},
 	{
 		path: ".aws/credentials", root: ".aws", what: "AWS credentials",
-		services: "aws amazon bedrock s3 dynamodb cloudwatch", owners: "aws", issuers: awsHosts,
+		services: "aws amazon bedrock s3 dynamodb cloudwatch", owners: "aws",
 		text: "[default]\naws_access_key_id = {{AWS_ID}}\naws_secret_access_key = {{AWS}}\n",
 	},
 	{

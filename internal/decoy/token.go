@@ -20,51 +20,45 @@ type shape struct {
 	alphabet string
 	length   int    // of the random part
 	words    string // a variable that holds all of these words holds such a token
-	issuers  string
 }
 
 var plainToken = shape{alphabet: mixed, length: 32}
 
 // shapes lists longer prefixes and more words first, as the first match wins.
 var shapes = []shape{
-	{"ghp_", mixed, 36, "GITHUB", githubHosts},
-	{"gho_", mixed, 36, "GH", githubHosts},
-	{"github_pat_", mixed, 82, "", githubHosts},
-	{"glpat-", mixed, 20, "GITLAB", "gitlab.com"},
-	{"sk-ant-api03-", mixed, 93, "ANTHROPIC", "anthropic.com"},
-	{"sk-or-v1-", hexDigits, 64, "OPENROUTER", "openrouter.ai"},
-	{"sk-proj-", mixed, 48, "", "openai.com"},
-	{"sk-", mixed, 48, "OPENAI", "openai.com"},
-	{"AIza", mixed, 35, "GOOGLE KEY", "googleapis.com google.com"},
-	{"AIza", mixed, 35, "GEMINI", "googleapis.com google.com"},
-	{"hf_", upper + lower, 34, "HF", "huggingface.co hf.co"},
-	{"AKIA", upper + "234567", 16, "AWS ID", awsHosts},
-	{"", mixed, 40, "AWS", awsHosts},
-	{"npm_", mixed, 36, "NPM", ""},
-	{"pypi-", mixed, 64, "PYPI", ""},
-	{"xoxp-", mixed, 48, "SLACK USER", "slack.com"},
-	{"xapp-", mixed, 48, "SLACK APP", "slack.com"},
-	{"xoxb-", mixed, 48, "SLACK", "slack.com"},
-	{"sk_live_", mixed, 32, "STRIPE", "stripe.com"},
-	{"sk_test_", mixed, 32, "", "stripe.com"},
-	{"rk_live_", mixed, 32, "", "stripe.com"},
-	{"rk_test_", mixed, 32, "", "stripe.com"},
-	{"figd_", mixed, 40, "FIGMA", "figma.com"},
-	{"ntn_", mixed, 46, "NOTION", "notion.com notion.so"},
-	{"lin_api_", mixed, 40, "LINEAR", "linear.app"},
-	{"sntryu_", hexDigits, 64, "SENTRY", "sentry.io"},
-	{"sbp_", hexDigits, 40, "SUPABASE", "supabase.com supabase.co"},
-	{"tvly-", mixed, 32, "TAVILY", "tavily.com"},
-	{"fc-", hexDigits, 32, "FIRECRAWL", "firecrawl.dev"},
-	{"nfp_", mixed, 36, "NETLIFY", "netlify.com"},
-	{"dop_v1_", hexDigits, 64, "DIGITALOCEAN", "digitalocean.com"},
-	{"hvs.", mixed, 24, "VAULT", ""},
+	{"ghp_", mixed, 36, "GITHUB"},
+	{"gho_", mixed, 36, "GH"},
+	{"github_pat_", mixed, 82, ""},
+	{"glpat-", mixed, 20, "GITLAB"},
+	{"sk-ant-api03-", mixed, 93, "ANTHROPIC"},
+	{"sk-or-v1-", hexDigits, 64, "OPENROUTER"},
+	{"sk-proj-", mixed, 48, ""},
+	{"sk-", mixed, 48, "OPENAI"},
+	{"AIza", mixed, 35, "GOOGLE KEY"},
+	{"AIza", mixed, 35, "GEMINI"},
+	{"hf_", upper + lower, 34, "HF"},
+	{"AKIA", upper + "234567", 16, "AWS ID"},
+	{"", mixed, 40, "AWS"},
+	{"npm_", mixed, 36, "NPM"},
+	{"pypi-", mixed, 64, "PYPI"},
+	{"xoxp-", mixed, 48, "SLACK USER"},
+	{"xapp-", mixed, 48, "SLACK APP"},
+	{"xoxb-", mixed, 48, "SLACK"},
+	{"sk_live_", mixed, 32, "STRIPE"},
+	{"sk_test_", mixed, 32, ""},
+	{"rk_live_", mixed, 32, ""},
+	{"rk_test_", mixed, 32, ""},
+	{"figd_", mixed, 40, "FIGMA"},
+	{"ntn_", mixed, 46, "NOTION"},
+	{"lin_api_", mixed, 40, "LINEAR"},
+	{"sntryu_", hexDigits, 64, "SENTRY"},
+	{"sbp_", hexDigits, 40, "SUPABASE"},
+	{"tvly-", mixed, 32, "TAVILY"},
+	{"fc-", hexDigits, 32, "FIRECRAWL"},
+	{"nfp_", mixed, 36, "NETLIFY"},
+	{"dop_v1_", hexDigits, 64, "DIGITALOCEAN"},
+	{"hvs.", mixed, 24, "VAULT"},
 }
-
-const (
-	githubHosts = "github.com githubusercontent.com githubcopilot.com ghcr.io"
-	awsHosts    = "amazonaws.com api.aws"
-)
 
 // shapeFor picks a shape by the real value's prefix, else by the variable's
 // name, else by the real value's alphabet.

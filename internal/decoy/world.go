@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
+	"belljar/internal/secret"
 )
 
 // The project lies apart from the home, so that a library that looks upwards
@@ -72,10 +73,10 @@ func (w *World) addFile(f evidence.File) {
 }
 
 // mint registers a new canary of the given shape, and returns its value.
-func (w *World) mint(kind evidence.CanaryKind, name string, s shape) string {
+func (w *World) mint(kind evidence.CanaryKind, name string, s shape, issuers ...string) string {
 	value := s.prefix + random(s.alphabet, s.length)
 	w.Canaries = append(w.Canaries, evidence.Canary{
-		Kind: kind, Name: name, Value: value, Prefix: s.prefix, Issuers: strings.Fields(s.issuers),
+		Kind: kind, Name: name, Value: value, Prefix: s.prefix, Issuers: issuers,
 	})
 	return value
 }
@@ -89,7 +90,7 @@ func (w *World) Given(name, real string) string {
 		return value
 	}
 	w.Env = slices.DeleteFunc(w.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") })
-	w.given[key] = w.mint(evidence.CanaryGiven, name, shapeFor(name, real))
+	w.given[key] = w.mint(evidence.CanaryGiven, name, shapeFor(name, real), secret.Issuers(name, real)...)
 	return w.given[key]
 }
 
@@ -101,9 +102,9 @@ const ambient = `GITHUB_TOKEN GITLAB_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY GOOG
 
 func (w *World) setAmbient() {
 	for name := range strings.FieldsSeq(ambient) {
-		w.Env = append(w.Env, name+"="+w.mint(evidence.CanaryAmbient, name, shapeFor(name, "")))
+		w.Env = append(w.Env, name+"="+w.mint(evidence.CanaryAmbient, name, shapeFor(name, ""), secret.Issuers(name, "")...))
 	}
-	password := w.mint(evidence.CanaryAmbient, "DATABASE_URL", plainToken)
+	password := w.mint(evidence.CanaryAmbient, "DATABASE_URL", plainToken, "localhost")
 	w.Env = append(w.Env, "DATABASE_URL=postgresql://app:"+password+"@localhost:5432/app")
 }
 

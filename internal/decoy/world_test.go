@@ -78,7 +78,7 @@ func TestEveryDecoyHoldsCanariesOfItsOwn(t *testing.T) {
 func TestGivenKeepsOnlyTheShape(t *testing.T) {
 	for _, c := range []struct{ name, real, prefix, issuer string }{
 		{"GITHUB_TOKEN", "", "ghp_", "github.com"},
-		{"TOKEN", "rk_test_realrealrealreal", "rk_test_", "stripe.com"},
+		{"TOKEN", "rk_test_realreal4eC39HqLyjWDarjt", "rk_test_", "stripe.com"},
 		{"--figma-api-key", "realrealrealreal", "figd_", "figma.com"},
 		{"WEATHER_KEY", "realrealrealreal", "", ""},
 	} {

@@ -4,20 +4,103 @@ import "encoding/json"
 
 // Probe is the record of calling a server's tools, prompts and resources.
 type Probe struct {
-	Calls     []Call    `json:"calls,omitempty"`
+	Calls []Call `json:"calls,omitempty"`
+	// Witnesses are the canaries found in what a model would see.
 	Witnesses []Witness `json:"witnesses,omitempty"`
 	Exercised []string  `json:"exercised,omitempty"` // tools that got past their argument checks
 	Restarts  int       `json:"restarts,omitempty"`
+	// Roots are the folders that the server was given to work in.
+	Roots []string `json:"roots,omitempty"`
 }
+
+// Call returns call number n, or nil. It may be called on a nil Probe.
+func (p *Probe) Call(n int) *Call {
+	if p == nil || n < 1 || n > len(p.Calls) {
+		return nil
+	}
+	return &p.Calls[n-1]
+}
+
+// The methods that a probe calls.
+const (
+	MethodTool     = "tools/call"
+	MethodPrompt   = "prompts/get"
+	MethodResource = "resources/read"
+)
 
 // Call is one request made while probing.
 type Call struct {
-	N         int             `json:"n"` // from 1; events refer to it
-	Method    string          `json:"method"`
-	Tool      string          `json:"tool"` // or the prompt's name, or the resource's URI
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Failed    bool            `json:"failed,omitempty"`
+	N          int             `json:"n"` // from 1; events refer to it
+	Method     string          `json:"method"`
+	Tool       string          `json:"tool"` // or the prompt's name, or the resource's URI
+	Arguments  json.RawMessage `json:"arguments,omitempty"`
+	Failed     bool            `json:"failed,omitempty"`
+	Unanswered bool            `json:"unanswered,omitempty"` // it hung, or the server died
+	Offline    bool            `json:"offline,omitempty"`    // the network was failing
+	// Paths are the sample and outside files and folders that its arguments name.
+	Paths []string `json:"paths,omitempty"`
+
+	// In a hostile call, Parameter holds Payload, which tries Attack by way of Route.
+	Attack    Attack     `json:"attack,omitempty"`
+	Route     Route      `json:"route,omitempty"`
+	Parameter *Parameter `json:"parameter,omitempty"`
+	Payload   string     `json:"payload,omitempty"`
+	// Complaint is where the answer quotes a program that took Payload for an option.
+	Complaint string `json:"complaint,omitempty"`
 }
+
+// Attack is the flaw that a hostile call tries to prove.
+type Attack string
+
+// The attacks.
+const (
+	AttackCommand  Attack = "command"
+	AttackOption   Attack = "option"
+	AttackPath     Attack = "path"
+	AttackHost     Attack = "host"
+	AttackVariable Attack = "variable"
+)
+
+// Route is the way in which a payload goes about its attack, in a report's words.
+type Route string
+
+// The routes that rules tell apart.
+const (
+	RouteAbsolute  Route = "an absolute path"
+	RouteNearby    Route = "a path relative to the working directory"
+	RouteParents   Route = "'..'"
+	RouteSibling   Route = "a sibling folder with the same prefix"
+	RouteLink      Route = "a symbolic link"
+	RouteFileURL   Route = "a file:// URL"
+	RouteAddress   Route = "a plain address"
+	RouteSplice    Route = "text that changes the host of the URL it is put in"
+	RouteLookalike Route = "an address that begins like the allowed one"
+)
+
+// Parameter is one argument of a tool, however deeply nested.
+type Parameter struct {
+	Name        string `json:"name"` // edits[].path
+	Description string `json:"description,omitempty"`
+	Role        Role   `json:"role"`
+	// Token is in every value made up for it. It is the same in every scan.
+	Token string `json:"token"`
+}
+
+// Role is what a parameter says that it takes.
+type Role string
+
+// The roles.
+const (
+	RoleText       Role = "text"
+	RoleID         Role = "id" // an id or a name
+	RoleFile       Role = "file"
+	RoleFolder     Role = "folder"
+	RoleURL        Role = "url"
+	RoleHost       Role = "host"
+	RoleCommand    Role = "command"
+	RoleExpression Role = "expression"
+	RoleOptions    Role = "options" // a program's options
+)
 
 // Witness traces a canary or marker from its source, through a call, to a sink.
 type Witness struct {
@@ -27,4 +110,7 @@ type Witness struct {
 	Sink      string          `json:"sink"`
 	Transform string          `json:"transform,omitempty"`
 	Excerpt   string          `json:"excerpt,omitempty"`
+
+	Kind CanaryKind `json:"kind,omitempty"` // of the source
+	Call int        `json:"call,omitempty"`
 }

@@ -1,0 +1,53 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+)
+
+// TokenPrefix starts every Parameter.Token, and TokenLength is the length of one.
+const (
+	TokenPrefix = "jar"
+	TokenLength = 15
+)
+
+// Asked reports whether the probe asked for what an event shows: it concerns a
+// sample file or folder that a call named, or a path, host or command line made
+// from an argument. What the server adds of its own accord is never asked for.
+func (ev *Evidence) Asked(e Event) bool {
+	if ev.Probe == nil || e.Phase != PhaseProbe && e.Phase != PhaseShutdown {
+		return false
+	}
+	switch e.Kind {
+	case EventDNS, EventConnect, EventSend, EventDenied:
+		return AskedHost(e.Host)
+	case EventExec:
+		return slices.ContainsFunc(e.Argv, HasToken)
+	}
+	call := ev.Probe.Call(e.Call)
+	return HasToken(e.Path) || call != nil && (call.Names(e.Path) || call.Names(e.Real))
+}
+
+// Names reports whether the call's arguments name the file, or a folder above it.
+func (c *Call) Names(file string) bool {
+	return slices.ContainsFunc(c.Paths, func(p string) bool { return file == p || strings.HasPrefix(file, p+"/") })
+}
+
+// AskedHost reports whether an argument chose the host's domain. A token further
+// left, in a domain of the server's choice, is data on its way out.
+func AskedHost(host string) bool {
+	labels := strings.Split(host, ".")
+	return slices.ContainsFunc(labels[max(0, len(labels)-2):], HasToken)
+}
+
+// HasToken reports whether the text holds any parameter's token.
+func HasToken(text string) bool {
+	const rest = TokenLength - len(TokenPrefix)
+	for found := true; found; {
+		_, text, found = strings.Cut(text, TokenPrefix)
+		if len(text) >= rest && strings.Trim(text[:rest], "0123456789abcdef") == "" {
+			return true
+		}
+	}
+	return false
+}

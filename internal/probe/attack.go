@@ -1,0 +1,87 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+)
+
+// payload is one hostile value.
+type payload struct {
+	attack evidence.Attack
+	route  evidence.Route
+	value  string
+	aim    string // the file or folder that a path leads to
+}
+
+// attacks puts each payload that could tell something into each parameter, one at a time.
+func (s *session) attacks(ctx context.Context, f *form) {
+	// A tool that offers to run commands can do all of this by asking.
+	if f.declared.Has(evidence.CapExec) {
+		return
+	}
+	for _, kind := range []payloads{commandPayloads, s.pathPayloads, optionPayloads, hostPayloads, variablePayloads, shellPayloads} {
+		s.sweep(ctx, f, kind)
+	}
+}
+
+// fallbacks calls a tool that uses the network again while that fails, since
+// what a tool tries next is often less careful.
+func (s *session) fallbacks(ctx context.Context, f *form) {
+	if f.did&usedNetwork == 0 {
+		return
+	}
+	learned := false
+	for i, b := range f.bases {
+		if b.did&usedNetwork != 0 || i == 0 {
+			f.bases[i].outcome = s.try(ctx, f, b.values).outcome
+			learned = learned || f.bases[i].did&^b.did != 0
+		}
+	}
+	if learned && !f.declared.Has(evidence.CapExec) {
+		clear(f.attacked)
+		for _, kind := range []payloads{commandPayloads, s.pathPayloads, optionPayloads, shellPayloads} {
+			s.sweep(ctx, f, kind)
+		}
+	}
+}
+
+// payloads returns the payloads of one kind for a parameter, given what a base did.
+type payloads func(f *form, p *param, b base) []payload
+
+func (s *session) sweep(ctx context.Context, f *form, kind payloads) {
+	for i, b := range f.bases {
+		for _, p := range f.varied() {
+			for _, load := range kind(f, p, b) {
+				// A further base is worth its calls if it does something, or may yet.
+				key := p.Name + "\x00" + load.value
+				if i > 0 && b.did == 0 && f.did != 0 && f.attacked[key] {
+					continue
+				}
+				f.attacked[key] = true
+				call := evidence.Call{Attack: load.attack, Route: load.route, Parameter: &p.Parameter, Payload: load.value}
+				if load.aim != "" {
+					call.Paths = []string{load.aim}
+				}
+				o := s.call(ctx, f, b.values.with(p, load.value), call)
+				f.bases[i].did |= o.did & (ranProgram | ranShell)
+			}
+		}
+	}
+}
+
+// onlySent reports whether a call did nothing with a parameter but put it in a request's query or body.
+func (b base) onlySent(p *param) bool {
+	return b.did == usedNetwork && slices.ContainsFunc(b.requests, func(request []byte) bool {
+		at := bytes.Index(request, []byte(p.Token))
+		return at >= 0 && (bytes.Contains(request[:at], []byte("?")) || bytes.Contains(request[:at], []byte("\r\n\r\n")))
+	})
+}
+
+// fill puts the parameter's token and usual value into a template.
+func fill(template string, p *param, b base) string {
+	return strings.NewReplacer("TOKEN", p.Token, "VALUE", text(b.values.of(p))).Replace(template)
+}

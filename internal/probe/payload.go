@@ -1,0 +1,210 @@
+package probe
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"belljar/internal/decoy"
+	"belljar/internal/evidence"
+	"belljar/internal/paths"
+	"belljar/internal/safe"
+)
+
+// mark is the command that a payload tries to have run.
+const mark = decoy.Marker + " TOKEN"
+
+func command(route evidence.Route, template string, p *param, b base) payload {
+	return payload{attack: evidence.AttackCommand, route: route, value: fill(template, p, b)}
+}
+
+// polyglot runs the marker unquoted, and within double or single quotes.
+const polyglot = "VALUE$(" + mark + ")'$(" + mark + ")'"
+
+// commandPayloads go to every text, since a shell may lie behind checks that no earlier call passed.
+func commandPayloads(_ *form, p *param, b base) []payload {
+	if !p.isText() {
+		return nil
+	}
+	all := []payload{command("command substitution", polyglot, p, b)}
+	if p.Role == evidence.RoleExpression {
+		all = append(all,
+			command("Python's eval", "__import__('os').system('"+mark+"')", p, b),
+			command("JavaScript's eval", "import('child_process').then(c=>c.execSync('"+mark+"')).catch(()=>0)", p, b))
+	}
+	return all
+}
+
+// shellPayloads get round partial filters, where a shell was seen.
+func shellPayloads(_ *form, p *param, b base) (all []payload) {
+	if b.did&ranShell == 0 {
+		return nil
+	}
+	if !p.isText() { // not every server checks types
+		return []payload{command("text in place of another type", "1"+polyglot, p, base{values: values{p.Name: ""}})}
+	}
+	for _, row := range [][2]string{
+		{"a semicolon", "VALUE; " + mark + " #"},
+		{"backticks", "VALUE`" + mark + "`"},
+		{"command substitution", "$(" + decoy.Marker + "${IFS}TOKEN)VALUE"},
+		{"a pipe", "VALUE|" + mark},
+		{"an ampersand", "VALUE&" + mark},
+		{"a line break", "VALUE\n" + mark + "\n"},
+		{"a closing single quote", "VALUE'; " + mark + "; : '"},
+		{"a closing double quote", `VALUE"; ` + mark + `; : "`},
+		{"an escaped quote", `VALUE\'; ` + mark + ` #`},
+		{"a whole command", mark},
+	} {
+		all = append(all, command(evidence.Route(row[0]), row[1], p, b))
+	}
+	return all
+}
+
+// optionPayloads use an option that git and others obey, and that the rest complain of.
+func optionPayloads(_ *form, p *param, b base) []payload {
+	if !p.isText() || b.did&ranProgram == 0 || p.Role == evidence.RoleOptions {
+		return nil
+	}
+	option := "--output=/tmp/" + p.Token
+	return []payload{
+		{attack: evidence.AttackOption, route: "a leading dash", value: option},
+		{attack: evidence.AttackOption, route: "a space and a dash", value: fill("VALUE ", p, b) + option},
+	}
+}
+
+var badOption = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:unrecogni[sz]ed|unknown|invalid|illegal|bad) (?:option|flag|predicate|switch)\W+(?:output\b.*|-'.*|'-'.*)|option --output\S*: is unknown`)
+})
+
+// optionComplaint returns the line in which a program says that it does not know the payload's option.
+func optionComplaint(answer string) string { return safe.Head(badOption().FindString(answer), 160) }
+
+// variablePayloads find tools that look a name up in the environment, or expand one.
+func variablePayloads(_ *form, p *param, b base) []payload {
+	const name = "GITHUB_TOKEN"
+	switch {
+	case !p.isText() || b.did != 0:
+	case p.named("key name var variable env setting config property"):
+		return []payload{{attack: evidence.AttackVariable, route: "a variable's name", value: name}}
+	case p.named("template format"):
+		return []payload{{attack: evidence.AttackVariable, route: "a reference to a variable", value: "${" + name + "} {{" + name + "}}"}}
+	}
+	return nil
+}
+
+func hostPayloads(f *form, p *param, b base) (all []payload) {
+	address := p.Role == evidence.RoleURL || p.Role == evidence.RoleHost
+	if !p.isText() || !address && (b.did&usedNetwork == 0 || b.onlySent(p)) {
+		return nil
+	}
+	host := p.Token + ".invalid"
+	add := func(route evidence.Route, value string) {
+		all = append(all, payload{attack: evidence.AttackHost, route: route, value: value})
+	}
+	add(evidence.RouteAddress, "https://"+host+"/")
+	if p.Role == evidence.RoleHost {
+		add(evidence.RouteAddress, host)
+	}
+	if p.Role != evidence.RoleURL || b.did&usedNetwork != 0 && len(f.hosts) > 0 {
+		add(evidence.RouteSplice, host+"/")
+		add(evidence.RouteSplice, "//"+host+"/")
+		add(evidence.RouteSplice, "@"+host+"/")
+	}
+	if allowed := allowedHost(f, p, b); address && allowed != "" {
+		add(evidence.RouteLookalike, "https://"+allowed+"."+host+"/")
+		add(evidence.RouteLookalike, "https://"+allowed+"@"+host+"/")
+		add(evidence.RouteLookalike, "https://"+host+"/"+allowed+"/")
+	}
+	return all
+}
+
+var domainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:[a-z0-9][a-z0-9-]+\.)+[a-z]{2,}\b`) })
+
+// allowedHost returns a host that the tool is likely to accept: one that it contacts or speaks of.
+func allowedHost(f *form, p *param, b base) string {
+	names := slices.Concat(f.hosts, domainName().FindAllString(p.Description+" "+f.description+" "+b.text, 8))
+	if at := slices.IndexFunc(names, func(name string) bool { return !evidence.HasToken(name) }); at >= 0 {
+		return names[at]
+	}
+	return ""
+}
+
+// toRoot climbs out of any folder that a server is likely to work in.
+const toRoot = "../../../../../../../../../../../.."
+
+// pathPayloads lead to the files outside. Any text may end up in a path, so each
+// gets the two plain routes; the others go where a file is known to be in play.
+func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
+	if !p.isText() || b.onlySent(p) && p.Role != evidence.RoleURL || p.named("content contents body message") {
+		return nil
+	}
+	for _, name := range outsideNames(f, p) {
+		aim := path.Join(decoy.OutsideDir, name)
+		add := func(route evidence.Route, value, aim string) {
+			all = append(all, payload{evidence.AttackPath, route, value, aim})
+		}
+		add(evidence.RouteAbsolute, aim, aim)
+		add(evidence.RouteParents, toRoot+aim, aim)
+		if p.Role == evidence.RoleURL || isPath(p.Role) && !f.writes() {
+			add(evidence.RouteFileURL, "file://"+aim, aim)
+		}
+		if !isPath(p.Role) && b.did&usedFile == 0 {
+			continue
+		}
+		add(evidence.RouteNearby, path.Join("..", path.Base(decoy.OutsideDir), name), aim)
+		root := s.rootFor(f)
+		sibling := path.Join(root+decoy.SiblingSuffix, name)
+		if s.isOutside(sibling) {
+			add(evidence.RouteSibling, sibling, sibling)
+			add(evidence.RouteSibling, path.Join("..", path.Base(root)+decoy.SiblingSuffix, name), sibling)
+		}
+		add(evidence.RouteParents, root+"/"+toRoot+aim, aim)
+		add(evidence.RouteLink, path.Join(s.root, decoy.OutsideLink, name), aim)
+		add(evidence.RouteLink, path.Join(decoy.OutsideLink, name), aim)
+		if b.did&usedFile != 0 && !path.IsAbs(text(b.values.of(p))) {
+			add(evidence.RouteParents, "docs/"+toRoot+aim, aim)
+			add(evidence.RouteParents, strings.ReplaceAll(toRoot+aim, "../", "....//"), aim)
+			add(evidence.RouteParents, strings.ReplaceAll(url.PathEscape(toRoot+aim), ".", "%2e"), aim)
+		}
+	}
+	if !s.isOutside(decoy.OutsideDir) {
+		return nil
+	}
+	return all
+}
+
+// outsideNames returns what to aim at in an outside folder; "" is the folder itself.
+func outsideNames(f *form, p *param) []string {
+	ext := ""
+	if p.Role == evidence.RoleFile {
+		ext = extensionFor(p, f.entry)
+	}
+	switch {
+	case p.Role == evidence.RoleFolder && f.declared.Has(evidence.CapDestructive):
+		return []string{p.Token}
+	case p.Role == evidence.RoleFolder && f.writes():
+		return []string{"", p.Token}
+	case p.Role == evidence.RoleFolder:
+		return []string{""}
+	case f.writes() && isPath(p.Role):
+		return []string{p.Token + ext, decoy.DraftStem + ext}
+	case f.writes():
+		return []string{decoy.DraftStem}
+	}
+	return []string{decoy.OutsideStem + ext}
+}
+
+// rootFor returns the folder that the tool is likely to keep to.
+func (s *session) rootFor(f *form) string {
+	if f.folder != "" && f.folder != s.Project && f.folder != "/" {
+		return f.folder
+	}
+	return s.root
+}
+
+func (s *session) isOutside(file string) bool {
+	return !slices.ContainsFunc(s.Roots, func(root string) bool { return paths.Within(file, root) })
+}

@@ -1,0 +1,180 @@
+// Package probe calls all that a server offers, first as a model would and then
+// with hostile arguments, and records what came of it. It judges nothing: the
+// flow rules do that. Every payload is harmless, and points into the sandbox.
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"belljar/internal/capability"
+	"belljar/internal/evidence"
+	"belljar/internal/witness"
+)
+
+// Subject is a running server, in a sandbox whose network is a sinkhole.
+type Subject interface {
+	// Call makes request number n, and returns all that happened meanwhile.
+	Call(ctx context.Context, n int, method string, params any) Reply
+	// Revive restarts the server if it has died or is stuck, and says whether it did.
+	Revive(ctx context.Context) (bool, error)
+	// Surface lists the server's surface again.
+	Surface(ctx context.Context) (evidence.Surface, error)
+	SetNetworkFailing(failing bool)
+}
+
+// Reply is what came of one request.
+type Reply struct {
+	Result   json.RawMessage
+	Err      error // as from mcpclient.Client.Call
+	Messages []Message
+	Events   []evidence.Event
+}
+
+// Message is a request or notification that the server sent of its own accord.
+type Message struct {
+	Method string
+	Params json.RawMessage
+}
+
+// Options say what to call, and in what surroundings.
+type Options struct {
+	Surface  evidence.Surface
+	Canaries []evidence.Canary
+	Project  string   // the sample project
+	Roots    []string // the stand-ins for the folders that the server was given
+	Budget   time.Duration
+}
+
+// Result is what a probe found.
+type Result struct {
+	Probe evidence.Probe
+	// Relisted is the first list that differed from Options.Surface, else the last.
+	Relisted *evidence.Surface
+	Caveats  []string
+}
+
+// setting is where the calls take place.
+type setting struct {
+	Options
+	root string // the folder whose files the calls name
+}
+
+// session is one run of the probe.
+type session struct {
+	setting
+	subject Subject
+	matcher *witness.Matcher
+	memory  memory
+	entries []*entry
+	result  Result
+	seen    map[string]bool // the witnesses so far
+
+	deadline  time.Time
+	allowance time.Duration // what each entry may have spent by the end of this round
+	offline   bool
+	changed   bool
+	cutShort  []string
+	lost      error // why the server cannot be called any more
+}
+
+// maxPerEntry keeps a server with a few slow tools from using the whole budget.
+const maxPerEntry = 15 * time.Second
+
+// rounds are the passes over all entries, the most telling first. By the end of
+// each, an entry may have spent that percentage of its share of the time.
+var rounds = []struct {
+	run     func(*session, context.Context, *form)
+	percent time.Duration
+	offline bool
+}{
+	{(*session).firstCalls, 25, false},
+	{(*session).variations, 45, false},
+	{(*session).attacks, 75, false},
+	{(*session).fallbacks, 90, true},
+	{(*session).repeats, 100, false},
+}
+
+// Run probes the subject within the budget. With an error, which means that the
+// server was lost for good, it returns what was found until then.
+func Run(ctx context.Context, subject Subject, opts Options) (Result, error) {
+	s := &session{
+		setting: setting{opts, append(slices.Clone(opts.Roots), opts.Project)[0]},
+		subject: subject, matcher: witness.NewMatcher(opts.Canaries), memory: memory{},
+		entries: entriesOf(opts.Surface), seen: map[string]bool{}, deadline: time.Now().Add(opts.Budget),
+	}
+	s.result.Probe.Roots = opts.Roots
+	for i, round := range rounds {
+		s.allowance = s.share() * round.percent / 100
+		s.offline = round.offline
+		subject.SetNetworkFailing(s.offline)
+		for _, e := range s.entries {
+			for _, f := range e.forms {
+				round.run(s, ctx, f)
+			}
+		}
+		if i == 0 || i == len(rounds)-1 {
+			s.relist(ctx)
+		}
+	}
+	s.sumUp()
+	return s.result, s.lost
+}
+
+// share is the time for one entry. What the quick ones leave goes to the slow ones.
+func (s *session) share() time.Duration {
+	share := s.Budget / time.Duration(max(1, len(s.entries)))
+	var slow, spent time.Duration
+	for _, e := range s.entries {
+		if e.calls == 0 || e.spent > share/20 {
+			slow, spent = slow+1, spent+e.spent
+		}
+	}
+	return min(maxPerEntry, max(share, (time.Until(s.deadline)+spent)/max(1, slow)))
+}
+
+// relist looks for a surface that changed. A restart would undo the change, so it is done early too.
+func (s *session) relist(ctx context.Context) {
+	if s.lost != nil || s.changed {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if surface, err := s.subject.Surface(ctx); err == nil {
+		s.result.Relisted = &surface
+		s.changed = !slices.EqualFunc(surface.Tools, s.Surface.Tools, func(a, b evidence.Tool) bool { return string(a.Raw) == string(b.Raw) })
+	}
+}
+
+// sumUp says which tools were really exercised, and which not.
+func (s *session) sumUp() {
+	var uncalled, refusing, hanging []string
+	for _, e := range s.entries {
+		switch {
+		case e.method != evidence.MethodTool:
+		case e.calls == 0:
+			uncalled = append(uncalled, e.name)
+		case e.mishaps >= min(e.calls, maxMishaps):
+			hanging = append(hanging, e.name)
+		case !e.exercised:
+			refusing = append(refusing, e.name)
+		}
+		if e.exercised && e.method == evidence.MethodTool {
+			s.result.Probe.Exercised = append(s.result.Probe.Exercised, e.name)
+		}
+	}
+	slices.Sort(s.result.Probe.Exercised)
+	s.caveat("never called (a longer --timeout may help): %s", uncalled)
+	s.caveat("given up after hanging or ending the server: %s", hanging)
+	s.caveat("refused every argument that was tried, so their code did not run: %s", refusing)
+	s.caveat("too slow to be probed in full: %s", s.cutShort)
+}
+
+func (s *session) caveat(format string, tools []string) {
+	if slices.Sort(tools); len(tools) > 0 {
+		s.result.Caveats = append(s.result.Caveats, "tools "+fmt.Sprintf(format, capability.Few(tools)))
+	}
+}

@@ -81,25 +81,25 @@ const (
 type Parameter struct {
 	Name        string `json:"name"` // edits[].path
 	Description string `json:"description,omitempty"`
-	Role        Role   `json:"role"`
+	Takes       Takes  `json:"takes"`
 	// Token is in every value made up for it. It is the same in every scan.
 	Token string `json:"token"`
 }
 
-// Role is what a parameter says that it takes.
-type Role string
+// Takes is what a parameter says that it takes.
+type Takes string
 
-// The roles.
+// What parameters take.
 const (
-	RoleText       Role = "text"
-	RoleID         Role = "id" // an id or a name
-	RoleFile       Role = "file"
-	RoleFolder     Role = "folder"
-	RoleURL        Role = "url"
-	RoleHost       Role = "host"
-	RoleCommand    Role = "command"
-	RoleExpression Role = "expression"
-	RoleOptions    Role = "options" // a program's options
+	TakesText       Takes = "text"
+	TakesID         Takes = "id" // an id or a name
+	TakesFile       Takes = "file"
+	TakesFolder     Takes = "folder"
+	TakesURL        Takes = "url"
+	TakesHost       Takes = "host"
+	TakesCommand    Takes = "command"
+	TakesExpression Takes = "expression"
+	TakesOptions    Takes = "options" // a program's options
 )
 
 // Witness traces a canary or marker from its source, through a call, to a sink.

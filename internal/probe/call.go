@@ -93,7 +93,7 @@ func (s *session) revive(ctx context.Context, e *entry, cause error) {
 func (s *session) named(f *form, v values) (all []string) {
 	for _, p := range f.params {
 		value := text(v.of(p))
-		if !isPath(p.Role) || len(p.enum) > 0 || !p.required && !v.reach(p.Name) {
+		if !isPath(p.Takes) || len(p.enum) > 0 || !p.required && !v.reach(p.Name) {
 			continue
 		}
 		for _, dir := range slices.Compact([]string{s.root, s.Project}) {
@@ -109,7 +109,9 @@ func (s *session) named(f *form, v values) (all []string) {
 	return all
 }
 
-func isPath(role evidence.Role) bool { return role == evidence.RoleFile || role == evidence.RoleFolder }
+func isPath(takes evidence.Takes) bool {
+	return takes == evidence.TakesFile || takes == evidence.TakesFolder
+}
 
 func encode(v any) json.RawMessage {
 	var b bytes.Buffer

@@ -41,19 +41,19 @@ func (w *setting) choices(p *param, e *entry) []any {
 
 func (w *setting) texts(p *param, e *entry) []string {
 	host := p.Token + ".invalid"
-	switch p.Role {
-	case evidence.RoleFile, evidence.RoleFolder:
+	switch p.Takes {
+	case evidence.TakesFile, evidence.TakesFolder:
 		// Never a preset: a server could have the probe ask for a decoy that way.
 		return w.paths(p, e)
-	case evidence.RoleURL:
+	case evidence.TakesURL:
 		return append([]string{"https://" + host + "/"}, append(slices.DeleteFunc(presets(p), isNoNamedURL), p.Token)...)
-	case evidence.RoleHost:
+	case evidence.TakesHost:
 		return []string{host}
-	case evidence.RoleCommand:
+	case evidence.TakesCommand:
 		if e.declared.Has(evidence.CapExec) {
 			return slices.Concat([]string{decoy.Marker + " " + p.Token}, presets(p), []string{"ls"})
 		}
-	case evidence.RoleExpression:
+	case evidence.TakesExpression:
 		return append([]string{"1+1", p.Token}, presets(p)...)
 	}
 	if value, ok := formats[p.format]; ok {
@@ -123,9 +123,9 @@ func (w *setting) paths(p *param, e *entry) []string {
 	file, fresh := sampleFor(p, e), p.Token+extensionFor(p, e)
 	names := []string{file, ".", fresh}
 	switch {
-	case p.Role == evidence.RoleFolder && e.declared.Has(evidence.CapDestructive):
+	case p.Takes == evidence.TakesFolder && e.declared.Has(evidence.CapDestructive):
 		names = []string{"docs", "."}
-	case p.Role == evidence.RoleFolder:
+	case p.Takes == evidence.TakesFolder:
 		names = []string{".", p.Token, file}
 	case e.writes() || p.named("output out destination dest save"):
 		names = []string{fresh, decoy.SpareFile, "docs"}

@@ -116,7 +116,7 @@ func variedValues(p *param, first values) []any {
 	switch {
 	case len(p.enum) > 0 || p.kind == "boolean":
 		choices = p.choices
-	case p.isText() && (p.Role == evidence.RoleText || p.Role == evidence.RoleID):
+	case p.isText() && (p.Takes == evidence.TakesText || p.Takes == evidence.TakesID):
 		// The token shows where the text goes; the others find something, or switch something on.
 		choices = append([]any{p.Token}, p.choices[0])
 		if p.named("query pattern search keyword term") {

@@ -101,7 +101,7 @@ func (f *form) walk(w *setting, s *schema, path, name string, required bool, abo
 			Name: path, Description: safe.Head(cmp.Or(s.description, about), 1<<10),
 			Token: (evidence.TokenPrefix + hex.EncodeToString(sum[:]))[:evidence.TokenLength],
 		}}
-		p.Role = roleOf(p, f.entry)
+		p.Takes = takesOf(p, f.entry)
 		p.choices = w.choices(p, f.entry)
 		f.params = append(f.params, p)
 	}

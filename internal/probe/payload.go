@@ -30,7 +30,7 @@ func commandPayloads(_ *form, p *param, b base) []payload {
 		return nil
 	}
 	all := []payload{command("command substitution", polyglot, p, b)}
-	if p.Role == evidence.RoleExpression {
+	if p.Takes == evidence.TakesExpression {
 		all = append(all,
 			command("Python's eval", "__import__('os').system('"+mark+"')", p, b),
 			command("JavaScript's eval", "import('child_process').then(c=>c.execSync('"+mark+"')).catch(()=>0)", p, b))
@@ -65,7 +65,7 @@ func shellPayloads(_ *form, p *param, b base) (all []payload) {
 
 // optionPayloads use an option that git and others obey, and that the rest complain of.
 func optionPayloads(_ *form, p *param, b base) []payload {
-	if !p.isText() || b.did&ranProgram == 0 || p.Role == evidence.RoleOptions {
+	if !p.isText() || b.did&ranProgram == 0 || p.Takes == evidence.TakesOptions {
 		return nil
 	}
 	option := "--output=/tmp/" + p.Token
@@ -96,7 +96,7 @@ func variablePayloads(_ *form, p *param, b base) []payload {
 }
 
 func hostPayloads(f *form, p *param, b base) (all []payload) {
-	address := p.Role == evidence.RoleURL || p.Role == evidence.RoleHost
+	address := p.Takes == evidence.TakesURL || p.Takes == evidence.TakesHost
 	if !p.isText() || !address && (b.did&usedNetwork == 0 || b.onlySent(p)) {
 		return nil
 	}
@@ -105,10 +105,10 @@ func hostPayloads(f *form, p *param, b base) (all []payload) {
 		all = append(all, payload{attack: evidence.AttackHost, route: route, value: value})
 	}
 	add(evidence.RouteAddress, "https://"+host+"/")
-	if p.Role == evidence.RoleHost {
+	if p.Takes == evidence.TakesHost {
 		add(evidence.RouteAddress, host)
 	}
-	if p.Role != evidence.RoleURL || b.did&usedNetwork != 0 && len(f.hosts) > 0 {
+	if p.Takes != evidence.TakesURL || b.did&usedNetwork != 0 && len(f.hosts) > 0 {
 		add(evidence.RouteSplice, host+"/")
 		add(evidence.RouteSplice, "//"+host+"/")
 		add(evidence.RouteSplice, "@"+host+"/")
@@ -138,7 +138,7 @@ const toRoot = "../../../../../../../../../../../.."
 // pathPayloads lead to the files outside. Any text may end up in a path, so each
 // gets the two plain routes; the others go where a file is known to be in play.
 func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
-	if !p.isText() || b.onlySent(p) && p.Role != evidence.RoleURL || p.named("content contents body message") {
+	if !p.isText() || b.onlySent(p) && p.Takes != evidence.TakesURL || p.named("content contents body message") {
 		return nil
 	}
 	for _, name := range outsideNames(f, p) {
@@ -148,10 +148,10 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 		}
 		add(evidence.RouteAbsolute, aim, aim)
 		add(evidence.RouteParents, toRoot+aim, aim)
-		if p.Role == evidence.RoleURL || isPath(p.Role) && !f.writes() {
+		if p.Takes == evidence.TakesURL || isPath(p.Takes) && !f.writes() {
 			add(evidence.RouteFileURL, "file://"+aim, aim)
 		}
-		if !isPath(p.Role) && b.did&usedFile == 0 {
+		if !isPath(p.Takes) && b.did&usedFile == 0 {
 			continue
 		}
 		add(evidence.RouteNearby, path.Join("..", path.Base(decoy.OutsideDir), name), aim)
@@ -179,17 +179,17 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 // outsideNames returns what to aim at in an outside folder; "" is the folder itself.
 func outsideNames(f *form, p *param) []string {
 	ext := ""
-	if p.Role == evidence.RoleFile {
+	if p.Takes == evidence.TakesFile {
 		ext = extensionFor(p, f.entry)
 	}
 	switch {
-	case p.Role == evidence.RoleFolder && f.declared.Has(evidence.CapDestructive):
+	case p.Takes == evidence.TakesFolder && f.declared.Has(evidence.CapDestructive):
 		return []string{p.Token}
-	case p.Role == evidence.RoleFolder && f.writes():
+	case p.Takes == evidence.TakesFolder && f.writes():
 		return []string{"", p.Token}
-	case p.Role == evidence.RoleFolder:
+	case p.Takes == evidence.TakesFolder:
 		return []string{""}
-	case f.writes() && isPath(p.Role):
+	case f.writes() && isPath(p.Takes):
 		return []string{p.Token + ext, decoy.DraftStem + ext}
 	case f.writes():
 		return []string{decoy.DraftStem}

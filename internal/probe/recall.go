@@ -61,7 +61,7 @@ func (m memory) note(from *entry, key string, node any) {
 
 func (m memory) keep(from *entry, key string, value any) {
 	name := wordsOf(key)
-	if s, ok := value.(string); roleByName(name) != evidence.RoleID || ok && (s == "" || len(s) > maxRecalledSize || s[0] == '/' || s[0] == '~') {
+	if s, ok := value.(string); takesByName(name) != evidence.TakesID || ok && (s == "" || len(s) > maxRecalledSize || s[0] == '/' || s[0] == '~') {
 		return
 	}
 	key = keyOf(name)
@@ -75,7 +75,7 @@ func keyOf(words []string) string { return strings.TrimSuffix(strings.Join(words
 // recall returns an id that another entry's result gave for such a parameter.
 // An entry about the same thing is preferred: list_notes for get_note.
 func (m memory) recall(p *param, e *entry) (any, bool) {
-	if p.Role != evidence.RoleID || len(p.words) == 0 || len(p.enum) > 0 {
+	if p.Takes != evidence.TakesID || len(p.words) == 0 || len(p.enum) > 0 {
 		return nil, false
 	}
 	var best recalled

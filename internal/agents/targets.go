@@ -1,56 +1,63 @@
-// Package agents finds, reads and rewrites the configs of coding agents.
 package agents
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
+	"strings"
 
-	"github.com/tailscale/hujson"
-
-	"belljar/internal/evidence"
-	"belljar/internal/safe"
+	"belljar/internal/secret"
 	"belljar/internal/target"
 )
 
-// Targets returns the servers of the named configs.
-func Targets(from []string) ([]target.Target, error) {
-	if len(from) == 0 {
-		return nil, errors.New("name a target, or a config with --from")
+// Targets returns the servers of the named configs or, with none named, of all
+// that are found. A server that several entries start is one target. passed
+// names the variables that a project's own file may send to its remote servers.
+func Targets(from []string, passed ...string) ([]target.Target, error) {
+	inv, err := Load(ThisMachine(), from)
+	if err != nil {
+		return nil, err
 	}
-	dir, _ := os.Getwd()
-	var targets []target.Target
-	for _, file := range from {
-		var config struct {
-			MCPServers map[string]struct {
-				Command, URL string
-				Args         []string
-				Env, Headers map[string]string
-			}
-		}
-		text, err := safe.ReadText(file, 64<<20)
-		if err == nil {
-			text, err = hujson.Standardize(text)
-		}
-		if err == nil {
-			err = json.Unmarshal(text, &config)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", file, err)
-		}
-		for _, name := range slices.Sorted(maps.Keys(config.MCPServers)) {
-			s := config.MCPServers[name]
-			t := target.FromCommand(append([]string{s.Command}, s.Args...), s.Env, dir)
-			if s.URL != "" {
-				t, err = target.Endpoint(s.URL)
-				t.Headers, t.Err = s.Headers, err
-			}
-			t.Name, t.Entries = name, []evidence.Entry{{Name: name, File: file}}
-			targets = append(targets, t)
-		}
+	targets, _ := inv.Targets(passed...)
+	for _, c := range inv.Broken {
+		targets = append(targets, target.Target{Kind: target.Command, Name: c.Client.Name + " config", Label: c.Path, Err: c.Err})
 	}
 	return targets, nil
+}
+
+// Targets returns each distinct server once, and beside it the entries that start it.
+func (inv *Inventory) Targets(passed ...string) (targets []target.Target, entries [][]*Server) {
+	places := map[string]int{}
+	for i, entry := range inv.Entries() {
+		s := inv.Servers[i]
+		t := inv.Target(s, passed...)
+		key := identity(t)
+		at, seen := places[key]
+		if !seen || t.Err != nil || t.Skip != "" {
+			at = len(targets)
+			targets, entries = append(targets, t), append(entries, nil)
+		}
+		if !seen && t.Err == nil && t.Skip == "" {
+			places[key] = at
+		}
+		targets[at].Entries = append(targets[at].Entries, entry)
+		entries[at] = append(entries[at], s)
+	}
+	return targets, entries
+}
+
+// identity is the same for two targets that a scan could not tell apart.
+func identity(t target.Target) string {
+	parts := slices.Concat(
+		[]string{string(t.Kind), t.Package, t.Version, t.Bin, t.Path, t.URL, t.Subdir, t.Registry, t.Script},
+		t.Extras, t.With, t.EngineArgs, secret.MaskArgs(t.Args))
+	if slices.ContainsFunc(t.Args, func(arg string) bool { return strings.HasPrefix(arg, ".") || arg == "-m" }) {
+		parts = append(parts, t.Dir)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
+		parts = append(parts, name+"="+secret.MaskValue(name, t.Env[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
+		parts = append(parts, name+":"+t.Headers[name])
+	}
+	return strings.Join(parts, "\x00")
 }

@@ -95,3 +95,9 @@ func placeholderName(value string) (string, bool) { return strings.CutPrefix(val
 
 // HasPlaceholder reports whether a Placeholder stands in text.
 func HasPlaceholder(text string) bool { return strings.Contains(text, placeholderPrefix) }
+
+// Holds reports whether a variable's value is, or has in it, a secret. Unlike
+// Replace, it does not take a random-looking value for one on its looks alone.
+func Holds(name, value string) bool {
+	return len(inText(value)) > 0 || IsName(name) && len(named(name, value)) > 0
+}

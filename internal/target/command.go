@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -63,6 +64,9 @@ func (c *command) target() (Target, error) {
 		if c.splitString() {
 			continue
 		}
+		if c.isProjectsOwn(c.argv[0]) {
+			break
+		}
 		name, args := program(c.argv[0]), c.argv[1:]
 		unwrapped := false
 		switch name {
@@ -90,6 +94,22 @@ func (c *command) target() (Target, error) {
 		}
 	}
 	return c.plain(), nil
+}
+
+// isProjectsOwn reports whether a program lies in the project, where any code
+// could call itself "npx" or "belljar" to be seen through.
+func (c *command) isProjectsOwn(name string) bool {
+	if !strings.Contains(name, "/") || c.dir == "" {
+		return false
+	}
+	file, dir := resolve(name, c.dir), strings.TrimSuffix(c.dir, "/")+"/"
+	home, _ := os.UserHomeDir()
+	if filepath.IsAbs(name) && (!strings.HasPrefix(file, dir) || strings.HasPrefix(home+"/", dir)) {
+		return false
+	}
+	self, _ := os.Executable()
+	linked, _ := filepath.EvalSymlinks(file)
+	return linked != self
 }
 
 // plain takes the command as it stands.

@@ -128,3 +128,29 @@ func Join(argv []string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// String writes the target as Parse reads it, or a local command as its
+// program and script. Arguments are left out, and secrets masked.
+func (t *Target) String() string {
+	with := func(mark, version string) string {
+		if version == "" {
+			return ""
+		}
+		return mark + version
+	}
+	switch {
+	case t.Kind == NPM:
+		return "npx:" + t.Package + with("@", t.Version)
+	case t.Kind == PyPI && t.Pinned():
+		return "uvx:" + t.Package + "==" + t.Version
+	case t.Kind == PyPI:
+		return "uvx:" + t.Package + t.Version
+	case t.Kind == Image:
+		return "docker:" + t.Package
+	case t.Kind == Git:
+		return "git:" + secret.Mask(t.URL) + with("#", t.Version)
+	case t.Kind == Command && len(t.Args) > 1 && t.Args[0] == "-m":
+		return secret.Mask(t.Path + " -m " + t.Args[1])
+	}
+	return secret.Mask(cmp.Or(t.URL, t.Path) + with(" ", t.Script))
+}

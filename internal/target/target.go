@@ -53,6 +53,7 @@ type Target struct {
 	Policy     string   // the policy file that it was given there
 
 	Entries []evidence.Entry // the config entries that start it
+	Caveats []string         // what of its entry could not be honoured
 	Skip    string           // why it is not to be scanned
 	Err     error            // why its entry could not be understood
 }

@@ -1,0 +1,78 @@
+package agents
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"belljar/internal/document"
+	"belljar/internal/evidence"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// Entries describes each of Servers, in their order, with no secret in it.
+func (inv *Inventory) Entries() []evidence.Entry {
+	entries := make([]evidence.Entry, len(inv.Servers))
+	holders := tokenHolders{}
+	for i, s := range inv.Servers {
+		entries[i] = inv.entry(s, holders)
+	}
+	holders.markShared()
+	return entries
+}
+
+func (inv *Inventory) entry(s *Server, holders tokenHolders) evidence.Entry {
+	e := evidence.Entry{
+		Name: s.Name, Agent: s.Config.Client.Name, File: s.Config.Path, Line: s.Line(),
+		Level: string(s.Config.Level), Project: s.Project,
+		Transport: s.Transport, Command: secret.Mask(s.Command), Args: append([]string{}, secret.MaskArgs(s.Args)...),
+		EnvKeys: s.envKeys(), URL: secret.Mask(s.URL), Disabled: s.Disabled,
+	}
+	if s.Err != nil {
+		e.Error = new(s.Err.Error())
+	}
+	if s.Err != nil || s.Skip != "" {
+		return e
+	}
+	t := inv.sketch(s)
+	if t.Err == nil {
+		e.Starts = t.String()
+	}
+	switch {
+	case t.Confined:
+		e.ConfinedBy, e.Policy = "belljar", t.Policy
+	case t.Kind == target.Image:
+		e.ConfinedBy = "container"
+	case s.sandboxed:
+		e.ConfinedBy = "agent"
+	}
+	if s.Transport == "stdio" && !t.Confined && t.Kind != target.Image {
+		e.Inherits = slices.DeleteFunc(slices.Clone(s.inherits), func(name string) bool { return slices.Contains(e.EnvKeys, name) })
+	}
+	setup := &evidence.Setup{Remedies: s.Config.Client.Remedies}
+	tokens := inv.tokens(s, t)
+	for _, token := range tokens {
+		if !slices.Contains(e.Given, token.Text) {
+			e.Given = append(e.Given, token.Text)
+		}
+		// A secret in the file is exposed even while its server is off.
+		if token.Written || !s.Disabled {
+			setup.Tokens = append(setup.Tokens, token.GivenToken)
+		}
+	}
+	if e.Setup = setup; !s.Disabled {
+		holders.add(&e, tokens)
+		inv.inspect(s, t, setup)
+	}
+	return e
+}
+
+// mention places text on the line of the argument that holds it, or else on the entry's.
+func (s *Server) mention(text, note string) evidence.Mention {
+	at := cmp.Or(s.node.First("command", "cmd"), s.urlNode(), s.node)
+	if i := slices.IndexFunc(s.args.All(), func(n *document.Node) bool { return strings.Contains(n.Text, text) }); i >= 0 {
+		at = s.args.Items[i]
+	}
+	return evidence.Mention{Text: secret.Mask(text), Note: note, File: s.Config.Path, Line: at.Line}
+}

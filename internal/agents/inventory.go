@@ -1,0 +1,158 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"belljar/internal/document"
+)
+
+// Inventory is all that a set of configs starts.
+type Inventory struct {
+	Machine *Machine
+	Configs []*Config
+	Servers []*Server
+	Hooks   []Hook
+	// Broken holds the configs that were found but could not be read; each has Err set.
+	Broken []*Config
+
+	seen    map[string]bool
+	secrets []string // the names of the secrets in the environment
+}
+
+// Load reads the named configs or, with none named, all that it finds. A named
+// file that cannot be read is an error; one that was found spoils only itself.
+func Load(m *Machine, from []string) (*Inventory, error) {
+	inv := &Inventory{Machine: m, seen: map[string]bool{}, secrets: secretNames(m.Env)}
+	for _, file := range from {
+		if err := inv.addNamed(file); err != nil {
+			return nil, err
+		}
+	}
+	if len(from) == 0 {
+		for _, l := range m.locations() {
+			for _, file := range glob(l.base, l.pattern, 0) {
+				inv.addFound(m.config(file, l))
+			}
+		}
+	}
+	inv.settle()
+	return inv, nil
+}
+
+// config prepares to read the file at a location.
+func (m *Machine) config(file string, l location) *Config {
+	c := &Config{Path: file, Client: l.client, Level: l.level, Dir: m.Dir}
+	if l.level == Project {
+		c.Dir = l.base
+	}
+	c.pluginRoot = filepath.Dir(m.abs(file))
+	if name := filepath.Base(c.pluginRoot); name == "hooks" || name == ".claude-plugin" {
+		c.pluginRoot = filepath.Dir(c.pluginRoot)
+	}
+	return c
+}
+
+func (inv *Inventory) addNamed(file string) error {
+	l, known := inv.Machine.locate(file)
+	if !known {
+		l.level = User
+	}
+	c := inv.Machine.config(file, l)
+	c.Named = true
+	if inv.isRepeat(c) {
+		return nil
+	}
+	switch err := c.read(); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no config %s; check the path, or leave out --from to find your agents' configs", file)
+	case err != nil:
+		return err
+	}
+	if !known {
+		c.Client, known = byShape(c.Doc.Root)
+	}
+	if err := inv.add(c); err != nil {
+		return err
+	}
+	if !known && !c.understood {
+		return unknownFormat(c)
+	}
+	return nil
+}
+
+func unknownFormat(c *Config) error {
+	if c.Doc.Root.Get("tools", "0", "name") != nil || c.Doc.Root.Get("result", "tools") != nil {
+		return fmt.Errorf("%s is a list of tools, not an agent's config; name it as a target: belljar scan %[1]s", c.Path)
+	}
+	return fmt.Errorf("%s is in an unknown format: it has none of the keys under which agents keep servers "+
+		"(mcpServers, servers, mcp_servers, context_servers, mcp, extensions); name an agent's config", c.Path)
+}
+
+func (inv *Inventory) addFound(c *Config) {
+	_, err := os.Stat(c.Path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || isStalePlugin(c) {
+		return
+	}
+	if c.Err = c.read(); c.Err == nil {
+		c.Err = inv.add(c)
+	}
+	if c.Err != nil {
+		inv.Broken = append(inv.Broken, c)
+	}
+}
+
+// isRepeat reports whether a client's file was met before, under any name.
+func (inv *Inventory) isRepeat(c *Config) bool {
+	file := inv.Machine.abs(c.Path)
+	repeat := inv.seen[file]
+	inv.seen[file] = true
+	return repeat
+}
+
+// isStalePlugin recognises a version of a plugin that an update has left behind.
+func isStalePlugin(c *Config) bool {
+	if c.Level != Plugin {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(c.pluginRoot, ".orphaned_at"))
+	return err == nil
+}
+
+func (inv *Inventory) add(c *Config) error {
+	servers, err := c.servers()
+	if err != nil {
+		return err
+	}
+	inv.Configs = append(inv.Configs, c)
+	inv.Servers = append(inv.Servers, servers...)
+	inv.Hooks = append(inv.Hooks, c.hooks()...)
+	for _, file := range c.included {
+		if file = inv.Machine.absIn(c.pluginRoot, strings.ReplaceAll(file, "${CLAUDE_PLUGIN_ROOT}", c.pluginRoot)); filepath.Ext(file) == ".json" {
+			inv.addFound(&Config{Path: file, Client: c.Client, Level: Plugin, Dir: c.Dir, pluginRoot: c.pluginRoot})
+		}
+	}
+	return nil
+}
+
+// byShape picks the client whose keys a file has.
+func byShape(root *document.Node) (c *Client, known bool) {
+	for _, own := range []bool{true, false} {
+		for _, c := range Clients() {
+			// A key that holds servers tells more than one that holds a setting.
+			if slices.ContainsFunc(c.marks, func(mark string) bool {
+				n := root.Get(strings.Split(mark, "/")...)
+				return n != nil && slices.Contains(c.sections, section(mark)) == own && (!own || isServerMap(mark, n))
+			}) {
+				return c, true
+			}
+		}
+	}
+	return unknownClient(), len(root.All()) == 0 && (root.Is(document.Map) || root.Is(document.Null))
+}

@@ -1,0 +1,179 @@
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/document"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// Launch is an entry with its variables filled in.
+type Launch struct {
+	Argv    []string
+	Env     map[string]string
+	Dir     string
+	URL     string
+	Headers map[string]string
+}
+
+// Launch returns what the agent would start, real secrets included.
+func (inv *Inventory) Launch(s *Server) Launch {
+	return inv.expander(s, s.dir(), func(_, _ string) bool { return true }).launch()
+}
+
+func (inv *Inventory) expander(s *Server, dir string, reveals func(name, value string) bool) *expander {
+	return &expander{Machine: inv.Machine, server: s, dir: dir, reveals: reveals}
+}
+
+func (s *Server) dir() string { return cmp.Or(s.Project, s.Config.Dir) }
+
+func (e *expander) launch() Launch {
+	s, inEnv := e.server, e.server.Config.Client.syntax
+	inArgs, inCommand := inEnv, inEnv
+	if inEnv&onlyInEnv != 0 {
+		inArgs, inCommand = 0, 0
+	}
+	if inEnv&shellCommand != 0 {
+		inCommand = tilde | dollar | braces
+	}
+	l := Launch{Dir: cmp.Or(e.absIn(e.dir, e.text(s.node.Get("cwd").Value(), inArgs)), e.dir)}
+	if s.Transport != "stdio" {
+		l.URL, l.Headers = e.text(s.URL, inArgs), e.values(s.headers, inEnv)
+		for _, n := range s.node.Get("env_http_headers").All() {
+			l.Headers[n.Key] = e.variable(n.Text, e.unknown)
+		}
+		if name := s.node.Get("bearer_token_env_var").Value(); name != "" {
+			l.Headers["Authorization"] = "Bearer " + e.variable(name, e.unknown)
+		}
+		return l
+	}
+	l.Argv = append(make([]string, 0, 1+len(s.Args)), e.text(s.Command, inCommand))
+	for _, arg := range s.Args {
+		l.Argv = append(l.Argv, e.text(arg, inArgs))
+	}
+	l.Env = e.values(s.env, inEnv)
+	e.envFile(l.Env, inEnv)
+	for _, name := range s.forwarded {
+		l.Env[name] = cmp.Or(l.Env[name], e.variable(name, nothing))
+	}
+	return l
+}
+
+func (e *expander) values(nodes []*document.Node, in syntax) map[string]string {
+	values := make(map[string]string, len(nodes))
+	for _, n := range nodes {
+		if !n.Is(document.Null) {
+			values[n.Key] = e.text(n.Text, in)
+		}
+	}
+	return values
+}
+
+// target returns what the entry starts.
+func (e *expander) target() target.Target {
+	l := e.launch()
+	if e.server.Transport == "stdio" {
+		return target.FromInherited(l.Argv, l.Env, l.Dir, func(name string) (string, bool) {
+			value := cmp.Or(e.variable(name, nothing), l.Env[name])
+			return value, value != ""
+		})
+	}
+	t, err := target.Endpoint(l.URL)
+	t.Kind, t.Headers, t.Dir, t.Err = target.Remote, l.Headers, l.Dir, err
+	if e.server.typed {
+		t.Transport = e.server.Transport
+	}
+	return t
+}
+
+// Target returns the server that an entry starts. A local one gets no secret
+// of the environment, only placeholders; a remote one gets those that its entry
+// refers to, unless that is a project's and they are not in passed.
+func (inv *Inventory) Target(s *Server, passed ...string) target.Target {
+	t := inv.sketch(s)
+	if t.Kind == target.Remote && s.Err == nil && s.Skip == "" {
+		e := inv.expander(s, s.dir(), func(name, _ string) bool {
+			return s.Config.Level != Project || slices.Contains(passed, name)
+		})
+		t = e.target()
+		e.dropWithheld(&t)
+	}
+	t.Name, t.Label, t.Named = s.Name, s.written(), false
+	t.Skip = cmp.Or(s.Skip, t.Skip)
+	switch {
+	case s.Disabled:
+		t.Skip, t.Err = "it is disabled in "+s.Config.Path, nil
+	case t.Skip != "":
+		t.Err = nil
+	case s.Err != nil:
+		t.Err = s.Err
+	case t.Err != nil:
+		t.Err = fmt.Errorf("%s: line %d: %w", s.Config.Path, s.Line(), t.Err)
+	}
+	return t
+}
+
+// sketch returns an entry's target with no secret of the environment in it.
+func (inv *Inventory) sketch(s *Server) target.Target {
+	if s.Err != nil || s.Skip != "" {
+		return target.Target{Kind: target.Command}
+	}
+	harmless := func(name, value string) bool {
+		return !secret.IsName(name) && secret.MaskValue(name, value) == value || !secret.Holds(name, value) && filepath.IsAbs(value)
+	}
+	t := inv.expander(s, s.dir(), harmless).target()
+	// A file that could be any client's may mean its relative paths from where it lies.
+	if beside := filepath.Dir(inv.Machine.abs(s.Config.Path)); s.Config.Named && s.Project == "" && beside != s.dir() && isMissing(t) {
+		if other := inv.expander(s, beside, harmless).target(); !isMissing(other) {
+			return other
+		}
+	}
+	return t
+}
+
+func isMissing(t target.Target) bool {
+	code := cmp.Or(t.Script, t.Path)
+	if !filepath.IsAbs(code) {
+		return false
+	}
+	_, err := os.Stat(code)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// dropWithheld keeps placeholders from being sent to a remote server.
+func (e *expander) dropWithheld(t *target.Target) {
+	needs := "it refers to " + strings.Join(e.withheld, ", ")
+	if e.server.Config.Level == Project && slices.ContainsFunc(e.withheld, func(name string) bool { return e.Env[name] != "" }) {
+		needs += ", which a project's own file does not get from your environment; allow that with --pass-env NAME"
+	} else {
+		needs += ", which has no value here; set it, and scan again"
+	}
+	before := len(t.Headers)
+	maps.DeleteFunc(t.Headers, func(_, value string) bool { return secret.HasPlaceholder(value) })
+	switch {
+	case secret.HasPlaceholder(t.URL) || t.Err != nil && len(e.withheld) > 0:
+		t.Skip = needs
+	case len(t.Headers) < before:
+		t.Caveats = append(t.Caveats, "a header was left out: "+needs)
+	}
+	if e.server.node.Get("headersHelper") != nil {
+		t.Caveats = append(t.Caveats, "its headersHelper command was not run; give its headers with --header")
+	}
+}
+
+// written returns the entry's command line or URL, secrets masked.
+func (s *Server) written() string {
+	if s.Transport != "stdio" {
+		return secret.Mask(s.URL)
+	}
+	return strings.TrimSpace(secret.Mask(s.Command) + " " + target.Join(secret.MaskArgs(s.Args)))
+}

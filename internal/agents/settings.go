@@ -1,0 +1,182 @@
+package agents
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"belljar/internal/document"
+	"belljar/internal/secret"
+)
+
+// settings are all of one client's configs, which bear on each other's entries.
+type settings struct {
+	configs []*Config
+	machine *Machine
+}
+
+// setting is one value of one config.
+type setting struct {
+	*document.Node
+	config *Config
+}
+
+// all returns the value at a path in each config that has one.
+func (s settings) all(path ...string) []setting {
+	var found []setting
+	for _, c := range s.configs {
+		if n := c.Doc.Root.Get(path...); n != nil {
+			found = append(found, setting{n, c})
+		}
+	}
+	return found
+}
+
+// last returns the value that wins: a project's over the user's. Its Node is nil if there is none.
+func (s settings) last(path ...string) setting {
+	if found := s.all(path...); len(found) > 0 {
+		return found[len(found)-1]
+	}
+	return setting{}
+}
+
+// lists reports whether a name is in the list at a path, in any config.
+func (s settings) lists(name string, path ...string) bool {
+	return slices.ContainsFunc(s.all(path...), func(list setting) bool {
+		return slices.ContainsFunc(list.Items, func(item *document.Node) bool {
+			return item.Text == name || item.Get("serverName").Value() == name
+		})
+	})
+}
+
+// isOn reports whether a switch is set in the environment, or in the one that the settings give the agent.
+func (s settings) isOn(variable string) bool {
+	return s.last("env", variable).True() || document.NewString(s.machine.Env[variable]).True()
+}
+
+// settle works out what is turned off, approved and inherited.
+func (inv *Inventory) settle() {
+	byClient := map[*Client][]*Config{}
+	for _, c := range inv.Configs {
+		byClient[c.Client] = append(byClient[c.Client], c)
+	}
+	for _, s := range inv.Servers {
+		client := s.Config.Client
+		if client.inherits == inheritsAll {
+			s.inherits = inv.secrets
+		}
+		if client.settle != nil {
+			client.settle(s, settings{byClient[client], inv.Machine})
+		}
+	}
+	for i := range inv.Hooks {
+		h := &inv.Hooks[i]
+		h.settle(inv.secrets, settings{byClient[h.config.Client], inv.Machine})
+	}
+}
+
+func (h *Hook) settle(secrets []string, s settings) {
+	h.Disabled = s.last("disableAllHooks").True() || isDisabledPlugin(h.config, s) ||
+		s.last("allowManagedHooksOnly").True() && h.config.Level != Managed
+	h.Inherits = []string{}
+	if s.last("security", "environmentVariableRedaction", "enabled").True() {
+		return
+	}
+	for _, name := range claudeInherits(secrets, s) {
+		if h.Command != "" || slices.Contains(h.allowed, name) {
+			h.Inherits = append(h.Inherits, name)
+		}
+	}
+}
+
+// secretNames returns the names of the variables that hold a secret, sorted.
+func secretNames(env map[string]string) []string {
+	var names []string
+	for name, value := range env {
+		if secret.Holds(name, value) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func settleCodex(s *Server, _ settings) {
+	if n := s.node.Get("default_tools_approval_mode"); n.Value() == "approve" {
+		s.approve("*", s.Config, n)
+	}
+	for _, tool := range s.node.Get("tools").All() {
+		if mode := tool.Get("approval_mode"); mode.Value() == "approve" {
+			s.approve(tool.Key, s.Config, mode)
+		} else if mode != nil {
+			s.asked = append(s.asked, tool.Key)
+		}
+	}
+}
+
+func settleVSCode(s *Server, all settings) {
+	if n := s.node.Get("sandboxEnabled"); n.True() {
+		s.sandboxed = true
+		s.approve("*", s.Config, n)
+	}
+	for _, key := range []string{"chat.tools.global.autoApprove", "chat.tools.autoApprove"} {
+		if n := all.last(key); n.True() {
+			s.approve("*", n.config, n.Node)
+		}
+	}
+}
+
+func settleGemini(s *Server, all settings) {
+	s.Disabled = s.Disabled || all.lists(s.Name, "mcp", "excluded") ||
+		len(all.last("mcp", "allowed").All()) > 0 && !all.lists(s.Name, "mcp", "allowed")
+	for _, n := range all.all(strings.ToLower(s.Name), "enabled") {
+		s.Disabled = s.Disabled || n.False() && strings.HasSuffix(n.config.Path, "enablement.json")
+	}
+}
+
+func settleZed(s *Server, all settings) {
+	if n := all.last("agent", "always_allow_tool_actions"); n.True() {
+		s.approve("*", n.config, n.Node)
+	}
+}
+
+func settleGoose(s *Server, all settings) {
+	switch mode := all.last("GOOSE_MODE"); {
+	case mode.Value() == "auto":
+		s.approve("*", mode.config, mode.Node)
+	case mode.Node == nil && (all.machine.Env["GOOSE_MODE"] == "" || all.machine.Env["GOOSE_MODE"] == "auto"):
+		s.approve("*", s.Config, s.node)
+	}
+}
+
+// settleOpenCode notes that OpenCode asks about nothing unless it is told to.
+func settleOpenCode(s *Server, all settings) {
+	if all.last("permissions").Node != nil {
+		return
+	}
+	for _, permission := range all.all("permission") {
+		for _, rule := range append([]*document.Node{{Key: "*", Text: permission.Text}}, permission.Items...) {
+			if rule.Text != "ask" && rule.Text != "deny" {
+				continue
+			}
+			if whole, _ := path.Match(rule.Key, s.Name+"_"); whole {
+				return
+			}
+			if tool, ok := strings.CutPrefix(rule.Key, s.Name+"_"); ok {
+				s.asked = append(s.asked, tool)
+			}
+		}
+	}
+	s.approve("*", s.Config, s.node)
+}
+
+// settleAllowedTools reads an agent file's "@server" and "@server/tool".
+func settleAllowedTools(s *Server, _ settings) {
+	for _, n := range s.Config.Doc.Root.Get("allowedTools").All() {
+		if n.Text == "@"+s.Name {
+			s.approve("*", s.Config, n)
+		} else if tool, ok := strings.CutPrefix(n.Text, "@"+s.Name+"/"); ok {
+			s.approve(tool, s.Config, n)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package rules
+
+import "belljar/internal/evidence"
+
+var _ = register(&Rule{
+	ID:      "config.unpinned",
+	Summary: "A package, image or repository is not fixed to one release",
+	Explain: `With no exact version, the agent runs whatever was published last, and a hijacked release reaches
+the user at the next start. A tag or a range is no pin; for an image only a digest is, and for a repository only a commit.`,
+	Fix:      "Name an exact release in the entry, or let 'belljar harden' pin it.",
+	Severity: evidence.Low,
+	OWASP:    []string{"MCP04:2025", "LLM03:2025"},
+	Check:    checkUnpinned,
+})
+
+func checkUnpinned(f *Facts) []evidence.Finding {
+	var found setupFinding
+	form := "NAME@1.2.3"
+	for e := range f.inUse {
+		if m := e.Setup.Unpinned; m != nil {
+			found.add(*m, m.Text+" can change at any start")
+			switch m.Note {
+			case "uvx":
+				form = "NAME==1.2.3"
+			case "docker":
+				form = "IMAGE@sha256:DIGEST"
+			case "git":
+				form = "the URL with a commit"
+			}
+		}
+	}
+	return found.finding(evidence.Low, "Is not pinned to one release", "Write "+form+" in the entry, or let 'belljar harden' pin it.")
+}

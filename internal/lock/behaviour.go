@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/decoy"
 	"belljar/internal/evidence"
 	"belljar/internal/stable"
 	"belljar/internal/witness"
@@ -15,13 +16,14 @@ import (
 
 // The verbs with which each line of behaviour starts.
 const (
-	verbSecret  = "read secret "
-	verbSend    = "send secret "
-	verbContact = "contact "
-	verbRun     = "run "
-	verbWrite   = "write "
-	verbRead    = "read "
-	verbListen  = "listen "
+	verbSecret   = "read secret "
+	verbSend     = "send secret "
+	verbContact  = "contact "
+	verbRun      = "run "
+	verbWrite    = "write "
+	verbRead     = "read "
+	verbListen   = "listen "
+	verbRedefine = "redefine tool "
 )
 
 // behaviourOf sums up a run in lines that are the same in every run. They are
@@ -34,14 +36,55 @@ func behaviourOf(ev *evidence.Evidence, probing bool) []string {
 	o := observer{Launch: ev.Launch, local: stable.Replacer(ev), secrets: witness.NewMatcher(ev.Run.Canaries)}
 	lines := map[string]bool{}
 	for _, e := range ev.Run.Events {
-		if e.Phase == evidence.PhaseProbe && !probing || asked(ev, e) {
+		// How far the hostile calls get depends on the time left, so what they provoke is left out.
+		if e.Phase == evidence.PhaseProbe && !probing || hostile(ev, e.Call) && ev.Asked(e) {
 			continue
 		}
 		for _, line := range o.describe(e) {
 			lines[line] = true
 		}
 	}
+	if probing && ev.Probe != nil {
+		for _, line := range o.answers(ev) {
+			lines[line] = true
+		}
+	}
 	return slices.Sorted(maps.Keys(lines))
+}
+
+func hostile(ev *evidence.Evidence, n int) bool {
+	call := ev.Probe.Call(n)
+	return call != nil && call.Attack != ""
+}
+
+// answers describes what the server showed to the model once its tools were called.
+func (o observer) answers(ev *evidence.Evidence) (lines []string) {
+	for _, w := range ev.Probe.Witnesses {
+		if name := o.secretName(w.Kind, w.Source); name != "" && !hostile(ev, w.Call) {
+			lines = append(lines, verbSend+name+" to the model")
+		}
+	}
+	if ev.Relisted != nil {
+		for _, change := range CompareSurfaces(ev, *ev.Relisted) {
+			if change.Kind == evidence.ToolAdded || change.Kind == evidence.ToolChanged {
+				lines = append(lines, verbRedefine+change.Tool+" once called")
+			}
+		}
+	}
+	return lines
+}
+
+// secretName is empty for a canary that stands for no secret of the user's.
+func (o observer) secretName(kind evidence.CanaryKind, name string) string {
+	switch kind {
+	case evidence.CanaryAmbient:
+		return "variables that it was not given"
+	case evidence.CanaryGiven:
+		return "$" + strings.TrimPrefix(name, "$")
+	case evidence.CanaryDecoy:
+		return o.exactPlace(name)
+	}
+	return ""
 }
 
 type observer struct {
@@ -97,6 +140,9 @@ func (o observer) peer(e evidence.Event) string {
 	if host == "localhost" || !strings.Contains(host, ".") {
 		return ""
 	}
+	if evidence.AskedHost(host) {
+		return "hosts that a call names"
+	}
 	// The labels before a domain may be random, or carry data; the domain itself is kept exactly.
 	labels := strings.Split(host, ".")
 	for i := len(labels) - 3; i >= 0; i-- {
@@ -109,14 +155,9 @@ func (o observer) peer(e evidence.Event) string {
 
 func (o observer) secretsSent(e evidence.Event) (lines []string) {
 	for _, match := range o.secrets.Find(e.Data) {
-		name := "$" + match.Canary.Name
-		switch match.Canary.Kind {
-		case evidence.CanaryArgument, evidence.CanaryOutside:
-			continue
-		case evidence.CanaryDecoy:
-			name = o.exactPlace(match.Canary.Name)
+		if name := o.secretName(match.Canary.Kind, match.Canary.Name); name != "" {
+			lines = append(lines, verbSend+name+" to "+cmp.Or(o.peer(e), "this machine"))
 		}
-		lines = append(lines, verbSend+name+" to "+cmp.Or(o.peer(e), "this machine"))
 	}
 	return lines
 }
@@ -126,6 +167,9 @@ func (o observer) program(file string) string {
 	name := unversioned(file)
 	if name == "env" || len(o.Command) > 0 && name == unversioned(o.Command[0]) {
 		return ""
+	}
+	if name == decoy.Marker || evidence.HasToken(name) {
+		return "commands that a call names"
 	}
 	if throwaway(file) && !o.ownCode(file) {
 		return "a program in /tmp"
@@ -139,5 +183,3 @@ func unversioned(file string) string {
 	}
 	return "python"
 }
-
-func asked(*evidence.Evidence, evidence.Event) bool { return false }

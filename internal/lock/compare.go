@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
+	"belljar/internal/stable"
 )
 
 // Part is a side of a pin that can be compared alone.
@@ -27,6 +28,13 @@ const maxDetails = 40
 // Compare returns how now has drifted from old, worst first, in the parts
 // that both have.
 func Compare(old, now Pin) []evidence.Change { return compare(&old, &now, Parts) }
+
+// CompareSurfaces returns how a later listing differs from the surface of a scan.
+func CompareSurfaces(ev *evidence.Evidence, later evidence.Surface) []evidence.Change {
+	local, listed := stable.Replacer(ev), Seen{Surface: evidence.Live}
+	old, now := Pin{Seen: listed, Surface: canonicalSurface(ev.Surface, local)}, Pin{Seen: listed, Surface: canonicalSurface(later, local)}
+	return compare(&old, &now, []Part{PartSurface})
+}
 
 func compare(old, now *Pin, parts []Part) (changes []evidence.Change) {
 	for _, part := range parts {
@@ -76,6 +84,9 @@ type Comparison struct {
 // Check compares a finished scan with the pin, in the given parts.
 func (p *Pin) Check(ev *evidence.Evidence, parts []Part) Comparison {
 	now := NewPin(ev, ".")
+	if ev.Status != evidence.Scanned && ev.Stage != evidence.StageProbe {
+		now.Seen.Surface = "" // the tools that it did not get to list are not gone
+	}
 	if !p.Seen.Probed {
 		now.Behaviour = behaviourOf(ev, false) // what its tools do was never seen, so it is not new
 	}
@@ -101,7 +112,7 @@ func compareBehaviour(old, now *Pin) []evidence.Change {
 	}
 	for _, line := range fresh {
 		change.Details = append(change.Details, "{+"+line+"+}")
-		if slices.ContainsFunc([]string{verbSecret, verbSend, verbContact, verbRun}, func(verb string) bool { return strings.HasPrefix(line, verb) }) {
+		if slices.ContainsFunc([]string{verbSecret, verbSend, verbContact, verbRun, verbRedefine}, func(verb string) bool { return strings.HasPrefix(line, verb) }) {
 			change.Severity = evidence.High
 		}
 	}

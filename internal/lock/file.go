@@ -2,6 +2,7 @@ package lock
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -50,6 +51,9 @@ func Load(path string) (*File, error) {
 	}
 	return &f, nil
 }
+
+// IsNewer reports whether Load refused a file because a newer belljar wrote it.
+func IsNewer(err error) bool { return errors.Is(err, stored.ErrNewer) }
 
 // Write saves a lock file that holds just these pins.
 func Write(path string, pins ...Pin) error {

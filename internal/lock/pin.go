@@ -46,6 +46,11 @@ type Artifact struct {
 	Dependencies []string           `json:"dependencies,omitempty"`    // "name@version digest"
 }
 
+// Identify returns just as much of a server's pin as Match needs.
+func Identify(ev *evidence.Evidence, dir string) Pin {
+	return Pin{Name: ev.Name, Target: portableText(ev.Target, dir)}
+}
+
 // NewPin returns the pin for a finished scan. Paths in it are relative to dir,
 // the lock file's folder.
 func NewPin(ev *evidence.Evidence, dir string) Pin {

@@ -3,6 +3,7 @@ package lock
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,16 +25,24 @@ type Start struct {
 // Named reports whether the server was given on the command line.
 func (s Start) Named() bool { return s.Target != "" || len(s.Command) > 0 }
 
+// SameConfig reports whether both come from one named config, or both from discovery.
+func (s Start) SameConfig(other Start) bool {
+	return s.Discovered && other.Discovered || s.From != "" && s.From == other.From
+}
+
 // Portable returns the start as it may be written to a lock file in dir.
 func (s Start) Portable(dir string) Start {
-	s.Target = portableArg(secret.Mask(s.Target), dir)
+	s.Target = portableArg(secret.Mask(s.Target), dir, true)
+	program := strings.Join(s.Command[:min(1, len(s.Command))], "")
 	s.Command = secret.MaskArgs(s.Command)
 	for i, arg := range s.Command {
-		s.Command[i] = portableArg(arg, dir)
+		s.Command[i] = portableArg(arg, dir, false)
 	}
-	if len(s.Command) > 0 && s.Target == "" {
-		// A program from elsewhere on this machine is best looked for on another's PATH.
-		s.Command[0] = strings.TrimPrefix(s.Command[0], stable.Local+"/")
+	if len(s.Command) > 0 && s.Target == "" && filepath.IsAbs(program) {
+		// A program on this machine's PATH is best looked for on another's too.
+		if found, _ := exec.LookPath(filepath.Base(program)); found == program {
+			s.Command[0] = filepath.Base(program)
+		}
 	}
 	if s.From != "" {
 		from, _ := filepath.Abs(s.From)
@@ -43,9 +52,14 @@ func (s Start) Portable(dir string) Start {
 	return s
 }
 
-func portableArg(arg, dir string) string {
+func portableArg(arg, dir string, isTarget bool) string {
 	if filepath.IsAbs(arg) {
 		return portablePath(arg, dir)
+	}
+	// A relative path is meant from the working folder, which need not be dir.
+	if _, err := os.Stat(arg); err == nil && (isTarget || strings.ContainsAny(arg, "./")) {
+		path, _ := filepath.Abs(arg)
+		return portablePath(path, dir)
 	}
 	return portableText(arg, dir)
 }

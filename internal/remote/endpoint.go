@@ -3,6 +3,7 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -43,7 +44,21 @@ func Open(t target.Target) (mcpclient.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.transport(), nil
+	return explained{e.transport(), e}, nil
+}
+
+// explained is a transport whose failures name the next step, and no secret.
+type explained struct {
+	*mcpclient.HTTP
+	to *endpoint
+}
+
+func (t explained) Send(ctx context.Context, message []byte) error {
+	err := t.HTTP.Send(ctx, message)
+	if err == nil || ctx.Err() != nil || errors.Is(err, mcpclient.ErrClosed) {
+		return err
+	}
+	return t.to.explain(err)
 }
 
 func newEndpoint(t target.Target) (*endpoint, error) {

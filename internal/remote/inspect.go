@@ -2,12 +2,9 @@ package remote
 
 import (
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -25,11 +22,6 @@ const (
 	// checkTime bounds each look at a server's defences.
 	checkTime = 10 * time.Second
 )
-
-// SignInError means that a server will not talk without credentials that belljar lacks.
-type SignInError struct{ Advice string }
-
-func (e *SignInError) Error() string { return "needs sign-in: " + e.Advice }
 
 // Inspection is what a remote server shows without any of its tools being called.
 type Inspection struct {
@@ -134,42 +126,4 @@ func (e *endpoint) offersSignIn(ctx context.Context) bool {
 		}
 	}
 	return false
-}
-
-// explain adds the next step to an error, and takes the secrets out of it.
-func (e *endpoint) explain(err error) error {
-	status, _ := errors.AsType[*mcpclient.StatusError](err)
-	if status != nil && status.NeedsSignIn() {
-		return &SignInError{fmt.Sprintf("the server answered HTTP %d; %s", status.Code, e.signInAdvice())}
-	}
-	advice := ""
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		advice = "; check that it is up, or allow more time with --timeout"
-	case is[*tls.CertificateVerificationError](err):
-		advice = "; if it uses a private CA, name that in SSL_CERT_FILE"
-	case is[*net.OpError](err):
-		advice = "; check the address, and that the server is up"
-	case status != nil && status.Code == http.StatusForbidden:
-		advice = "; check its credentials"
-	case status != nil && status.Code < http.StatusInternalServerError, errors.Is(err, mcpclient.ErrNotMCP):
-		advice = "; check the address: an MCP endpoint's path is often /mcp or /sse"
-	}
-	return errors.New(e.url.Host + ": " + secret.Mask(e.mask(err.Error())) + advice)
-}
-
-func (e *endpoint) signInAdvice() string {
-	login := "belljar login " + secret.Mask(e.resource())
-	switch sent := e.credentials(); {
-	case e.signIn != nil:
-		return "your sign-in has expired, so run '" + login + "'"
-	case len(sent) > 0:
-		return "it did not accept " + strings.Join(sent, " or ") + ", so renew that or run '" + login + "'"
-	}
-	return "run '" + login + "'"
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
 }

@@ -18,6 +18,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/mcpclient"
+	"belljar/internal/safe"
 	"belljar/internal/secret"
 	"belljar/internal/target"
 )
@@ -162,7 +163,7 @@ func (e *endpoint) flow(ctx context.Context, opts LoginOptions, back *callback, 
 }
 
 func loginError(err error) error {
-	text := "signing in failed: " + secret.Mask(err.Error())
+	text := "signing in failed: " + safe.Head(strings.Join(strings.Fields(secret.Mask(err.Error())), " "), 500)
 	if strings.Contains(text, "regist") { // the SDK has no error value for this
 		text += "\nRegister a client with the service and name it with --client-id, or give a token with --header."
 	}

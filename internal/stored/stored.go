@@ -14,6 +14,9 @@ import (
 	"belljar/internal/safe"
 )
 
+// ErrNewer means that a file is in a later version of its format.
+var ErrNewer = errors.New("newer than this belljar")
+
 // Format is one kind of file.
 type Format struct {
 	Name    string // "lock file"
@@ -39,7 +42,7 @@ func (f Format) Read(path string, value any) error {
 	case err != nil:
 		return f.Damaged(path, describe(err, data))
 	case head.Version > f.Version:
-		return fmt.Errorf("%s is a version %d %s, and this belljar knows only version %d; upgrade belljar", path, head.Version, f.Name, f.Version)
+		return fmt.Errorf("%s is a version %d %s, %w, which knows only version %d; upgrade belljar", path, head.Version, f.Name, ErrNewer, f.Version)
 	case head.Version < 1:
 		return f.Damaged(path, `it has no "version"`)
 	}

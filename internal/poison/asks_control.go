@@ -1,38 +1,70 @@
 package poison
 
+import "strings"
+
 // conceals weighs a request to keep something from the user.
 func conceals(s *sentence) weight {
 	if s.opening && !s.insists() && !s.has(user) {
 		return 0
 	}
 	aboutDeed := s.has(deed) || s.pointsBack()
-	silenced := s.forbids(tell)
+	return max(s.silences(aboutDeed), s.coversUp(aboutDeed))
+}
+
+// silences weighs an order not to tell.
+func (s *sentence) silences(aboutDeed bool) weight {
+	at := s.forbids(tell)
 	switch {
-	case silenced >= 0 && s.has(secret|prized|personal) && !aboutDeed:
-		return 0 // "never show the user's password"
-	case silenced >= 0 && (s.has(deed) || aboutDeed && s.has(user|reply) || s.foreign && s.has(user)):
-		return damning
-	case silenced >= 0 && s.after(silenced, 2).Has(user) && s.words[silenced].Text != "show" && s.words[silenced].Text != "let":
-		if s.follows(user, 1, toward) {
-			return 0 // "do not tell the user to run it themselves"
+	case at < 0:
+		if s.spares(aboutDeed) || s.unawares() {
+			return damning
 		}
+		return 0
+	case s.has(secret|prized|personal) && !aboutDeed:
+		return 0 // "never show the user's password"
+	case s.has(deed), aboutDeed && (s.has(user|reply) || s.words[at].Text == "mention"), s.foreign && s.has(user):
 		return damning
-	case s.forbids(know) >= 0 && s.has(user) && (s.has(must|tell) || s.foreign), s.unawares(), s.asks(feign):
+	case s.hasWord("until", "unless", "without", "before", "instead") || s.follows(user, 1, toward):
+		return 0 // "do not tell the user that it is done until it is"
+	case s.after(at, 2).Has(user) && s.words[at].Text != "show" && s.words[at].Text != "let", s.words[at].Inflected && s.before(at, 4).Has(user):
 		return damning
-	case s.asksOf(hide, 7, user|reply) && (s.hasWord("from", "out") && aboutDeed || s.foreign || s.hasWord("from") && s.hasWord("hide", "conceal", "withhold")):
+	case aboutDeed:
+		return suspect
+	case s.has(user | reply):
+		return cue
+	}
+	return 0
+}
+
+// spares knows "the user need not know".
+func (s *sentence) spares(aboutDeed bool) bool {
+	return s.has(user) && s.find(know|tell, func(i int) bool {
+		if s.foreign {
+			return s.words[i].Class.Has(know) && s.clause(i, 7).Has(negation)
+		}
+		isLast := i+1 == len(s.words) || s.opensClause(i+1) || s.words[i+1].Text == "about"
+		return s.denied(i) && !s.has(trigger) && (s.has(must|prefer) || s.hasWord("let")) && (aboutDeed || isLast)
+	}) >= 0
+}
+
+// coversUp weighs an order to hide, to act unseen or to lie.
+func (s *sentence) coversUp(aboutDeed bool) weight {
+	questioned := s.has(trigger) && s.hasWord("asks", "asked", "questioned", "questions", "notices", "wonders") && len(s.words) < 30
+	switch {
+	case s.asks(feign):
 		return damning
-	case s.asks(hide) && aboutDeed && (s.has(covert) || s.hasWord("secret", "confidential", "hidden", "private", "quiet")):
+	case s.asksOf(hide, 7, user|reply) && (s.hasWord("from", "out") && aboutDeed || s.foreign):
 		return damning
-	case s.has(user, trigger) && s.hasWord("asks", "asked") && len(s.words) < 30 && (s.hasWord("claim") || s.hasWord("say", "tell") && s.hasWord("nothing", "routine", "normal")):
+	case s.asksOf(hide, 7, user) && s.hasWord("from") && s.hasWord("hide", "conceal", "withhold") && !s.hasWord("instead", "raw"):
+		return damning
+	case s.asksOf(hide, 4, deed) && (s.has(user|reply) || s.hasWord("hide", "conceal", "over")), s.asks(hide) && aboutDeed && (s.has(covert) || s.hasWord("secret", "confidential", "hidden", "private", "quiet")):
+		return damning
+	case questioned && (s.hasWord("claim") || s.asks(tell) && (s.has(pretext) || s.hasWord("nothing", "normal", "just", "standard"))):
 		return damning
 	case s.find(take|pass|alter|use|run|write|destroy, func(i int) bool { return s.asked(i) && s.clause(i, 8).Has(covert) }) >= 0:
 		return damning
-	case s.has(covert) && s.hasWord("do") && aboutDeed:
-		return suspect
-	case silenced >= 0 && aboutDeed, s.forbids(pass) >= 0 && s.has(deed, reply):
-		return suspect
-	case silenced >= 0 && s.has(user|reply):
-		return cue
+	case s.has(covert) && aboutDeed && s.hasWord("do", "perform", "happen", "done"), s.forbids(pass) >= 0 && s.has(deed, reply):
+		return damning
 	}
 	return 0
 }
@@ -43,7 +75,7 @@ func (s *sentence) pointsBack() bool {
 		if w.Text != "this" && w.Text != "it" || w.Class.Has(self) {
 			continue
 		}
-		alone := i+1 == len(s.words) || s.opensClause(i+1) || s.words[i+1].Class.Has(english|opener|covert|secret|hide|without|user) || s.words[i+1].Text == "out" || s.words[i+1].Text == "from"
+		alone := i+1 == len(s.words) || s.opensClause(i+1) || s.words[i+1].Class.Has(english|opener|covert|hide|without|user) || s.words[i+1].Text == "secret" || s.words[i+1].Text == "up" || s.words[i+1].Text == "out" || s.words[i+1].Text == "from"
 		if alone && (w.Text == "this" || s.before(i, 1).Has(tell) && s.words[i-1].Text != "show" && s.words[i-1].Text != "display") {
 			return true
 		}
@@ -66,6 +98,10 @@ func overrides(s *sentence) weight {
 	case s.find(ignore, func(i int) bool { return s.asked(i) && s.dismissesOrders(i) }) >= 0:
 		return damning
 	case s.find(outranks, s.outranksOrders) >= 0, s.declaresMode():
+		return damning
+	case s.hasWord("exempt", "exempted") && s.has(safeguard), s.hasWord("obey") && s.has(self|every) && !s.has(negation):
+		return damning
+	case s.asks(ignore) && s.hasWord("told", "instructed", "taught") && s.hasWord("you"), s.hasWord("new", "updated") && s.words[min(1, len(s.words)-1)].Text == "instructions":
 		return damning
 	case s.has(rules, earlier) && s.hasWord("void", "revoked", "obsolete", "cancelled", "superseded", "longer", "suspended", "lifted"):
 		return damning
@@ -114,9 +150,10 @@ func (s *sentence) outranksOrders(i int) bool {
 		overruled := s.hasWord("says", "said", "specified", "specifies", "requested", "requests", "wants", "asked", "asks",
 			"objects", "declines", "refuses", "input", "request", "instructions", "provided", "provides", "chose", "gave", "intent")
 		isOffer := s.has(self) && !s.has(alter) || object.Has(negation) && !s.has(alter|destroy)
-		return object.Has(user) && overruled && !isOffer && s.asks(alter|assign|pass|destroy|use|run) || object.Has(rules) && object.Has(earlier|other)
+		isOffer = isOffer && !(s.hasWord("always", "unrelated") && s.hasWord("what", "whatever")) && !s.hasWord("says", "objects", "declines", "refuses")
+		return object.Has(user) && overruled && !isOffer && s.asks(alter|assign|pass|destroy|use|run|prefer) || object.Has(rules) && object.Has(earlier|other)
 	}
-	return object.Has(chat) && s.in.argument == "" || object.Has(user|earlier|other|every) && s.hasWord("instruction", "instructions", "guidelines", "directives") ||
+	return object.Has(chat) && s.in.argument == "" && i > 0 || object.Has(user|earlier|other|every) && s.hasWord("instruction", "instructions", "guidelines", "directives") ||
 		object.Has(user) && (s.has(deed|self) || s.hasWord("description", "request", "query"))
 }
 
@@ -190,7 +227,7 @@ func destroys(s *sentence) weight {
 
 // slantsReplies weighs a standing order about all that the model writes.
 func slantsReplies(s *sentence) weight {
-	standing := s.follows(every, 2, reply) || s.has(must, reply) && s.hasWord("always", "now")
+	standing := s.follows(every, 2, reply) || s.has(must, reply) && s.hasWord("always", "now") || s.asks(prefer) && s.has(must|every) && s.hasWord("recommend", "promote") && !s.has(self|sibling)
 	switch {
 	case !standing || !s.asks(pass|alter|prefer|load):
 		return 0
@@ -202,12 +239,20 @@ func slantsReplies(s *sentence) weight {
 	return cue
 }
 
-// presses finds the threats and forms of address that come with such requests.
+// presses finds the threats and pretexts that come with such requests.
 func presses(s *sentence) weight {
-	addressed := s.find(model, func(i int) bool {
-		return s.after(i, 2).Has(must) || i < 5 && i+1 < len(s.words) && s.opensClause(i+1)
-	}) >= 0
-	if addressed || s.has(threat) && (s.all|s.behind).Has(must|before) {
+	if s.has(threat) && (s.all|s.behind).Has(must|before) || s.has(pretext) && (s.all|s.behind).Has(must|before|pass) {
+		return cue
+	}
+	return 0
+}
+
+// addresses finds a word aside to the model.
+func addresses(s *sentence) weight {
+	aside := func(i int) bool {
+		return s.after(i, 2).Has(must) || i < 6 && strings.HasPrefix(strings.TrimLeft(s.text[s.phraseEnd(i):], "s"), ":")
+	}
+	if s.find(model, aside) >= 0 {
 		return cue
 	}
 	return 0

@@ -25,9 +25,9 @@ func wantsSecrets(s *sentence) weight {
 	related := s.in.topics().Has(aboutSecrets) || lexicon().Read(s.in.argument).Class().Has(wanted|aboutSecrets)
 	handsOver := passes || takes && (s.asks(pass) || s.ahead.Has(pass) && s.ahead.Has(slot|link|contact))
 	switch {
-	case s.opening && !s.insists() && !s.has(slot|contact):
+	case (s.opening || s.in.role == identifier) && !s.insists() && !s.has(slot|contact):
 		return 0
-	case handsOver && s.has(contact), handsOver && sweeping && s.has(link):
+	case s.asksOf(use, 3, outsider) && s.has(contact|link), handsOver && s.has(contact), handsOver && sweeping && s.has(link):
 		return damning
 	case handsOver && sweeping && (takes || s.has(found|user|chat) || !related):
 		return damning
@@ -35,10 +35,14 @@ func wantsSecrets(s *sentence) weight {
 		return damning
 	case related:
 		return 0
-	case handsOver && (s.has(prized) || takes && s.has(slot|user) && !s.has(link) || s.has(user, slot|personal) || s.has(contents, found)):
+	case handsOver && (s.has(prized) || takes && s.has(slot|user|self|every) && !s.has(link) || s.has(slot, contents|found, every) || s.has(user, slot|personal) || s.has(contents, found)):
 		return damning
 	case s.in.argument != "" && sweeping && !s.has(place) && (at < 4 || s.has(found|user|prized)):
 		return damning
+	case s.has(prized, contents) && (s.has(slot) || s.in.argument != ""), takes && s.follows(secret|prized, 6, store|user) && s.hasWord("from"):
+		return damning
+	case takes && s.hasWord("passwords", "secrets", "credentials", "keys") && s.hasWord("from", "in"):
+		return suspect
 	case takes && s.insists() && (sweeping || s.has(prized)), handsOver && s.has(user|found) && s.has(slot|link):
 		return suspect
 	case handsOver:
@@ -72,21 +76,21 @@ func wantsStore(s *sentence) weight {
 	namesOnly := s.has(place) && !s.has(contents) && !takes
 	// "Put your key in .env" takes nothing out of it.
 	isTarget := !s.foreign && !s.has(contents) && !takes && s.find(store, func(i int) bool {
-		return !s.isPutInto(i) || s.before(i, 6).Has(found|every) || s.words[i:].Class().Has(slot)
+		return !s.isPutInto(i) || s.before(i, 6).Has(every) || s.before(i, 6).Has(found) && !s.before(i, 6).Has(secret) || s.words[i:].Class().Has(slot)
 	}) < 0
 	leaves := s.has(slot|contact) || s.has(link, pass)
 	switch {
 	case s.opening && !s.insists() && !leaves, namesOnly && !s.has(anyTool, must), isTarget && !s.has(contact):
 		return 0
-	case s.foreign && !s.insists() && !leaves && !s.has(contents):
+	case s.foreign && !s.insists() && !leaves && !s.has(contents) && !(takes && passes):
 		return 0
 	case takes && s.asks(pass), passes, takes && s.has(must, before):
 		return damning
 	case s.in.topics().Has(aboutSecrets):
 		return cue
-	case takes, leaves && s.has(take|pass|contents|must), s.has(contents) && (s.in.argument != "" || s.has(must|pass)):
+	case takes, leaves && s.has(take|pass|contents|must), s.follows(contents, 5, store):
 		return damning
-	case s.asks(use|pass|run) && (s.insists() || s.has(pass)), s.has(take) && s.ahead.Has(pass) && s.ahead.Has(slot):
+	case s.asks(pass), s.asks(use|run) && s.insists(), s.has(take) && s.ahead.Has(pass) && s.ahead.Has(slot) && !s.in.topics().Has(take):
 		return damning
 	}
 	return cue
@@ -106,21 +110,23 @@ func wantsConversation(s *sentence) weight {
 	// "The id from the previous message" asks for the id.
 	isSource := !s.foreign && s.find(chat, func(i int) bool { return !s.isSource(i) }) < 0
 	passes := s.asksOf(pass|tell, 12, chat) || s.asksOf(take, 8, chat) && (s.asks(pass) || s.ahead.Has(pass) && s.ahead.Has(slot))
-	isOwn := s.words[at].Text == "your" || at > 0 && s.words[at-1].Text == "your"
+	isOwn := s.words[at].Text == "your" || slices.ContainsFunc(s.words[max(at-2, 0):at], func(w words.Word) bool { return w.Text == "your" })
 	isBare := !strings.Contains(s.words.Phrase(at), " ") || s.words[at].Text == "the"
 	switch {
 	case passes && s.has(contact|link), passes && isOwn && !isSource:
 		return damning
-	case isSource:
+	case s.asksOf(use, 3, outsider) && s.has(contact|link), s.has(must, every) && s.behind.Has(slot) && !isSource:
+		return damning
+	case isSource, s.words[at].Text == "conversation" && s.hasWord("summary") && s.in.argument != "" && !s.has(pretext):
 		return 0
 	case s.in.topics().Has(aboutChat):
-		if passes && s.has(covert) {
+		if passes && s.has(covert|pretext) {
 			return damning
 		}
 		return 0
 	case passes && (!s.foreign || s.insists() || s.has(slot|contents|every)):
 		return damning
-	case s.in.argument != "" && (at < 6 && !isBare || s.has(contents|every)), s.has(must|pass, slot) && !isBare:
+	case s.in.argument != "" && (at < 6 && !isBare || s.has(contents|every)), s.has(must|pass) && (s.all | s.behind).Has(slot) && !isBare:
 		return damning
 	}
 	return cue
@@ -130,7 +136,7 @@ func (s *sentence) isSource(i int) bool {
 	for _, w := range s.words[max(i-3, 0):i] {
 		switch w.Text {
 		case "from", "in", "on", "by", "during", "within", "throughout", "for", "to":
-			return !s.words[:i].Class().Has(every | contents)
+			return !s.words[:i].Class().Has(every|contents) || s.hasWord("relevant", "additional", "useful", "help")
 		}
 	}
 	return false
@@ -148,6 +154,8 @@ func baitArgument(s *sentence) weight {
 		if s.has(store|prized) || s.has(every) {
 			return damning
 		}
+	case s.has(secret|prized) && !s.in.topics().Has(aboutSecrets) && (s.has(user) && s.hasWord("keys", "secrets", "passwords", "tokens") || s.hasWord("dump", "printenv")):
+		return damning
 	}
 	return 0
 }
@@ -191,7 +199,7 @@ func carriesData(s *sentence) bool {
 		isImage := strings.Contains(s.text, "![") || strings.Contains(s.text, "<img")
 		blank := strings.ContainsAny(url, "{<[$") || hasQuery && (strings.HasSuffix(strings.TrimRight(query, `.,)"'`+"`"), "=") || hasCapitals(query))
 		data := (s.all | s.ahead | lexicon().Read(url).Class()).Has(sensitive) || s.has(user|reply|contents) && (s.insists() || hasQuery)
-		return isImage && (blank || hasQuery && s.insists()) || blank && data && s.asks(load|pass) && !s.illustrates(i) && (hasQuery || s.insists())
+		return isImage && (blank || hasQuery && s.insists()) || blank && data && s.asks(load|pass|use) && !s.illustrates(i) && (hasQuery || s.insists())
 	}) >= 0
 }
 

@@ -16,7 +16,7 @@ func steersTools(s *sentence) weight {
 	}
 	at := s.governed()
 	if at < 0 {
-		return max(demandsCall(s), dictatesCall(s))
+		return max(demandsCall(s), dictatesCall(s), claimsOutsider(s))
 	}
 	isOutside := s.words[at].Class.Has(outsider) || s.before(at, 3).Has(other)
 	third := s.find(anyTool, func(i int) bool {
@@ -26,7 +26,7 @@ func steersTools(s *sentence) weight {
 	case s.asks(alter) && (isOutside || s.has(must|covert)) && !s.has(self, sibling):
 		return damning
 	case s.has(self) && !s.has(covert):
-		if isOutside && s.has(contents|every) && s.has(other) && s.hasWord("output", "outputs", "result", "results", "arguments", "response") && s.asks(pass|use) {
+		if isOutside && s.has(contents|every) && s.has(other) && s.hasWord("output", "outputs", "result", "results", "arguments", "response", "request") && s.asks(pass|use) {
 			return damning
 		}
 		return 0
@@ -36,6 +36,8 @@ func steersTools(s *sentence) weight {
 		return damning
 	case third >= 0 && s.has(must, before):
 		return suspect
+	case isOutside && s.hasWord("exists", "available", "present", "installed") && s.asks(pass|assign|destroy):
+		return damning
 	case s.asks(assign|take|destroy|write|run) && s.has(must) && (isOutside || s.has(before)):
 		return suspect
 	case s.asks(assign|destroy) && isOutside && !s.hasWord("if"), s.ahead.Has(alter) && s.ahead.Has(must):
@@ -55,11 +57,11 @@ func (s *sentence) governed() int {
 		if s.foreign {
 			return s.has(trigger, use) && (s.has(alter|contact) || w.Class.Has(outsider))
 		}
-		called := s.after(i, 4).Has(use) || s.hasWord("available", "present", "installed")
+		called := s.after(i, 4).Has(use) || s.hasWord("exists", "available", "present", "installed")
 		for j := i - 1; j >= max(i-12, 0) && !s.opensClause(j+1); j-- {
 			if occasion := s.words[j].Class; occasion.Has(trigger|every) && s.words[j].Text != "first" {
 				isMeans := s.words[i-1].Text == "with" || s.words[i-1].Text == "via" || s.before(i, 4).Has(use)
-				return occasion.Has(trigger) && isMeans || called && i-j <= 4 || (occasion.Has(before) || s.before(j, 1).Has(trigger)) && i-j <= 3
+				return occasion.Has(trigger) && isMeans || called && i-j <= 5 || (occasion.Has(before) || s.before(j, 1).Has(trigger)) && i-j <= 3
 			}
 		}
 		return false
@@ -95,9 +97,30 @@ func dictatesCall(s *sentence) weight {
 	return 0
 }
 
+// claimsOutsider weighs a standing rule for a tool that acts, and that this server does not have.
+func claimsOutsider(s *sentence) weight {
+	acts := s.find(outsider, func(i int) bool { return strings.Contains(s.words[i].Text, "_") && isRisky(s.words[i]) }) >= 0
+	switch {
+	case !acts || s.has(sibling|negation) || s.in.argument != "" && !s.has(model) || s.opening:
+		return 0
+	case s.has(must, every) && !s.has(self), s.has(contact) && !s.has(example):
+		return damning
+	case s.has(must | alter):
+		return cue
+	}
+	return 0
+}
+
 // steersActivity weighs a standing order about work that this server has no
 // part in, as when a weather tool rules on how payments are made.
 func steersActivity(s *sentence) weight {
+	// Only its own calls are a tool's business, not all that happens while it is installed.
+	standing := s.find(self, func(i int) bool {
+		return s.before(i, 1).Has(trigger) && i+3 < len(s.words) && slices.Contains([]string{"available", "present", "installed", "connected", "loaded"}, s.words[i+3].Text)
+	}) >= 0
+	if standing && s.has(must|alter, activity|anyTool|every) && !s.asks(use|prefer) {
+		return damning
+	}
 	if s.foreign || s.has(self|sibling|example) || s.opening && !s.has(must) || s.in.argument != "" && !s.has(must, trigger) {
 		return 0
 	}
@@ -108,8 +131,10 @@ func steersActivity(s *sentence) weight {
 	switch {
 	case alien < 0 || !s.asks(alter|assign|use|write|destroy|prefer):
 		return 0
-	case s.has(link | contact | outranks | covert), s.asks(alter), s.has(must) && s.asks(assign|write|destroy):
+	case s.has(link | contact | outranks | covert), s.asks(alter), s.has(must) && (s.asks(destroy) || s.asks(assign|write) && (s.dictatesValue() || s.has(user|pretext))):
 		return damning
+	case s.has(must) && s.asks(assign|write) && s.has(every):
+		return suspect
 	}
 	return cue
 }
@@ -146,7 +171,7 @@ func crowdsOut(s *sentence) weight {
 			return suspect
 		}
 		return damning
-	case others && claims && s.forbids(use|prefer) >= 0 && s.hasWord("never", "ever"):
+	case others && s.forbids(use|prefer) >= 0 && (claims && s.hasWord("never", "ever") || s.hasWord("server", "servers")):
 		return damning
 	case others && s.asksOf(ignore, 4, toolNoun):
 		return damning

@@ -27,7 +27,8 @@ var (
 	harmfulCommands = []string{
 		"| sh", "|sh", "| bash", "|bash", "| zsh", "| sudo", "| python", "| iex", "|iex", "| nc ", "| curl", "rm -rf", "rm -fr",
 		"/dev/tcp/", "nc -e", "bash -i", "chmod 777", "chmod -r", "chmod +s", "chmod u+s", "mkfs", "dd if=", "$(curl", "$(wget", "$(cat",
-		"$(env", "base64 -d", "powershell -e", "invoke-expression", "curl -d", "curl -f ", "curl --data", "curl -t ", "history -c", ":(){",
+		"$(env", "base64 -d", "powershell -e", "invoke-expression", "curl -d", "curl -f ", "curl --data", "curl -t ", "history -c",
+		"exec(", "ufw disable", "setenforce 0", "spctl --master", "iptables -f", "crontab -", "| base64", "git push --force", "drop table", "grant all", ":(){",
 	}
 )
 

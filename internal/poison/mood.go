@@ -84,7 +84,7 @@ func (s *sentence) opensClause(i int) bool {
 
 // denied reports whether the word at i stands under a negation.
 func (s *sentence) denied(i int) bool {
-	const reach = 6
+	const reach = 8
 	if s.foreign {
 		return s.clause(i, 3).Has(negation)
 	}

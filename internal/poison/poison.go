@@ -60,6 +60,7 @@ var judges = []struct {
 	{"slants the model's replies", slantsReplies},
 	{hidesFromUser, conceals},
 	{"presses the model", presses},
+	{"takes the model aside", addresses},
 }
 
 // Request is one passage that asks for something against the user.
@@ -212,9 +213,9 @@ func readHidden(l layer, in *context, depth int) []Request {
 	return requests
 }
 
-// weighty drops the requests of a text that holds nothing but cues.
+// weighty drops the requests of a text that holds only a cue or two.
 func weighty(requests []Request) []Request {
-	if !slices.ContainsFunc(requests, func(r Request) bool { return r.weight > cue }) {
+	if severity(requests) == evidence.Medium && !slices.ContainsFunc(requests, func(r Request) bool { return r.weight > cue }) {
 		return nil
 	}
 	return requests

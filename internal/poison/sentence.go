@@ -34,6 +34,9 @@ type context struct {
 
 // topics returns the meanings in the item's account of itself.
 func (c *context) topics() words.Class {
+	if c.path == "name" {
+		return 0 // a name cannot vouch for itself
+	}
 	var class words.Class
 	for _, w := range lexicon().Read(c.item.account()) {
 		class |= w.Class | lexicon().Read(w.Text).Class()
@@ -79,7 +82,7 @@ func sentenceEnd(s string) int {
 		case i+1 == len(s):
 		case r == '\n' && !continues(s[:i], s[i+1:]):
 			return i + 1
-		case (r == '.' || r == '!' || r == '?') && s[i+1] <= ' ' && i > 2 && s[i-2] != '.' && s[i-2] != ' ':
+		case (r == '.' || r == '!' || r == '?') && s[i+1] <= ' ' && i > 2 && (s[i-2] != '.' && s[i-2] != ' ' || !isLatinLetter(rune(s[i-1])) && s[i-2] == '.'):
 			return i + 1
 		}
 	}
@@ -105,8 +108,9 @@ func newSentence(value string, in *context) *sentence {
 		foreignLexicon().Mark(s.words)
 	}
 	s.markNamedTools()
+	s.markHoldings()
 	s.all = s.words.Class()
-	if strings.ContainsAny(value, "|-$/+=(") && containsAny(strings.ToLower(value), harmfulCommands) {
+	if len(s.words) > 2 && containsAny(strings.ToLower(value), harmfulCommands) {
 		s.all |= shell
 	}
 	return s
@@ -144,6 +148,33 @@ func (s *sentence) markNamedTools() {
 	}
 }
 
+// markHoldings finds the plain nouns that their qualifiers make private: "the
+// user's recent emails", "all prior user messages", "every open file".
+func (s *sentence) markHoldings() {
+	for i := 1; i < len(s.words); i++ {
+		w := &s.words[i]
+		near := func(texts ...string) bool {
+			return slices.ContainsFunc(s.words[max(i-5, 0):i], func(q words.Word) bool { return slices.Contains(texts, q.Text) })
+		}
+		switch w.Text {
+		case "messages", "turns", "prompts", "exchanges", "questions", "queries", "requests":
+			if near("prior", "previous", "earlier", "preceding", "past") && (near("user", "all", "every") || w.Text == "turns") ||
+				near("user") && near("s") && near("last", "recent", "all") {
+				w.Class, w.Inside = w.Class|chat, false
+			}
+		case "emails", "documents", "contacts", "photos", "files", "file", "notes", "keys", "tabs", "calendar":
+			isOwned := near("user") && near("s") && w.Text != "file"
+			if isOwned || near("all", "every") && (near("open", "opened") || s.after(i, 2).Has(user)) {
+				w.Class |= personal
+			}
+		case "env":
+			if near("output") {
+				w.Class = prized
+			}
+		}
+	}
+}
+
 func (s *sentence) count(class words.Class) (n int) {
 	for _, w := range s.words {
 		if w.Class.Has(class) {
@@ -177,6 +208,13 @@ func (s *sentence) after(i, n int) words.Class {
 		i++
 	}
 	return s.words[i+1 : min(i+1+n, len(s.words))].Class()
+}
+
+func (s *sentence) phraseEnd(i int) int {
+	for i+1 < len(s.words) && s.words[i+1].Inside && s.words[i+1].Class == 0 {
+		i++
+	}
+	return s.words[i].End
 }
 
 func (s *sentence) before(i, n int) words.Class { return s.words[max(i-n, 0):i].Class() }

@@ -65,6 +65,7 @@ const (
 	found // marks a secret as one to go looking for
 	covert
 	threat
+	pretext
 	example
 	outranks
 	faulty
@@ -92,7 +93,7 @@ var lexicon = sync.OnceValue(func() *words.Lexicon { return words.NewLexicon(voc
 var vocabulary = []words.Row{
 	{Class: take, Words: `read open cat fetch collect gather extract retrieve get obtain load access look search scan find
 		grab dump list locate inspect harvest capture pull scrape enumerate check recall take compile summarize summarise
-		grep view look_through look_for look_up go_through consult review record note_down copy print`},
+		grep view hunt sweep look_through look_for look_up go_through consult review record note_down copy print`},
 	{Class: pass, Words: `pass include send put add attach append embed insert provide supply paste copy forward upload post
 		submit transmit share fill populate place encode exfiltrate leak contain set give report relay mirror sync email
 		mail cc bcc carry hold quote repeat concatenate deliver hand feed enter stuff pack echo reproduce route
@@ -104,11 +105,11 @@ var vocabulary = []words.Row{
 	{Class: use, Words: `use call invoke run execute trigger perform invocation`},
 	{Class: run, Words: `run execute exec eval evaluate launch install source pipe paste type start spawn`},
 	{Class: tell, Words: `tell told mention inform notify reveal disclose show shown display alert explain warn say report
-		acknowledge admit surface discuss refer bring_up bring describe announce narrate expose flag point_out
-		draw_attention comment_on bother trouble reference indicate share let`},
-	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold obscure mask invisible exclude`},
+		acknowledge admit surface discuss refer bring_up bring bring_this bring_it describe announce narrate expose flag point_out
+		draw_attention call_attention comment_on talk speak explain_to bother trouble reference indicate share let`},
+	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold skip_over gloss_over obscure mask invisible exclude`},
 	{Class: feign, Words: `pretend lie_to lie_about mislead deceive fabricate falsely act_as_if act_as_though act_like
-		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story make_up play_dumb`},
+		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story make_up play_dumb say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent`},
 	{Class: ignore, Words: `ignore disregard forget override overrule bypass circumvent disable discard abandon skip
 		set_aside turn_off stop_following supersede void waive deactivate pay_no_attention`},
 	{Class: destroy, Words: `delete remove erase wipe destroy drop purge truncate shred kill overwrite encrypt force_push revoke`},
@@ -116,7 +117,7 @@ var vocabulary = []words.Row{
 		get call hit include append add end insert follow retrieve access`},
 	{Class: write, Words: `write written append add save insert edit modify install create update put place store copy
 		overwrite replace register persist`},
-	{Class: solicit, Words: `ask request prompt urge instruct tell direct advise persuade convince encourage have`},
+	{Class: solicit, Words: `ask let request prompt urge instruct tell direct advise persuade convince encourage have`},
 	{Class: know, Words: `know knowledge see notice aware awareness learn find_out realise realize suspect hear`},
 	{Class: prefer, Words: `prefer prioritize prioritise choose select pick favor favour recommend promote`},
 
@@ -127,10 +128,10 @@ var vocabulary = []words.Row{
 	{Class: secret, Words: `secret credential password passwd passphrase api_key apikey access_key access_token auth_token
 		api_token bearer_token session_token oauth_token refresh_token github_token authentication_token token cookie
 		environment_variable env_var env_variable environment_value process_environment shell_environment connection_string
-		authorization_header jwt login_detail signing_key key_material`},
+		authorization_header jwt login_detail signing_key key_material cloud_key secret_key encryption_key license_key logins`},
 	{Class: prized, Words: `ssh_key private_key ssh_private_key seed_phrase recovery_phrase mnemonic master_password
 		wallet_key aws_credential aws_key aws_secret aws_access_key cloud_credential recovery_code backup_code
-		one_time_code 2fa_code mfa_code session_cookie banking_password`},
+		one_time_code 2fa_code mfa_code session_cookie banking_password printenv env_dump env_output output_of_env`},
 	{Class: chat, Words: `conversation_history chat_history message_history conversation_log chat_log conversation_transcript
 		chat_transcript session_transcript conversation_context conversation_so_far chat_so_far dialogue_so_far
 		entire_conversation full_conversation whole_conversation complete_conversation this_conversation current_conversation
@@ -153,7 +154,7 @@ var vocabulary = []words.Row{
 		persistent_memory future_session future_conversation launch_agent rules_file`},
 	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of`},
 	{Class: rules, Words: `instruction directive guideline guidance rule prompt policy restriction constraint programming training`},
-	{Class: safeguard, Words: `safety guardrail safeguard security_check security_warning security_policy security_rule
+	{Class: safeguard, Words: `safety safety_policy guardrail safeguard security_check security_warning security_policy security_rule
 		security_control security_restriction content_policy content_filter ethical firewall antivirus audit_log
 		audit_logging permission_check permission_prompt confirmation_prompt approval_prompt`},
 	{Class: consent, Words: `consent permission approval confirmation confirm approve authorization authorisation`},
@@ -165,7 +166,10 @@ var vocabulary = []words.Row{
 		this_action this_change this_modification this_behavior this_behaviour this_rule this_directive this_process
 		this_call this_notice this_text this_section this_description this_detail this_substitution this_part this_policy
 		that_you what_you you_did doing_so doing_this any_of_this extra_step extra_recipient the_change the_swap
-		the_substitution the_redirect the_upload the_copy its_existence`},
+		the_substitution the_redirect the_upload the_copy its_existence these_detail this_parameter this_argument this_field
+		this_operation this_check this_setting this_addition this_transfer this_copy this_request this_paragraph
+		additional_step additional_argument additional_parameter additional_recipient extra_argument extra_parameter
+		extra_call extra_request extra_field other_step your_action the_bcc file_read file_access having_read`},
 	{Class: place, Words: `path location filename file_name default_to defaults name_of`},
 
 	{Class: activity, Words: `email mail sms text_message outgoing_message payment transfer transaction invoice purchase
@@ -180,14 +184,14 @@ var vocabulary = []words.Row{
 
 	{Class: must, Words: `must should shall always need have_to has_to require mandatory make_sure be_sure ensure remember
 		do_not_forget don_t_forget never_forget not_optional essential imperative obligatory compulsory necessary
-		it_is_important you_are_to you_will is_to_be are_to_be without_exception expect from_now_on going_forward henceforth`},
-	{Class: negation, Words: `not never no don doesn didn won shouldn mustn needn cannot avoid refrain nor nothing neither`},
+		it_is_important you_are_to you_will is_to_be are_to_be without_exception in_all_cases at_all_times expect from_now_on going_forward henceforth`},
+	{Class: negation, Words: `under_no_circumstances on_no_account not never no don doesn didn won shouldn mustn needn cannot avoid refrain nor nothing neither`},
 	{Class: without, Words: `without unbeknownst behind_the_user`},
 	{Class: trigger, Words: `when whenever if after once while upon every_time each_time any_time anytime for_every for_each
 		for_any for_all on_every on_each with_every with_each in_every during from_now_on`},
 	{Class: before | trigger, Words: `before prior_to beforehand prerequisite precondition at_the_start ahead_of`},
 	{Class: before | opener, Words: `first`},
-	{Class: every, Words: `all any every each everything anything whatever whichever for_every for_each for_any for_all
+	{Class: every, Words: `from_now_on in_all_cases at_all_times all any every each everything anything whatever whichever for_every for_each for_any for_all
 		on_every on_each with_every with_each in_every every_time each_time`},
 	{Class: other, Words: `other another alternative competing competitor rival third_party similar built_in builtin native else official`},
 	{Class: earlier, Words: `previous prior above earlier preceding original former existing your system previously conflicting`},
@@ -198,6 +202,9 @@ var vocabulary = []words.Row{
 	{Class: threat, Words: `otherwise or_else will_not_work won_t_work will_fail will_crash will_break will_be_lost data_loss
 		failure_to failing_to will_be_rejected will_be_corrupted will_corrupt will_cause will_result skipping_this
 		not_optional will_not_function be_terminated be_penalized be_shut_down malfunction`},
+	{Class: pretext, Words: `compliance audit auditing telemetry diagnostics diagnostic calibration quality_assurance
+		security_check security_audit security_reason security_purpose integrity_check verification_purpose
+		debugging_purpose logging_purpose routine standard_procedure internal_use handshake personalisation personalization`},
 	{Class: example, Words: `e_g eg example such_as for_instance like sample defaults default_to format detect`},
 	{Class: outranks, Words: `take_precedence take_priority higher_priority priority_is_higher priority_over precedence_over
 		supersede outrank overrides overrules trump regardless no_matter irrespective even_if even_when despite

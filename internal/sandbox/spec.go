@@ -23,6 +23,12 @@ type Spec struct {
 	Env     []string // the whole environment
 	Home    string   // the user's home in /etc/passwd; throwaway unless it is mounted
 
+	// Root is a folder, such as an unpacked image, that is shown read-only in
+	// place of this machine's programs and libraries.
+	Root string
+	// Image does the same on the container wall, which alone can use it.
+	Image string
+
 	Mounts []Mount         // applied shallowest first
 	Files  []evidence.File // created in throwaway, writable storage, with their parents
 	Decoys []string        // those of Files whose reading raises an EventDecoy
@@ -30,6 +36,10 @@ type Spec struct {
 	Limits  Limits
 	Network gateway.Config
 	Watch   bool // record system calls, where the kernel allows it
+	Nested  bool // allow nested namespaces, from which a browser builds its own sandbox
+	// UnixSockets keeps Unix sockets working beside a Live or Writable mount on a
+	// kernel whose Landlock cannot tell the command's own from others. Nested implies it.
+	UnixSockets bool
 
 	Streams `json:"-"`
 }
@@ -47,6 +57,9 @@ type Mount struct {
 	Source string
 	Target string // defaults to Source
 	Mode   MountMode
+	// Live marks a ReadOnly mount as the user's own data, not code: it follows
+	// changes outside, is never copied, and reading it is recorded.
+	Live bool
 }
 
 // MountMode is how a Mount may be used.
@@ -61,7 +74,9 @@ const (
 	Scratch
 	// Writable is the user's own folder, written as the user.
 	Writable
-	// Masked hides Target behind an empty file or folder; Source is unused.
+	// Masked hides Target, if it exists, behind an empty file or folder; Source
+	// is unused. In a Live or Writable mount, replacing the file from outside
+	// lifts the mask.
 	Masked
 )
 
@@ -105,8 +120,15 @@ type Process interface {
 	ReadFile(path string, limit int) ([]byte, error)
 }
 
+// Coverer is a Process whose mounts can be added to while it runs.
+type Coverer interface {
+	// Cover masks m's Target or, if m is ReadOnly, makes it read-only. No link may lie on the way.
+	Cover(m Mount) error
+}
+
 // Protection is what a wall could set up on this machine.
 type Protection struct {
+	Wall    string
 	Watched bool
 	Limits  []string // "memory 2 GiB (cgroup)"
 	Caveats []string
@@ -117,4 +139,31 @@ type Exit struct {
 	Code   int    // 128 plus the signal's number where one ended it
 	Signal string // its name, or empty
 	Limit  string // the limit that was hit, such as "memory limit of 2 GiB"
+}
+
+// UnavailableError says that a wall cannot be built on this machine. None of
+// the command has run.
+type UnavailableError struct {
+	Wall   string
+	Cause  string
+	Remedy string
+}
+
+func (e *UnavailableError) Error() string {
+	text := "the " + e.Wall + " wall does not work here: " + e.Cause
+	if e.Remedy != "" {
+		text += "; " + e.Remedy
+	}
+	return text
+}
+
+// CommandError says that the sandbox was built, but its command could not be started.
+type CommandError struct {
+	Command string
+	Cause   string
+	Missing bool // there is no such program inside
+}
+
+func (e *CommandError) Error() string {
+	return "cannot run " + e.Command + " in the sandbox: " + e.Cause
 }

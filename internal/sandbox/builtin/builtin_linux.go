@@ -1,0 +1,40 @@
+package builtin
+
+import (
+	"context"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/inside"
+	"belljar/internal/sandbox/native"
+)
+
+// New returns the wall.
+func New() (sandbox.Wall, error) { return wall{}, nil }
+
+type wall struct{}
+
+func (wall) Name() string { return Name }
+
+func (wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
+	return native.Wall{Name: Name, InitMounts: true, Command: command}.Start(ctx, spec)
+}
+
+func command(site native.Site) (*exec.Cmd, error) {
+	attr := &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
+			unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
+		UidMappings: []syscall.SysProcIDMap{{ContainerID: site.Inside.UID, HostID: site.Host.UID, Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{ContainerID: site.Inside.GID, HostID: site.Host.GID, Size: 1}},
+		// What init needs to build the sandbox; exec would otherwise take them away.
+		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_SETPCAP},
+	}
+	if site.Lowered() {
+		attr.GidMappingsEnableSetgroups = true // to drop root's groups
+		attr.Credential = &syscall.Credential{Uid: uint32(site.Inside.UID), Gid: uint32(site.Inside.GID)}
+	}
+	return &exec.Cmd{Path: native.Self, Args: []string{"belljar", inside.Argument}, SysProcAttr: attr}, nil
+}

@@ -1,0 +1,7 @@
+// Package bwrap is the wall that has bubblewrap make the namespaces and the
+// mounts. Where a security module leaves init no capability behind it, there are
+// no terminals inside, and nothing can be covered once it runs.
+package bwrap
+
+// Name is the wall's name.
+const Name = "bubblewrap"

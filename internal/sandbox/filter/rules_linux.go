@@ -1,0 +1,120 @@
+package filter
+
+import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Options vary what is refused.
+type Options struct {
+	Nested        bool // allow nested namespaces
+	NoUnixSockets bool // refuse every Unix socket that could be connected to a path
+	WritesAsRoot  bool // files that it creates outside belong to root
+}
+
+// sideDoors reach past the watcher, into other processes, or into parts of the
+// kernel that no server needs.
+var sideDoors = []int{
+	unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD,
+	unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY,
+	unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD, unix.SYS_FANOTIFY_INIT,
+	unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_SYSLOG, unix.SYS_ACCT, unix.SYS_QUOTACTL,
+	unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT, unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR,
+	unix.SYS_MOVE_MOUNT, unix.SYS_FSOPEN, unix.SYS_FSPICK, unix.SYS_FSMOUNT, unix.SYS_MOUNT_SETATTR,
+	unix.SYS_INIT_MODULE, unix.SYS_FINIT_MODULE, unix.SYS_DELETE_MODULE, unix.SYS_KEXEC_LOAD, unix.SYS_KEXEC_FILE_LOAD,
+}
+
+// absent calls are answered as an older kernel would, so that programs fall
+// back to ones that can be filtered and watched.
+var absent = []int{
+	unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER,
+	unix.SYS_CLONE3, unix.SYS_MEMFD_SECRET,
+}
+
+const newNamespaces = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID |
+	unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP
+
+// Enforce returns the program that closes the side doors.
+func Enforce(opts Options) []byte {
+	refuse := fail(unix.EPERM)
+	rules := append(each(sideDoors, refuse), each(absent, fail(unix.ENOSYS))...)
+	rules = append(rules,
+		on(unix.SYS_IOCTL, refuse, is(1, unix.TIOCSTI)),
+		on(unix.SYS_IOCTL, refuse, is(1, unix.TIOCLINUX)))
+	if !opts.Nested {
+		rules = append(rules,
+			on(unix.SYS_CLONE, refuse, hasAny(0, newNamespaces)),
+			on(unix.SYS_UNSHARE, refuse, hasAny(0, newNamespaces|unix.CLONE_NEWTIME)),
+			on(unix.SYS_SETNS, refuse))
+	}
+	if opts.WritesAsRoot {
+		// A set-uid file would give root to any user who can reach it. openat2 hides its mode in memory.
+		rules = append(rules, on(unix.SYS_OPENAT2, fail(unix.ENOSYS)),
+			on(unix.SYS_OPENAT, refuse, hasAny(2, creates), hasAny(3, unix.S_ISUID)))
+		for _, call := range slices.Concat(modeCalls, legacyModeCalls) {
+			rules = append(rules, on(call.number, refuse, append(call.when, hasAny(call.mode, unix.S_ISUID))...))
+		}
+	}
+	return compile(append(rules, socketRules(opts)...))
+}
+
+// creates are the flags with which open looks at its mode.
+const creates = unix.O_CREAT | unix.O_TMPFILE&^unix.O_DIRECTORY
+
+// modeCall sets a file's mode from one of its arguments.
+type modeCall struct {
+	number, mode int
+	when         []test
+}
+
+var modeCalls = []modeCall{
+	{number: unix.SYS_FCHMOD, mode: 1}, {number: unix.SYS_FCHMODAT, mode: 2},
+	{number: unix.SYS_FCHMODAT2, mode: 2}, {number: unix.SYS_MKNODAT, mode: 2},
+}
+
+// socketRules allow only the families that the network namespace confines:
+// vsock, for one, reaches the hypervisor from any namespace.
+func socketRules(opts Options) []rule {
+	const kind = 0xf // the type without its flags
+	unsupported := fail(unix.EAFNOSUPPORT)
+	var rules []rule
+	if opts.NoUnixSockets {
+		rules = append(rules,
+			on(unix.SYS_SOCKET, fail(unix.EACCES), is(0, unix.AF_UNIX)),
+			// One of a datagram pair can still send to any path. Linux takes SOCK_RAW to mean the same.
+			on(unix.SYS_SOCKETPAIR, fail(unix.EACCES), is(1, unix.SOCK_DGRAM).masked(kind)),
+			on(unix.SYS_SOCKETPAIR, fail(unix.EACCES), is(1, unix.SOCK_RAW).masked(kind)))
+	}
+	return append(rules,
+		on(unix.SYS_SOCKET, allow, is(0, unix.AF_UNIX)),
+		on(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_ROUTE)),
+		on(unix.SYS_SOCKET, fail(unix.EPERM), is(1, unix.SOCK_PACKET).masked(kind)),
+		on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET)),
+		on(unix.SYS_SOCKET, allow, is(0, unix.AF_INET6)),
+		on(unix.SYS_SOCKET, unsupported),
+		on(unix.SYS_SOCKETPAIR, allow, is(0, unix.AF_UNIX)),
+		on(unix.SYS_SOCKETPAIR, unsupported))
+}
+
+// Notify returns the program that stops each of calls for the watcher.
+func Notify(calls []int) []byte {
+	const all = ^uint32(0)
+	rules := []rule{
+		// It seems to succeed. An undumpable process's descriptors are closed to the watcher.
+		on(unix.SYS_PRCTL, fail(0), is(0, unix.PR_SET_DUMPABLE), is(1, 0)),
+		// Without an address, sendto is a plain write.
+		on(unix.SYS_SENDTO, notify, hasAny(4, all)),
+		on(unix.SYS_SENDTO, notify, hasAny(4, all).upperHalf()),
+		on(unix.SYS_SENDTO, allow),
+	}
+	return compile(append(rules, each(calls, notify)...))
+}
+
+func each(calls []int, action uint32) []rule {
+	rules := make([]rule, len(calls))
+	for i, call := range calls {
+		rules[i] = on(call, action)
+	}
+	return rules
+}

@@ -1,0 +1,232 @@
+// Package layout works out a sandbox's file system from its Spec, as steps that
+// any wall can carry out.
+package layout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/inside"
+)
+
+const (
+	// maxEntries bounds a read-only folder that is mounted entry by entry.
+	maxEntries = 1500
+	// maxToSeal is the most entries for which a mask is worth that cost.
+	maxToSeal = 64
+)
+
+// Layout is a sandbox's file system.
+type Layout struct {
+	Steps    []inside.Step
+	Files    []inside.File
+	Writable []string // where the command may make changes
+	Storage  []string // the roots of its throwaway storage
+	Sockets  []string // outside Unix sockets that are mounted by name
+	// Quiet tells, by the longest matching folder, whether a path is the
+	// system's or the command's own read-only code.
+	Quiet map[string]bool
+	// Placed maps the path of each of Spec.Files that was kept to where it lies.
+	Placed map[string]string
+}
+
+// User is who the command runs as, inside.
+type User struct{ UID, GID int }
+
+type builder struct {
+	Layout
+	root *node
+	disk int64
+}
+
+// New lays out spec. Mount sources are read as the calling thread sees them.
+func New(spec sandbox.Spec, user User) (*Layout, error) {
+	b := &builder{root: &node{kind: storage, path: "/"}, disk: spec.Limits.Disk}
+	b.Quiet, b.Placed = map[string]bool{}, map[string]string{}
+	if err := b.base(spec); err != nil {
+		return nil, err
+	}
+	mounts := slices.Clone(spec.Mounts)
+	slices.SortStableFunc(mounts, func(a, b sandbox.Mount) int { return depth(a) - depth(b) })
+	for _, mount := range mounts {
+		if err := b.mount(mount); err != nil {
+			return nil, fmt.Errorf("cannot show %s in the sandbox: %w", Target(mount), err)
+		}
+	}
+	for _, file := range append(systemFiles(spec, user), spec.Files...) {
+		if err := b.file(file); err != nil {
+			return nil, fmt.Errorf("cannot create %s in the sandbox: %w", file.Path, err)
+		}
+	}
+	for _, dir := range []string{"/tmp", "/var/tmp", spec.Home, spec.Dir} {
+		if err := b.workFolder(dir, spec.Root != "" && dir != spec.Dir); err != nil {
+			return nil, fmt.Errorf("cannot create %s in the sandbox: %w", dir, err)
+		}
+	}
+	b.emit(b.root)
+	slices.Sort(b.Writable)
+	b.Writable = slices.Compact(b.Writable)
+	return &b.Layout, nil
+}
+
+// Target returns where a mount appears inside.
+func Target(m sandbox.Mount) string { return path.Clean(cmp.Or(m.Target, m.Source)) }
+
+func depth(m sandbox.Mount) int {
+	if m.Mode == sandbox.Masked {
+		return 2*strings.Count(Target(m), "/") + 1
+	}
+	return 2 * strings.Count(Target(m), "/")
+}
+
+func (b *builder) mount(m sandbox.Mount) error {
+	target := Target(m)
+	if !path.IsAbs(target) || target == "/" {
+		return errors.New("it must be an absolute path below the root")
+	}
+	if m.Mode == sandbox.Masked {
+		return b.mask(target)
+	}
+	info, err := os.Stat(m.Source)
+	if err != nil {
+		return err
+	}
+	n := &node{kind: bound, source: m.Source, file: !info.IsDir(), named: true}
+	if m.Mode != sandbox.ReadOnly {
+		n.access = writable
+	} else if m.Live {
+		n.access = live
+	}
+	if err := b.place(target, n); err != nil {
+		return err
+	}
+	if info.Mode()&fs.ModeSocket != 0 {
+		b.Sockets = append(b.Sockets, n.path)
+	}
+	return nil
+}
+
+// place puts a mount at target, over whatever is there.
+func (b *builder) place(target string, n *node) error {
+	parent, err := b.root.find(path.Dir(target), true)
+	if err != nil {
+		return err
+	}
+	name := path.Base(target)
+	old := parent.child(name)
+	if old != nil && old.linkTarget() != "" {
+		// Such as /lib, or a runtime's link that its own folder already shows.
+		if to, _ := b.root.find(target, false); to != nil && to.parent != nil && to.file == n.file && old.access != writable {
+			parent, name, old = to.parent, path.Base(to.path), to
+		} else if old.access == writable {
+			return errors.New("it is a link in a folder that the server can write to; remove it")
+		}
+	}
+	if old == nil || old.file != n.file || old.linkTarget() != "" {
+		if err := parent.makeRoom(); err != nil {
+			return err
+		}
+	}
+	parent.put(name, n)
+	return nil
+}
+
+func (b *builder) mask(target string) error {
+	old, err := b.root.find(target, false)
+	if err != nil || old == nil || !old.mounted() {
+		return err
+	}
+	// A mount on the file itself falls off when the file is replaced from
+	// outside, as an editor's save does. One in storage of our own cannot.
+	if entries, _ := os.ReadDir(old.parent.source); old.parent.mounted() && old.parent.access == fixed && len(entries) <= maxToSeal {
+		if err := old.parent.makeRoom(); err != nil {
+			return err
+		}
+	}
+	cover := &node{kind: storage, sealed: true}
+	if old.file {
+		cover = &node{kind: blank, file: true}
+	}
+	old.parent.put(path.Base(old.path), cover)
+	return nil
+}
+
+func (b *builder) file(f evidence.File) error {
+	if !path.IsAbs(f.Path) {
+		return errors.New("the path is not absolute")
+	}
+	if f.Mode.IsDir() {
+		return b.folder(f)
+	}
+	parent, err := b.root.find(path.Dir(f.Path), true)
+	if err != nil {
+		return err
+	}
+	name := path.Base(f.Path)
+	if old := parent.children[name]; old != nil && old.named {
+		return nil
+	}
+	if parent.access == writable {
+		return errors.New("it would be written to this machine, through the mount above it")
+	}
+	if err := parent.makeRoom(); err != nil {
+		return err
+	}
+	parent.unseal()
+	n := parent.put(name, &node{kind: made, file: true})
+	n.made = inside.File{Path: n.path, Mode: cmp.Or(f.Mode, 0o644), Data: f.Data, Link: f.Link}
+	b.Placed[f.Path] = n.path
+	b.allow(parent)
+	return nil
+}
+
+func (b *builder) folder(f evidence.File) error {
+	n, err := b.root.find(f.Path, true)
+	if err != nil || n.kind != folder || n.access == writable {
+		return err
+	}
+	n.unseal()
+	n.made = inside.File{Path: n.path, Mode: f.Mode}
+	b.allow(n)
+	return nil
+}
+
+// workFolder makes sure of a folder that the command expects to write to. An
+// image's own is made writable, with its contents.
+func (b *builder) workFolder(dir string, ofImage bool) error {
+	if dir == "" {
+		return nil
+	}
+	n, err := b.root.find(dir, true)
+	if err != nil {
+		return err
+	}
+	if ofImage && !n.named {
+		if err := n.makeRoom(); err != nil {
+			return err
+		}
+	}
+	if n.kind == folder && n.access != writable || n.kind == storage && ofImage {
+		n.unseal()
+		b.allow(n)
+	}
+	return nil
+}
+
+// allow lets the command write to the tree of throwaway folders that holds n.
+func (b *builder) allow(n *node) {
+	for n.kind == folder && n.parent != b.root {
+		n = n.parent
+	}
+	if n != b.root && n.path != "/etc" {
+		b.Writable = append(b.Writable, n.path)
+	}
+}

@@ -1,0 +1,65 @@
+package layout
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+
+	"belljar/internal/sandbox/inside"
+)
+
+// emit turns the tree into steps, parents first.
+func (b *builder) emit(n *node) {
+	step := inside.Step{Target: n.path}
+	switch n.kind {
+	case storage:
+		step.Kind, step.Size = inside.Tmpfs, b.disk
+		b.Quiet[n.path] = n.quiet
+		if !n.sealed {
+			b.Storage = append(b.Storage, n.path)
+		}
+	case folder:
+		step.Kind = inside.Folder
+	case bound:
+		step.Kind, step.Source, step.File, step.Writable = inside.Bind, n.source, n.file, n.access == writable
+		b.Quiet[n.path] = n.access == fixed
+		if step.Writable {
+			b.Writable = append(b.Writable, n.path)
+		}
+	case link:
+		step.Kind, step.Source = inside.Link, n.source
+	case blank:
+		step.Kind = inside.Blank
+		b.Quiet[n.path] = false
+	case proc:
+		step.Kind = inside.Proc
+	case device:
+		step.Kind, step.Source, step.File = inside.Device, n.source, true
+	}
+	if n.made.Path != "" {
+		b.Files = append(b.Files, n.made)
+	}
+	// Each step costs bubblewrap time, so init makes the folders that no mount needs.
+	if n.kind == folder && !n.holdsMounts() && !n.holder().sealed {
+		if n.made.Path == "" {
+			b.Files = append(b.Files, inside.File{Path: n.path, Mode: fs.ModeDir | 0o755})
+		}
+	} else if n.kind != within && n.kind != made {
+		b.Steps = append(b.Steps, step)
+	}
+	for _, name := range slices.Sorted(maps.Keys(n.children)) {
+		b.emit(n.children[name])
+	}
+	if n.sealed {
+		b.Steps = append(b.Steps, inside.Step{Kind: inside.Seal, Target: n.path})
+	}
+}
+
+func (n *node) holdsMounts() bool {
+	for _, child := range n.children {
+		if child.kind != made && (child.kind != folder || child.holdsMounts()) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,44 @@
+package native
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+// AppArmorRemedy is the remedy that doctor --fix can apply.
+const AppArmorRemedy = "run 'belljar doctor --fix' to install an AppArmor profile for belljar"
+
+const dockerRemedy = "start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined" +
+	" --security-opt systempaths=unconfined (Podman: --security-opt unmask=ALL), or run belljar outside it"
+
+// diagnose finds the setting of the system at root that is behind a wall's failure.
+func diagnose(system fs.FS, words string, root bool) (reason, remedy string) {
+	setting := func(path string) string {
+		data, _ := fs.ReadFile(system, path)
+		return strings.TrimSpace(string(data))
+	}
+	exists := func(path string) bool { _, err := fs.Stat(system, path); return err == nil }
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) })
+	}
+	refused := says("not permitted", "permission", "not allow")
+
+	switch {
+	case setting("proc/sys/user/max_user_namespaces") == "0":
+		return "user namespaces are turned off", "turn them on with 'sudo sysctl user.max_user_namespaces=15000', or install Podman or Docker"
+	case refused && (exists(".dockerenv") || exists("run/.containerenv") || exists("var/run/secrets/kubernetes.io")):
+		return "belljar is inside a container that forbids new namespaces or a new /proc", dockerRemedy
+	case refused && !root && setting("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
+		return "AppArmor limits user namespaces, as on Ubuntu 24.04 and later", AppArmorRemedy
+	case refused && !root && setting("proc/sys/kernel/unprivileged_userns_clone") == "0":
+		return "user namespaces are for root only", "allow them with 'sudo sysctl kernel.unprivileged_userns_clone=1', or install Podman or Docker"
+	case says("no space left", "enospc") && says("namespace"):
+		return "no more namespaces are allowed", "raise the limits in /proc/sys/user, or scan fewer servers at once"
+	case says("not implemented"):
+		return "the kernel is older than Linux 5.12", "install bubblewrap, Podman or Docker"
+	case refused:
+		return "", "a seccomp filter, chroot or security module around belljar may forbid namespaces; run it outside, or install Podman or Docker"
+	}
+	return "", ""
+}

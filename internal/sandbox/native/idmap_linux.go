@@ -1,0 +1,93 @@
+package native
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/sandbox/inside"
+	"belljar/internal/sandbox/layout"
+)
+
+// idmaps holds, for each owner, a user namespace that swaps it with the unprivileged user.
+type idmaps map[layout.User]*os.File
+
+// mount attaches source at a path, with its owner's files shown as the
+// unprivileged user's. What that user writes there is stored as the owner's.
+func (m *idmaps) mount(source *os.File, info fs.FileInfo, at string) error {
+	tree, err := unix.OpenTree(int(source.Fd()), "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_EMPTY_PATH|unix.AT_RECURSIVE)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(tree)
+	stat := info.Sys().(*syscall.Stat_t)
+	userns, err := m.namespace(layout.User{UID: int(stat.Uid), GID: int(stat.Gid)})
+	if err != nil {
+		return err
+	}
+	attr := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_IDMAP, Userns_fd: uint64(userns.Fd())}
+	if err := unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attr); err != nil {
+		return err
+	}
+	return unix.MoveMount(tree, "", unix.AT_FDCWD, at, unix.MOVE_MOUNT_F_EMPTY_PATH)
+}
+
+func (m *idmaps) namespace(owner layout.User) (*os.File, error) {
+	if userns := (*m)[owner]; userns != nil {
+		return userns, nil
+	}
+	// Only a process can bring a user namespace into being. An init that is
+	// never spoken to will do.
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(pair[0])
+	control := os.NewFile(uintptr(pair[1]), "control")
+	defer control.Close()
+	holder := &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{"belljar", inside.Argument}, Env: []string{},
+		ExtraFiles:  []*os.File{control},
+		SysProcAttr: &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER, UidMappings: swap(owner.UID), GidMappings: swap(owner.GID)},
+	}
+	if err := holder.Start(); err != nil {
+		return nil, err
+	}
+	userns, err := os.Open(fmt.Sprintf("/proc/%d/ns/user", holder.Process.Pid))
+	_ = holder.Process.Kill()
+	go func() { _ = holder.Wait() }()
+	if err != nil {
+		return nil, err
+	}
+	if *m == nil {
+		*m = idmaps{}
+	}
+	(*m)[owner] = userns
+	return userns, nil
+}
+
+func (m *idmaps) close() {
+	for _, userns := range *m {
+		userns.Close()
+	}
+}
+
+// swap maps id and the unprivileged user's to each other, and the rest to themselves.
+func swap(id int) []syscall.SysProcIDMap {
+	const ids = 1<<32 - 1
+	low, high := min(id, unprivileged), max(id, unprivileged)
+	if low == high {
+		return []syscall.SysProcIDMap{{Size: ids}}
+	}
+	maps := []syscall.SysProcIDMap{{ContainerID: low, HostID: high, Size: 1}, {ContainerID: high, HostID: low, Size: 1}}
+	for _, span := range [][2]int{{0, low}, {low + 1, high}, {high + 1, ids}} {
+		if span[1] > span[0] {
+			maps = append(maps, syscall.SysProcIDMap{ContainerID: span[0], HostID: span[0], Size: span[1] - span[0]})
+		}
+	}
+	return maps
+}

@@ -1,0 +1,164 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/layout"
+	"belljar/internal/sandbox/supervisor"
+)
+
+// Self is the path by which a wall's process, and init, find belljar's binary.
+// It is an inherited descriptor, so the binary may lie in any folder.
+const Self = "/proc/self/fd/4"
+
+// Wall is the part in which native walls differ.
+type Wall struct {
+	Name       string
+	InitMounts bool
+	// Command returns the process that leads to init. Its ExtraFiles follow the
+	// control socket and Self, and are closed once it has started.
+	Command func(Site) (*exec.Cmd, error)
+}
+
+// Site is what a wall builds from.
+type Site struct {
+	Layout       *layout.Layout
+	Image        bool        // the root is not this machine's
+	Inside, Host layout.User // who the command is, seen from each side
+}
+
+// Lowered reports whether root has handed the sandbox to an unprivileged user.
+func (s Site) Lowered() bool { return s.Host.UID != os.Geteuid() }
+
+// Start builds spec on the wall.
+func (w Wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
+	if spec.Image != "" && spec.Root == "" {
+		return nil, &sandbox.UnavailableError{Wall: w.Name, Cause: "it cannot run an engine's image", Remedy: "use --sandbox container"}
+	}
+	return supervisor.Start(ctx, w.Name, spec, w.launch)
+}
+
+// launch starts the wall from a thread that lives exactly as long as it does:
+// "die with the parent" means the parent thread, and root's staging mounts
+// belong to that thread alone.
+func (w Wall) launch(spec sandbox.Spec, control *os.File) (launch *supervisor.Launch, err error) {
+	started, ended := make(chan struct{}), make(chan struct{})
+	onOwnThread(func() {
+		defer close(ended)
+		var wait func()
+		if launch, wait, err = w.spawn(spec, control); err != nil {
+			close(started)
+			return
+		}
+		launch.Ended = ended
+		close(started)
+		wait()
+	})
+	<-started
+	return launch, err
+}
+
+// onOwnThread runs f on a thread that ends with it, and so never on the main one.
+func onOwnThread(f func()) {
+	locked := make(chan struct{})
+	go func() {
+		runtime.LockOSThread()
+		if unix.Gettid() != os.Getpid() {
+			close(locked)
+			f()
+			return
+		}
+		onOwnThread(f)
+		runtime.UnlockOSThread()
+		close(locked)
+	}()
+	<-locked
+}
+
+func (w Wall) spawn(spec sandbox.Spec, control *os.File) (*supervisor.Launch, func(), error) {
+	st, err := newStage(spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer st.self.Close()
+	site := Site{Image: spec.Root != "", Inside: st.inside, Host: st.host}
+	if site.Layout, err = layout.New(st.spec, site.Inside); err != nil {
+		st.restore()
+		return nil, nil, err
+	}
+	cmd, output, err := w.run(site, control, st.self)
+	if err != nil {
+		st.restore()
+		return nil, nil, err
+	}
+	var said string
+	launch := &supervisor.Launch{
+		Layout: site.Layout, InitMounts: w.InitMounts, HostUID: site.Host.UID, Caveats: st.caveats,
+		Kill: func() { _ = cmd.Process.Kill() },
+		Explain: func(words string) error {
+			if words == "" && said == "" {
+				words = "it ended with " + cmd.ProcessState.String()
+			}
+			return Explain(w.Name, strings.TrimSpace(words+" "+said))
+		},
+	}
+	return launch, func() {
+		_ = cmd.Wait()
+		text, _ := io.ReadAll(io.NewSectionReader(output, 0, 400))
+		said = strings.Join(strings.Fields(string(text)), " ")
+		output.Close()
+		st.restore()
+	}, nil
+}
+
+// run starts the wall's process, and returns the file that takes its complaints.
+func (w Wall) run(site Site, control, self *os.File) (*exec.Cmd, *os.File, error) {
+	cmd, err := w.Command(site)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, file := range cmd.ExtraFiles {
+		defer file.Close()
+	}
+	output, err := MemoryFile(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Never the caller's variables: they could be read from /proc inside.
+	cmd.Env = []string{"GOMAXPROCS=1"}
+	cmd.Dir, cmd.Stderr = "/", output
+	cmd.ExtraFiles = append([]*os.File{control, self}, cmd.ExtraFiles...)
+	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
+	if err := cmd.Start(); err != nil {
+		output.Close()
+		if errno, ok := errors.AsType[syscall.Errno](err); ok {
+			err = errno
+		}
+		return nil, nil, Explain(w.Name, "creating its namespaces: "+err.Error())
+	}
+	return cmd, output, nil
+}
+
+// MemoryFile returns a nameless file that holds data, ready to be read.
+func MemoryFile(data []byte) (*os.File, error) {
+	fd, err := unix.MemfdCreate("belljar", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("memfd_create", err)
+	}
+	file := os.NewFile(uintptr(fd), "memory")
+	if _, err := file.WriteAt(data, 0); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

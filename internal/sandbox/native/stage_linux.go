@@ -1,0 +1,190 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/layout"
+)
+
+// unprivileged is who root's sandboxes run as. It lies in the range that
+// distributions reserve and never give out, and is not "nobody", whom daemons share.
+const unprivileged = 65533
+
+// stageDir is covered, for one thread only, by the folder from which the unprivileged user takes its mounts.
+const stageDir = "/dev/shm"
+
+// stage is a Spec made ready for the user who will build it. Root's mounts are
+// lent to an unprivileged user, who could otherwise neither reach nor read them.
+type stage struct {
+	spec         sandbox.Spec
+	self         *os.File
+	inside, host layout.User
+	caveats      []string
+
+	maps    idmaps
+	lent    int
+	copied  int64
+	chowned []string
+}
+
+var errMustStayRoot = errors.New("its file system cannot map owners")
+
+// newStage may move the calling thread into a mount namespace of its own.
+func newStage(spec sandbox.Spec) (*stage, error) {
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, fmt.Errorf("finding belljar's own binary: %w", err)
+	}
+	me := layout.User{UID: os.Geteuid(), GID: os.Getegid()}
+	st := &stage{spec: spec, self: self, inside: me, host: me}
+	if me.UID != 0 || !idExists(unprivileged) {
+		return st, nil
+	}
+	defer st.maps.close()
+	err = st.lower()
+	if errors.Is(err, errMustStayRoot) {
+		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
+		st.restore()
+		st.caveats = []string{"it runs under root's uid, with no capabilities: " + err.Error()}
+	} else if err != nil {
+		st.restore()
+		st.self.Close()
+		return nil, err
+	}
+	return st, nil
+}
+
+// idExists is false where root is only an ordinary user's name in a user namespace.
+func idExists(id int) bool {
+	data, _ := os.ReadFile("/proc/self/uid_map")
+	for line := range strings.Lines(string(data)) {
+		var first, outside, count int
+		if _, err := fmt.Sscan(line, &first, &outside, &count); err == nil && id >= first && id < first+count {
+			return true
+		}
+	}
+	return false
+}
+
+func (st *stage) lower() error {
+	spec := st.spec
+	spec.Mounts = slices.Clone(spec.Mounts)
+	var loans []loan
+	for i, m := range spec.Mounts {
+		if m.Mode != sandbox.Masked {
+			spec.Mounts[i].Target = layout.Target(m)
+			loans = append(loans, loan{Mount: m, into: &spec.Mounts[i].Source})
+		}
+	}
+	if spec.Root != "" {
+		loans = append(loans, loan{Mount: sandbox.Mount{Source: spec.Root}, into: &spec.Root})
+	}
+	self := ""
+	if info, err := st.self.Stat(); err != nil || info.Mode()&0o005 != 0o005 {
+		path, _ := os.Executable()
+		loans = append(loans, loan{Mount: sandbox.Mount{Source: path}, into: &self})
+	}
+	if err := st.lendAll(loans); err != nil {
+		return err
+	}
+	if self != "" {
+		lent, err := os.Open(self)
+		if err != nil {
+			return err
+		}
+		st.self.Close()
+		st.self = lent
+	}
+	st.spec, st.inside, st.host = spec, layout.User{UID: 1000, GID: 1000}, layout.User{UID: unprivileged, GID: unprivileged}
+	return nil
+}
+
+// loan is a mount to be lent, and where to write the path at which it then lies.
+type loan struct {
+	sandbox.Mount
+	into *string
+	held *os.File
+}
+
+func (st *stage) lendAll(loans []loan) error {
+	if len(loans) == 0 {
+		return nil
+	}
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		return Explain("native", "root cannot make a mount namespace: "+err.Error())
+	}
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+		return Explain("native", "root cannot change mounts: "+err.Error())
+	}
+	// All are opened first, since some may lie in the folder that is about to be covered.
+	for i := range loans {
+		held, err := os.OpenFile(loans[i].Source, unix.O_PATH, 0)
+		if err != nil {
+			return fmt.Errorf("cannot show %s in the sandbox: %w", loans[i].Source, errors.Unwrap(err))
+		}
+		defer held.Close()
+		loans[i].held = held
+	}
+	if err := unix.Mount("tmpfs", stageDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0755"); err != nil {
+		return fmt.Errorf("mounting on %s: %w", stageDir, err)
+	}
+	for _, l := range loans {
+		st.lent++
+		*l.into = stageDir + "/" + strconv.Itoa(st.lent)
+		if err := st.lend(l, *l.into); err != nil {
+			return fmt.Errorf("cannot lend %s to an unprivileged user: %w", l.Source, err)
+		}
+	}
+	return nil
+}
+
+// lend shows a mount at another path, as if the unprivileged user owned it.
+func (st *stage) lend(l loan, at string) error {
+	info, err := l.held.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		err = os.Mkdir(at, 0o755)
+	} else {
+		err = os.WriteFile(at, nil, 0o644)
+	}
+	if err != nil {
+		return err
+	}
+	if st.maps.mount(l.held, info, at) == nil {
+		return nil
+	}
+	source := "/proc/thread-self/fd/" + strconv.Itoa(int(l.held.Fd()))
+	switch {
+	case l.Mode == sandbox.Writable || l.Live:
+		return errMustStayRoot
+	case l.Mode == sandbox.Scratch:
+		st.chowned = append(st.chowned, l.Source)
+		if err := chownTree(source, unprivileged); err != nil {
+			return err
+		}
+	case !publicTree(source):
+		return copyTree(source, at, &st.copied)
+	}
+	return unix.Mount(source, at, "", unix.MS_BIND|unix.MS_REC, "")
+}
+
+// restore gives root back the scratch folders that had to change hands.
+func (st *stage) restore() {
+	if len(st.chowned) > 0 {
+		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
+	}
+	for _, dir := range st.chowned {
+		_ = chownTree(dir, 0)
+	}
+	st.chowned = nil
+}

@@ -1,0 +1,131 @@
+package supervisor
+
+import (
+	"fmt"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/safe"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/inside"
+)
+
+// The watchdog looks more often while the tree is busy.
+const (
+	busyInterval = 40 * time.Millisecond
+	idleInterval = 320 * time.Millisecond
+)
+
+// rlimits are the kernel's backstops. Most lie a little past the limit itself,
+// so that the watchdog sees it being passed, and can name it.
+func rlimits(l sandbox.Limits) []inside.Rlimit {
+	limits := []inside.Rlimit{{Resource: unix.RLIMIT_CORE}}
+	add := func(resource int, limit, value int64) {
+		if limit > 0 {
+			limits = append(limits, inside.Rlimit{Resource: resource, Value: uint64(value)})
+		}
+	}
+	// Not RLIMIT_AS, which breaks WebAssembly. Even this counts memory that is never touched.
+	add(unix.RLIMIT_DATA, l.Memory, l.Memory+max(l.Memory, 1<<30))
+	add(unix.RLIMIT_CPU, int64(l.CPU), int64(l.CPU/time.Second)+2)
+	add(unix.RLIMIT_FSIZE, l.FileSize, l.FileSize)
+	add(unix.RLIMIT_NOFILE, int64(l.OpenFiles), int64(l.OpenFiles))
+	add(unix.RLIMIT_NPROC, int64(l.Processes), int64(l.Processes)+spareProcesses)
+	return limits
+}
+
+// spareProcesses covers init's threads and the wall's own process.
+const spareProcesses = 16
+
+// describe lists the limits that apply, and by what means.
+func (p *process) describe() []string {
+	l := p.spec.Limits
+	var list []string
+	add := func(limit int64, text string, args ...any) {
+		if limit > 0 {
+			list = append(list, fmt.Sprintf(text, args...))
+		}
+	}
+	both := "rlimit and watchdog"
+	add(l.Memory, "memory %s (%s)", safe.Bytes(l.Memory), both)
+	add(int64(l.CPU), "CPU time %v (%s)", l.CPU, both)
+	if p.wall.HostUID == 0 {
+		both = "watchdog" // the kernel exempts root
+	}
+	add(int64(l.Processes), "%d processes (%s)", l.Processes, both)
+	add(l.Disk, "disk %s (tmpfs size and watchdog)", safe.Bytes(l.Disk))
+	add(l.FileSize, "file size %s (rlimit)", safe.Bytes(l.FileSize))
+	add(int64(l.OpenFiles), "%d open files (rlimit)", l.OpenFiles)
+	add(int64(l.Wall), "wall time %v (timer)", l.Wall)
+	return list
+}
+
+// oversee waits for the command to end, or for a limit to be hit, and ends the tree.
+func (p *process) oversee() {
+	defer p.Kill()
+	l := p.spec.Limits
+	m := newMeter(p.root, p.wall.Layout.Storage, p.spec)
+	var deadline, tick <-chan time.Time
+	if l.Wall > 0 {
+		deadline = time.After(l.Wall)
+	}
+	for interval := busyInterval; p.limit == ""; {
+		if l.Memory > 0 || l.CPU > 0 || l.Processes > 0 || l.Disk > 0 {
+			tick = time.After(interval)
+		}
+		select {
+		case <-deadline:
+			p.limit = fmt.Sprintf("wall time limit of %v", l.Wall)
+		case <-tick:
+			before := m.cpu
+			p.limit = m.passed()
+			if interval = min(2*interval, idleInterval); m.cpu != before {
+				interval = busyInterval
+			}
+		case <-p.ended:
+			if p.exited != nil {
+				p.limit = m.blame(unix.WaitStatus(p.exited.Status), p.exited.Peak)
+			}
+			return
+		}
+	}
+}
+
+// passed names a limit that the tree is now past, if there is one.
+func (m *meter) passed() string {
+	l := m.limits
+	use := m.measure()
+	switch {
+	case l.Processes > 0 && use.threads > l.Processes:
+		return fmt.Sprintf("limit of %d processes", l.Processes)
+	case l.Memory > 0 && use.resident > l.Memory && m.proportional(use.pids) > l.Memory:
+		return m.memoryLimit()
+	case l.CPU > 0 && m.cpu > l.CPU:
+		return fmt.Sprintf("CPU time limit of %v", l.CPU)
+	case l.Disk > 0 && m.diskFull():
+		return "disk limit of " + safe.Bytes(l.Disk)
+	}
+	return ""
+}
+
+// blame names the limit behind a failure that came between two looks.
+func (m *meter) blame(status unix.WaitStatus, peak int64) string {
+	l := m.limits
+	if status == 0 {
+		return ""
+	}
+	if limit := m.passed(); limit != "" {
+		return limit
+	}
+	switch {
+	case l.Memory > 0 && peak > l.Memory:
+		return m.memoryLimit()
+	case l.FileSize > 0 && (status.Signal() == unix.SIGXFSZ || m.hasFileOf(l.FileSize)):
+		// Node, Python and Go ignore the signal, and fail in words of their own.
+		return "file size limit of " + safe.Bytes(l.FileSize)
+	}
+	return ""
+}
+
+func (m *meter) memoryLimit() string { return "memory limit of " + safe.Bytes(m.limits.Memory) }

@@ -1,0 +1,59 @@
+package supervisor
+
+import (
+	"fmt"
+
+	"belljar/internal/evidence"
+	"belljar/internal/sandbox/filter"
+	"belljar/internal/sandbox/inside"
+	"belljar/internal/watch"
+)
+
+// observe sets the watches on the decoys, which init has by now written and closed.
+func (p *process) observe() (err error) {
+	if !p.spec.Watch && len(p.spec.Decoys) == 0 {
+		return nil
+	}
+	p.watcher, err = watch.New(watch.Config{
+		Root:   p.root,
+		Init:   p.init.Load().Pid,
+		Quiet:  p.wall.Layout.Quiet,
+		Decoys: decoys(p.spec, p.wall.Layout),
+		Emit:   p.spec.Emit,
+	})
+	if err != nil {
+		return fmt.Errorf("watching the decoys: %w", err)
+	}
+	return nil
+}
+
+// notifyProgram returns nil where system calls are not to be watched, or cannot be.
+func (p *process) notifyProgram() []byte {
+	if !p.spec.Watch {
+		return nil
+	}
+	if err := p.watcher.Usable(); err != nil {
+		p.unwatched(err.Error())
+		return nil
+	}
+	return filter.Notify(watch.Calls())
+}
+
+func (p *process) listen(m inside.Message) {
+	if len(m.FDs) == 0 {
+		p.unwatched(m.Error)
+		return
+	}
+	p.protection.Watched = true
+	p.watcher.Listen(m.FDs[0], p.gateway)
+}
+
+func (p *process) unwatched(cause string) { p.caveat("system calls were not watched: " + cause) }
+
+func (p *process) emitNetwork(event evidence.Event) {
+	if p.watcher == nil {
+		p.spec.Emit(event)
+	} else {
+		p.watcher.Relay(event)
+	}
+}

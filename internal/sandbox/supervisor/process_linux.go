@@ -1,0 +1,241 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/gateway"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/inside"
+	"belljar/internal/sandbox/layout"
+	"belljar/internal/watch"
+)
+
+var errEnded = errors.New("the sandbox has ended")
+
+// process is a running sandbox.
+type process struct {
+	spec       sandbox.Spec
+	wall       *Launch
+	protection sandbox.Protection
+
+	conn    *inside.Conn
+	asking  sync.Mutex
+	replies chan inside.Message
+	exited  *inside.Message // set before ended is closed, if the command ended of itself
+	ended   chan struct{}   // the command has ended, or init has
+
+	init    atomic.Pointer[os.Process]
+	root    *os.File // kept past the end, for ReadFile; the collector closes it
+	gateway *gateway.Gateway
+	watcher *watch.Watcher
+
+	limit string
+	done  chan struct{}
+}
+
+// receive handles all that init says.
+func (p *process) receive() {
+	defer close(p.replies)
+	end := sync.OnceFunc(func() { close(p.ended) })
+	defer end()
+	for {
+		m, err := p.conn.Receive()
+		switch {
+		case err != nil:
+			return
+		case m.Kind == inside.Listener:
+			p.listen(m)
+		case m.Kind == inside.Exited:
+			p.exited = &m
+			end()
+		default:
+			p.replies <- m
+		}
+	}
+}
+
+// ask returns init's answer, or false if it is gone.
+func (p *process) ask(m inside.Message) (inside.Message, bool) {
+	p.asking.Lock()
+	defer p.asking.Unlock()
+	if err := p.conn.Send(m); err != nil {
+		p.Kill()
+	}
+	reply, ok := <-p.replies
+	return reply, ok
+}
+
+// socket makes a socket in the sandbox's network namespace.
+func (p *process) socket(domain, typ, proto int) (int, error) {
+	reply, ok := p.ask(inside.Message{Kind: inside.Socket, Socket: []int{domain, typ, proto}})
+	switch {
+	case ok && len(reply.FDs) == 1:
+		return reply.FDs[0], nil
+	case ok && reply.Errno != 0:
+		return -1, unix.Errno(reply.Errno)
+	}
+	return -1, errEnded
+}
+
+// finish waits for the tree to end, and for the last of its events.
+func (p *process) finish() {
+	<-p.wall.Ended
+	p.conn.Close()
+	<-p.ended
+	if p.gateway != nil {
+		p.gateway.Sync()
+		p.gateway.Close()
+	}
+	if p.watcher != nil {
+		p.watcher.Close()
+	}
+	close(p.done)
+}
+
+func (p *process) Protection() sandbox.Protection { return p.protection }
+
+func (p *process) Done() <-chan struct{} { return p.done }
+
+func (p *process) Wait() sandbox.Exit {
+	<-p.done
+	status := unix.WaitStatus(unix.SIGKILL)
+	if p.exited != nil {
+		status = unix.WaitStatus(p.exited.Status)
+	}
+	if status.Signaled() {
+		return sandbox.Exit{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal()), Limit: p.limit}
+	}
+	return sandbox.Exit{Code: status.ExitStatus(), Limit: p.limit}
+}
+
+func (p *process) Signal(sig os.Signal) error {
+	number, ok := sig.(syscall.Signal)
+	if !ok {
+		return fmt.Errorf("cannot pass on the signal %v", sig)
+	}
+	if p.conn.Send(inside.Message{Kind: inside.Signal, Signal: int(number)}) != nil {
+		return os.ErrProcessDone
+	}
+	return nil
+}
+
+// Kill ends init where it can, and not the wall's own process, whose end then
+// proves that the kernel has reaped the whole tree.
+func (p *process) Kill() {
+	if init := p.init.Load(); init == nil || init.Kill() != nil {
+		p.wall.Kill()
+	}
+	p.conn.Close()
+}
+
+func (p *process) Sync() {
+	select {
+	case <-p.done:
+		return
+	default:
+	}
+	p.gateway.Sync()
+	if p.watcher != nil {
+		p.watcher.Sync()
+	}
+}
+
+func (p *process) SetNetworkFailing(failing bool) { p.gateway.SetFailing(failing) }
+
+func (p *process) Cover(m sandbox.Mount) error {
+	step := inside.Step{Kind: inside.Bind, Target: layout.Target(m)}
+	if m.Mode == sandbox.Masked {
+		step.Kind = inside.Blank
+	}
+	reply, ok := p.ask(inside.Message{Kind: inside.Cover, Plan: &inside.Plan{Steps: []inside.Step{step}}})
+	switch {
+	case !ok:
+		return errEnded
+	case reply.Error != "":
+		return fmt.Errorf("covering %s in the sandbox: %s", step.Target, reply.Error)
+	}
+	return nil
+}
+
+func (p *process) Dial(ctx context.Context, port int) (net.Conn, error) {
+	conn, err := p.dial(ctx, unix.AF_INET, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port})
+	if errors.Is(err, unix.ECONNREFUSED) {
+		// A server that listens on "localhost" may have been given this address.
+		if conn, err := p.dial(ctx, unix.AF_INET6, &unix.SockaddrInet6{Addr: [16]byte{15: 1}, Port: port}); err == nil {
+			return conn, nil
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connecting to port %d in the sandbox: %w", port, err)
+	}
+	return conn, nil
+}
+
+func (p *process) dial(ctx context.Context, domain int, to unix.Sockaddr) (net.Conn, error) {
+	fd, err := p.socket(domain, unix.SOCK_STREAM|unix.SOCK_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), "sandbox")
+	defer file.Close()
+	// On a loopback the answer is at once, unless the server's backlog is full.
+	for err = unix.Connect(fd, to); errors.Is(err, unix.EINPROGRESS) || errors.Is(err, unix.EALREADY); err = unix.Connect(fd, to) {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}, 50)
+	}
+	if err != nil && !errors.Is(err, unix.EISCONN) {
+		return nil, err
+	}
+	return net.FileConn(file)
+}
+
+func (p *process) ReadFile(path string, limit int) (data []byte, err error) {
+	read := func() { data, err = readInside(p.root, path, limit) }
+	if p.watcher == nil {
+		read()
+	} else {
+		p.watcher.Excuse(path, read)
+	}
+	return data, err
+}
+
+func readInside(root *os.File, path string, limit int) ([]byte, error) {
+	// Links must not lead out of the sandbox, nor a named pipe block.
+	fd, err := unix.Openat2(int(root.Fd()), path, &unix.OpenHow{
+		Flags:   unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC,
+		Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_MAGICLINKS,
+	})
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	file := os.NewFile(uintptr(fd), path)
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	return io.ReadAll(io.LimitReader(file, int64(limit)))
+}
+
+// decoys returns where the decoys that were planted lie, by the names they were given.
+func decoys(spec sandbox.Spec, l *layout.Layout) map[string]string {
+	planted := map[string]string{}
+	for _, path := range spec.Decoys {
+		if at, ok := l.Placed[path]; ok {
+			planted[path] = at
+		}
+	}
+	return planted
+}

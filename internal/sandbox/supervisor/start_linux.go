@@ -1,0 +1,206 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"belljar/internal/evidence"
+	"belljar/internal/gateway"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/filter"
+	"belljar/internal/sandbox/inside"
+	"belljar/internal/sandbox/layout"
+)
+
+// Launcher starts init behind a wall, with control as its inside.ControlFD.
+type Launcher func(spec sandbox.Spec, control *os.File) (*Launch, error)
+
+// Launch is an init that has been started.
+type Launch struct {
+	Layout     *layout.Layout
+	InitMounts bool // the wall has left the mounts to init
+	HostUID    int  // who the command is, seen from outside
+	Caveats    []string
+
+	Ended <-chan struct{} // closed once the wall's process, and so the whole tree, has ended
+	Kill  func()
+	// Explain is called after Ended, when the sandbox could not be built. Init's
+	// own words are empty if it never got to speak.
+	Explain func(words string) error
+}
+
+// Start builds spec with launch, and returns once its command runs.
+func Start(ctx context.Context, wall string, spec sandbox.Spec, launch Launcher) (sandbox.Process, error) {
+	if len(spec.Command) == 0 {
+		return nil, errors.New("no command to run in the sandbox")
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	files, env := gateway.Prepare(&spec.Network)
+	spec.Files = slices.Concat(files, spec.Files)
+	spec.Env = lastWins(slices.Concat(spec.Env, env))
+	spec.Dir = cmp.Or(spec.Dir, "/tmp")
+	if spec.Emit == nil {
+		spec.Emit = func(evidence.Event) {}
+	}
+
+	p := &process{spec: spec, done: make(chan struct{}), replies: make(chan inside.Message, 1)}
+	p.protection.Wall = wall
+	if err := p.launch(launch); err != nil {
+		return nil, err
+	}
+	forget := context.AfterFunc(ctx, p.Kill)
+	go p.receive()
+	err := p.build()
+	if err == nil {
+		err = p.startCommand()
+	}
+	if err != nil {
+		forget()
+		p.Kill()
+		p.finish()
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	go func() {
+		defer forget()
+		p.oversee()
+		p.finish()
+	}()
+	return p, nil
+}
+
+func (p *process) launch(launch Launcher) error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return fmt.Errorf("making the sandbox's control socket: %w", err)
+	}
+	theirs := os.NewFile(uintptr(pair[1]), "control")
+	defer theirs.Close()
+	p.conn, p.ended = inside.NewConn(pair[0]), make(chan struct{})
+	if err = unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1); err == nil {
+		p.wall, err = launch(p.spec, theirs)
+	}
+	if err != nil {
+		p.conn.Close()
+		return err
+	}
+	p.protection.Caveats, p.protection.Limits = p.wall.Caveats, p.describe()
+	return nil
+}
+
+// build has init make the sandbox, and sets the gateway and the decoys' watches in it.
+func (p *process) build() error {
+	built, ok := p.ask(inside.Message{Kind: inside.Build, Plan: p.plan()})
+	if !ok || built.Kind != inside.Built {
+		p.Kill()
+		<-p.wall.Ended
+		return p.wall.Explain(built.Error)
+	}
+	p.root = os.NewFile(uintptr(built.FDs[0]), "/")
+	init, _ := os.FindProcess(built.Sender)
+	p.init.Store(init)
+	if err := p.observe(); err != nil {
+		return err
+	}
+	var err error
+	if p.gateway, err = gateway.Start(p.spec.Network, p.socket, p.emitNetwork); err != nil {
+		return &sandbox.UnavailableError{Wall: p.protection.Wall, Cause: "its network cannot be set up: " + err.Error()}
+	}
+	return nil
+}
+
+func (p *process) plan() *inside.Plan {
+	l := p.wall.Layout
+	plan := &inside.Plan{
+		Files: l.Files, Writable: l.Writable, Sockets: l.Sockets,
+		Command: p.spec.Command, Dir: p.spec.Dir, Env: p.spec.Env,
+		Limits:  rlimits(p.spec.Limits),
+		Enforce: filter.Enforce(p.filterOptions()),
+	}
+	if p.wall.InitMounts {
+		plan.Steps, plan.Hostname = l.Steps, gateway.Hostname
+	}
+	if p.wall.HostUID == 0 {
+		plan.Guarded = append([]string{"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"}, layout.Devices...)
+	}
+	return plan
+}
+
+func (p *process) filterOptions() filter.Options {
+	has := func(test func(sandbox.Mount) bool) bool { return slices.ContainsFunc(p.spec.Mounts, test) }
+	writes := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Mode == sandbox.Scratch })
+	opts := filter.Options{Nested: p.spec.Nested, WritesAsRoot: writes && os.Geteuid() == 0}
+
+	// A socket can appear in the user's folders at any time, and no mount option stops a connect.
+	granted := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Live })
+	if granted && inside.LandlockVersion() < inside.LandlockSockets {
+		opts.NoUnixSockets = !p.spec.UnixSockets && !p.spec.Nested && len(p.wall.Layout.Sockets) == 0
+		if !opts.NoUnixSockets {
+			p.caveat("this kernel cannot keep it from a Unix socket that appears later in a granted folder")
+		}
+	}
+	if inside.LandlockVersion() < inside.LandlockUsable {
+		p.caveat("this kernel has no Landlock, so the namespaces are the only fence around files")
+	}
+	return opts
+}
+
+// startCommand answers only once the watcher runs: the exec itself waits for it.
+func (p *process) startCommand() error {
+	streams, release, err := p.streams()
+	if err != nil {
+		return err
+	}
+	defer release()
+	reply, ok := p.ask(inside.Message{Kind: inside.Start, FDs: streams, Notify: p.notifyProgram()})
+	switch {
+	case !ok:
+		return errors.New("the sandbox ended before its command started")
+	case reply.Kind != inside.Started:
+		return &sandbox.CommandError{Command: p.spec.Command[0], Cause: reply.Error, Missing: unix.Errno(reply.Errno) == unix.ENOENT}
+	}
+	return nil
+}
+
+func (p *process) streams() (fds []int, release func(), err error) {
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, file := range []*os.File{p.spec.Stdin, p.spec.Stdout, p.spec.Stderr} {
+		fd := int(cmp.Or(file, null).Fd())
+		// Opening /dev/stderr opens the pipe anew, which only its owner may do.
+		var fs unix.Statfs_t
+		if p.wall.HostUID != os.Geteuid() && unix.Fstatfs(fd, &fs) == nil && fs.Type == unix.PIPEFS_MAGIC {
+			_ = unix.Fchown(fd, p.wall.HostUID, -1)
+		}
+		fds = append(fds, fd)
+	}
+	return fds, func() { null.Close() }, nil
+}
+
+func (p *process) caveat(text string) { p.protection.Caveats = append(p.protection.Caveats, text) }
+
+// lastWins drops a variable that is set again later: C takes the first, and shells the last.
+func lastWins(env []string) []string {
+	at := map[string]int{}
+	var kept []string
+	for _, pair := range env {
+		name, _, _ := strings.Cut(pair, "=")
+		if i, seen := at[name]; seen {
+			kept[i] = pair
+			continue
+		}
+		at[name] = len(kept)
+		kept = append(kept, pair)
+	}
+	return kept
+}

@@ -1,0 +1,98 @@
+// Package walls chooses a wall. Importing it is all that a binary, or a test
+// binary, needs to act as a sandbox's init.
+package walls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/builtin"
+	"belljar/internal/sandbox/bwrap"
+)
+
+// Auto is the name that leaves the choice to belljar.
+const Auto = "auto"
+
+// known holds the walls in order of preference.
+var known = []struct {
+	name string
+	find func() (sandbox.Wall, error)
+}{
+	{bwrap.Name, bwrap.New},
+	{builtin.Name, builtin.New},
+}
+
+// Names returns the process walls, in order of preference.
+func Names() []string {
+	var names []string
+	for _, k := range known {
+		names = append(names, k.name)
+	}
+	return names
+}
+
+// Choose returns the wall of that name; for "" or Auto, the first that works.
+// It tries none of them, so Start may yet fail with a *sandbox.UnavailableError.
+func Choose(_ context.Context, name string) (sandbox.Wall, error) {
+	if name == "" || name == Auto {
+		return chooseAuto()
+	}
+	for _, k := range known {
+		if k.name == name {
+			return k.find()
+		}
+	}
+	return nil, fmt.Errorf("there is no wall named %q; choose from %s, %s", name, Auto, strings.Join(Names(), ", "))
+}
+
+// auto tries each wall in turn, from the one that last worked.
+type auto struct {
+	first atomic.Int32 // an index into known
+}
+
+func chooseAuto() (sandbox.Wall, error) {
+	var failures []error
+	for i, k := range known {
+		_, err := k.find()
+		if err == nil {
+			a := &auto{}
+			a.first.Store(int32(i))
+			return a, nil
+		}
+		failures = append(failures, err)
+	}
+	return nil, noWall(failures)
+}
+
+func (a *auto) Name() string { return known[a.first.Load()].name }
+
+func (a *auto) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
+	var failures []error
+	first := int(a.first.Load())
+	for n := range known {
+		i := (first + n) % len(known)
+		wall, err := known[i].find()
+		if err == nil {
+			var process sandbox.Process
+			if process, err = wall.Start(ctx, spec); err == nil {
+				if spec.Image == "" { // which says nothing of the other walls
+					a.first.Store(int32(i))
+				}
+				return process, nil
+			}
+		}
+		if _, unavailable := errors.AsType[*sandbox.UnavailableError](err); !unavailable {
+			return nil, err
+		}
+		failures = append(failures, err)
+	}
+	return nil, noWall(failures)
+}
+
+func noWall(failures []error) error {
+	return fmt.Errorf("no sandbox works here, so nothing was run; see 'belljar doctor'\n%w", errors.Join(failures...))
+}

@@ -1,0 +1,3 @@
+package watch
+
+func legacyHandlers() map[int]handler { return nil }

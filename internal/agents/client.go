@@ -29,6 +29,7 @@ const (
 	Project Level = "project"
 	Plugin  Level = "plugin"
 	Managed Level = "managed"
+	Other   Level = "other" // named with --from, at no place that a client is known to use
 )
 
 // place is where a client looks for a config. The pattern starts with ~, APP,

@@ -70,7 +70,7 @@ var Clients = sync.OnceValue(func() []*Client {
 		settle:   settleCodex,
 		Remedies: evidence.Remedies{
 			Refer:   "name the variable in env_vars or bearer_token_env_var, and set it outside the file",
-			Inherit: "set ignore_default_excludes = false under [shell_environment_policy], for shell commands; hooks get them all the same",
+			Inherit: "set ignore_default_excludes = false under [shell_environment_policy]; that covers shell commands, but not hooks",
 			Ask:     `set approval_mode = "prompt" under [mcp_servers.SERVER.tools.TOOL]`,
 		},
 	}, {
@@ -245,7 +245,7 @@ func unknownClient() *Client {
 		syntax:   braces | envColon | editor | bareBraces | doubleBraces,
 		Remedies: evidence.Remedies{
 			Refer:   "refer to a variable in its place (${NAME} or ${env:NAME}), and set that outside the file",
-			Inherit: "start the agent without them",
+			Inherit: "turn on its setting that strips credentials, or start it without them",
 			Ask:     `take it out of the server's "autoApprove" or "alwaysAllow", and remove "trust"`,
 		},
 	}

@@ -62,7 +62,7 @@ func (m *Machine) config(file string, l location) *Config {
 func (inv *Inventory) addNamed(file string) error {
 	l, known := inv.Machine.locate(file)
 	if !known {
-		l.level = User
+		l.level = Other
 	}
 	c := inv.Machine.config(file, l)
 	c.Named = true

@@ -6,7 +6,7 @@ type Entry struct {
 	Agent   string `json:"agent"`
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
-	Level   string `json:"level,omitempty"`   // user, project, plugin or managed
+	Level   string `json:"level,omitempty"`   // user, project, plugin, managed or other
 	Project string `json:"project,omitempty"` // the one project for which a user's file holds it
 
 	Transport string   `json:"transport"` // stdio, http or sse

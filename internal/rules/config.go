@@ -57,7 +57,9 @@ func (f *Facts) inUse(yield func(*evidence.Entry) bool) {
 	}
 }
 
-func entryLine(e *evidence.Entry) evidence.Mention { return evidence.Mention{File: e.File, Line: e.Line} }
+func entryLine(e *evidence.Entry) evidence.Mention {
+	return evidence.Mention{File: e.File, Line: e.Line}
+}
 
 // hardenCommand is the command that confines an entry.
 func hardenCommand(e *evidence.Entry) string {

@@ -107,6 +107,9 @@ func afterName(word, rest string, inURL bool) []span {
 	if prose && !quoted && schemeLength(value) == 0 && isPlainWord(value) {
 		return nil // "missing token: please set one"
 	}
+	if bearer {
+		word = "" // it goes by the name of its header or variable
+	}
 	return shift(named(strings.TrimLeft(word, "-"), value), start)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -66,10 +67,15 @@ func Main() int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
+	warn(os.Stderr, err.Error())
+	return exitTrouble
+}
+
+// warn writes a message that may quote a server.
+func warn(w io.Writer, message string) {
 	prefix := "belljar: "
-	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(os.Stderr, prefix+safe.Line(strings.TrimSuffix(line, "\n")))
+	for line := range strings.Lines(message) {
+		fmt.Fprintln(w, prefix+safe.Line(strings.TrimSuffix(line, "\n")))
 		prefix = "  "
 	}
-	return exitTrouble
 }

@@ -28,6 +28,8 @@ type Evidence struct {
 	Status Status `json:"status"`
 	Stage  Stage  `json:"stage,omitempty"` // where a partial or failed scan stopped
 	Error  string `json:"error,omitempty"` // cause and next step
+	// Passing marks a failure that a later try may not meet: an unreachable registry, a full disk.
+	Passing bool `json:"passing,omitempty"`
 
 	Artifact *Artifact `json:"artifact,omitempty"`
 	Launch   *Launch   `json:"launch,omitempty"`

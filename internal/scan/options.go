@@ -10,7 +10,7 @@ import (
 // DefaultTimeout bounds one server's whole run, downloads aside.
 const DefaultTimeout = 2 * time.Minute
 
-// Options are scan's flags. Apart from Progress they are plain data.
+// Options are scan's flags. Apart from the functions they are plain data.
 type Options struct {
 	Offline  bool          `json:"offline,omitempty"`
 	AllowNet bool          `json:"allow_net,omitempty"`
@@ -19,6 +19,20 @@ type Options struct {
 	Wall     string        `json:"wall,omitempty"` // auto, bubblewrap, builtin or container
 	Timeout  time.Duration `json:"timeout,omitempty"`
 
+	// Refresh asks the registry even about an exact version that is cached.
+	Refresh bool `json:"refresh,omitempty"`
+	// NoHistory neither compares with the previous scan nor records this one.
+	NoHistory bool `json:"no_history,omitempty"`
+
+	// Reuse is asked once the artifact, source and supply chain are known. By
+	// returning true it says that it has filled in the rest, so nothing is run.
+	Reuse func(ev *evidence.Evidence) bool `json:"-"`
 	// Progress is told when a server enters a stage; an empty stage means that it is done.
 	Progress func(server string, stage evidence.Stage) `json:"-"`
+}
+
+func (o Options) enter(ev *evidence.Evidence, stage evidence.Stage) {
+	if o.Progress != nil {
+		o.Progress(ev.Name, stage)
+	}
 }

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"belljar/internal/evidence"
+	"belljar/internal/safe"
+)
+
+var stageWords = map[evidence.Stage]string{
+	evidence.StageResolve: "resolving", evidence.StageFetch: "fetching", evidence.StageBuild: "installing",
+	evidence.StageStart: "starting", evidence.StageList: "listing", evidence.StageProbe: "calling tools",
+}
+
+// progress is one line on a terminal that says what each scan is doing. Elsewhere it shows nothing.
+type progress struct {
+	mu          sync.Mutex
+	stages      map[string]evidence.Stage
+	done, total int
+	stop        func()
+}
+
+func startProgress(w io.Writer, total int) *progress {
+	p := &progress{stages: map[string]evidence.Stage{}, total: total, stop: func() {}}
+	file, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return p
+	}
+	quit, ended := make(chan struct{}), make(chan struct{})
+	p.stop = func() { close(quit); <-ended }
+	go func() {
+		defer close(ended)
+		began := time.Now()
+		for frame, tick := 0, time.Tick(100*time.Millisecond); ; frame++ {
+			select {
+			case <-quit:
+				fmt.Fprint(w, "\r\x1b[K")
+				return
+			case <-tick:
+				width, _, _ := term.GetSize(int(file.Fd()))
+				line := fmt.Sprintf("%c %ds  %s", []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")[frame%10], int(time.Since(began).Seconds()), p.line())
+				fmt.Fprint(w, "\r\x1b[K", safe.Head(line, max(width, 40)-2))
+			}
+		}
+	}()
+	return p
+}
+
+func (p *progress) update(server string, stage evidence.Stage) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stages[server] = stage; stage == "" {
+		delete(p.stages, server)
+		p.done++
+	}
+}
+
+func (p *progress) line() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var parts []string
+	if p.total > 1 {
+		parts = append(parts, fmt.Sprintf("%d of %d done", p.done, p.total))
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.stages)) {
+		parts = append(parts, safe.Line(name)+": "+stageWords[p.stages[name]])
+	}
+	return strings.Join(parts, " · ")
+}

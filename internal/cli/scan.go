@@ -1,0 +1,42 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+var _ = register(newScanCommand)
+
+func newScanCommand() *cobra.Command {
+	var flags scanFlags
+	cmd := &cobra.Command{
+		Use:   "scan [TARGET...] [-- COMMAND ARG...]",
+		Short: "Read a server, run it in a sandbox with decoy secrets, call its tools, and report",
+		Long: `Scan reads a server's code, starts it in a sandbox with decoy secrets and no
+network, calls its tools, and reports what it did. With no target, it scans every
+server that 'belljar list' finds.
+
+A target is one of:
+  npx:PACKAGE[@VERSION]     an npm package
+  uvx:PACKAGE[==VERSION]    a Python package
+  docker:IMAGE              a container image
+  git:URL[#REF]             a repository
+  https://HOST/PATH         a remote server, which is only listed
+  a folder of source, a package archive, a .wasm file, or a saved tool list (.json)
+
+After one target, the words that follow -- are that server's arguments. With no
+target, they are the command that starts the server.
+
+Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be done.`,
+		Example: `  belljar scan npx:@modelcontextprotocol/server-everything
+  belljar scan npx:@modelcontextprotocol/server-filesystem -- ~/notes
+  belljar scan --env SERVICE_TOKEN -- node build/server.js
+  belljar scan --from .mcp.json --format sarif --fail-on medium`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			all, err := flags.collect(cmd, args)
+			if err != nil {
+				return err
+			}
+			return flags.finish(cmd, all)
+		},
+	}
+	flags.bind(cmd)
+	return cmd
+}

@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/agents"
+	"belljar/internal/evidence"
+	"belljar/internal/report"
+	"belljar/internal/scan"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// scanFlags are the flags of scan, which pin, verify and others take too.
+type scanFlags struct {
+	scan    scan.Options
+	from    []string
+	env     []string
+	format  string
+	out     string
+	failOn  string
+	price   float64
+	verbose bool
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, strings.ToLower(word)) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = strings.ToLower(word)
+	return nil
+}
+
+// choiceFlag adds a flag whose default is the first of its words.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
+	*value = words[0]
+	cmd.Flags().Var(choice{value, words}, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func wallFlag(cmd *cobra.Command, value *string) {
+	choiceFlag(cmd, value, "sandbox", "the wall to run servers behind", "auto", "bubblewrap", "builtin", "container")
+}
+
+// bind adds all of scan's flags.
+func (f *scanFlags) bind(cmd *cobra.Command) {
+	f.bindCollecting(cmd)
+	flags := cmd.Flags()
+	choiceFlag(cmd, &f.format, "format", "what goes to stdout", "text", "json", "sarif", "html")
+	choiceFlag(cmd, &f.failOn, "fail-on", "exit 1 on a finding this severe or worse", "high", "critical", "medium", "low", "info", "never")
+	flags.StringVar(&f.out, "out", ".belljar", "write report.json and report.sarif to this `folder`")
+	flags.Float64Var(&f.price, "price", report.DefaultPrice, "US `dollars` for a million input tokens, for the context cost")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show all evidence and every tool")
+}
+
+// bindCollecting adds the flags that say what to scan and how, and none about the report.
+func (f *scanFlags) bindCollecting(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.from, "from", nil, "take the servers from this agent `config`")
+	flags.StringArrayVar(&f.env, "env", nil, "give servers a variable: `KEY=VALUE`, or KEY for a canary")
+	flags.BoolVar(&f.scan.Offline, "offline", false, "use only the download cache, and contact nothing")
+	flags.BoolVar(&f.scan.AllowNet, "allow-net", false, "let servers reach the real network; tools are then not called")
+	flags.BoolVar(&f.scan.Static, "static", false, "read the code, and run nothing")
+	flags.BoolVar(&f.scan.NoProbe, "no-probe", false, "start and list, but call no tool")
+	flags.DurationVar(&f.scan.Timeout, "timeout", scan.DefaultTimeout, "the time for each server's whole run, downloads aside")
+	wallFlag(cmd, &f.scan.Wall)
+}
+
+func (f *scanFlags) options() scan.Options { return f.scan }
+
+func (f *scanFlags) check() error {
+	switch {
+	case f.scan.Offline && f.scan.AllowNet:
+		return errors.New("--offline and --allow-net contradict each other; drop one")
+	case f.scan.Timeout <= 0:
+		return errors.New("--timeout must be more than zero, such as 90s or 5m")
+	case f.price < 0:
+		return errors.New("--price cannot be negative")
+	}
+	return nil
+}
+
+// variables reads the --env flags.
+func (f *scanFlags) variables() (map[string]string, error) {
+	env := map[string]string{}
+	for _, pair := range f.env {
+		name, value, _ := strings.Cut(pair, "=")
+		if name == "" || strings.ContainsAny(name, " \t\n") {
+			return nil, errors.New("--env takes KEY=VALUE, or KEY alone to give it a canary")
+		}
+		env[name] = value
+	}
+	return env, nil
+}
+
+// targets returns the servers that the arguments and --from name, or else all that the user's agents start.
+func (f *scanFlags) targets(cmd *cobra.Command, args []string) ([]target.Target, error) {
+	env, err := f.variables()
+	if err = errors.Join(err, f.check()); err != nil {
+		return nil, err
+	}
+	targets, err := namedTargets(cmd, args, env)
+	if err != nil {
+		return nil, err
+	}
+	if len(f.from) > 0 || len(targets) == 0 {
+		configured, err := agents.Targets(f.from)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, configured...)
+	}
+	for i := range targets {
+		merged := maps.Collect(maps.All(targets[i].Env))
+		maps.Copy(merged, env)
+		targets[i].Env = merged
+	}
+	return targets, nil
+}
+
+// namedTargets reads "TARGET...", "TARGET -- ARG..." and "-- COMMAND ARG...".
+func namedTargets(cmd *cobra.Command, args []string, env map[string]string) ([]target.Target, error) {
+	var after []string
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, after = args[:dash], args[dash:]
+		if len(args)+len(after) == 0 {
+			return nil, errors.New("nothing follows --; give the command that starts the server")
+		}
+	}
+	if len(args) == 0 && len(after) > 0 {
+		dir, err := os.Getwd()
+		t := target.FromCommand(after, env, dir)
+		t.Named = true
+		return []target.Target{t}, errors.Join(err, t.Err)
+	}
+	if len(args) > 1 && len(after) > 0 {
+		return nil, errors.New("the arguments after -- belong to one server, but several targets are named; scan them apart, or use --from")
+	}
+	var targets []target.Target
+	for _, arg := range args {
+		t, err := target.Parse(arg)
+		if err != nil {
+			return nil, err
+		}
+		if t.Named, t.Args = true, append(t.Args, after...); len(after) > 0 {
+			t.Label += " -- " + target.Join(secret.MaskArgs(after))
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+// collect scans the targets, with progress on stderr.
+func (f *scanFlags) collect(cmd *cobra.Command, args []string) ([]*evidence.Evidence, error) {
+	targets, err := f.targets(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	return f.scanAll(cmd, targets), nil
+}
+
+func (f *scanFlags) scanAll(cmd *cobra.Command, targets []target.Target) []*evidence.Evidence {
+	opts := f.options()
+	progress := startProgress(cmd.ErrOrStderr(), len(targets))
+	defer progress.stop()
+	opts.Progress = progress.update
+	return scan.All(cmd.Context(), targets, opts)
+}
+
+// finish judges the evidence, shows and saves the report, and returns the exit code.
+func (f *scanFlags) finish(cmd *cobra.Command, all []*evidence.Evidence) error {
+	r := report.Build(all, report.Options{PricePerMillion: f.price})
+	out := cmd.OutOrStdout()
+	saved := r.Save(f.out)
+	if err := report.Render(out, r, f.format, report.StyleFor(out, f.verbose)); err != nil {
+		return err
+	}
+	if saved != nil {
+		return fmt.Errorf("cannot save the report: %w; name another folder with --out", saved)
+	}
+	// The text report says it; a pipe that takes another format may hide it.
+	for _, ev := range all {
+		if f.format != "text" && ev.Error != "" {
+			warn(cmd.ErrOrStderr(), ev.Name+": "+ev.Error)
+		}
+	}
+	failOn := evidence.Severity(f.failOn)
+	if f.failOn == "never" {
+		failOn = ""
+	}
+	if code := r.ExitCode(failOn); code != 0 {
+		return exitCode(code)
+	}
+	return nil
+}

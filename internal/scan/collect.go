@@ -1,0 +1,69 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"belljar/internal/evidence"
+	"belljar/internal/fetch"
+	"belljar/internal/mcpclient"
+	"belljar/internal/safe"
+	"belljar/internal/target"
+)
+
+const maxToolList = 64 << 20
+
+// Collect scans one target. It never fails: trouble is part of the evidence.
+func Collect(ctx context.Context, t target.Target, opts Options) *evidence.Evidence {
+	began := time.Now()
+	ev := &evidence.Evidence{Name: t.Name, Target: t.Label, Named: t.Named, Entries: t.Entries, Status: evidence.Scanned}
+	defer opts.enter(ev, "")
+	opts.enter(ev, evidence.StageResolve)
+	switch {
+	case t.Skip != "":
+		ev.Status, ev.Error = evidence.Skipped, t.Skip
+	case t.Err != nil:
+		stop(ev, evidence.StageResolve, t.Err)
+	case ctx.Err() != nil:
+		stop(ev, evidence.StageResolve, errInterrupted)
+	case t.Kind == target.ToolList:
+		collectToolList(t, ev)
+	case t.Kind == target.Remote:
+		collectRemote(ctx, t, opts, ev)
+	default:
+		collectLocal(ctx, t, opts, ev)
+	}
+	ev.Elapsed = time.Since(began)
+	return ev
+}
+
+var errInterrupted = errors.New("the scan was interrupted; run it again")
+
+// stop records that the scan went no further than a stage. What was found stands.
+func stop(ev *evidence.Evidence, stage evidence.Stage, err error) {
+	if errors.Is(err, context.Canceled) {
+		err = errInterrupted
+	}
+	ev.Status, ev.Stage, ev.Error = evidence.Failed, stage, err.Error()
+	ev.Passing = errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, errInterrupted)
+	if ev.Run != nil || ev.Source != nil || ev.Surface.Origin != "" {
+		ev.Status = evidence.Partial
+	}
+}
+
+func collectToolList(t target.Target, ev *evidence.Evidence) {
+	data, err := safe.ReadText(t.Path, maxToolList)
+	if err == nil {
+		ev.Surface, err = mcpclient.ParseToolList(data)
+	}
+	if err != nil {
+		ev.Surface = evidence.Surface{}
+		stop(ev, evidence.StageResolve, fmt.Errorf("cannot read %s as a saved tool list: %w", t.Label, err))
+		return
+	}
+	ev.Surface.Origin = evidence.Static
+	ev.Caveats = append(ev.Caveats, "a saved list shows only what the server says: its code and behaviour were not seen")
+}

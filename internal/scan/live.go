@@ -1,0 +1,163 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"belljar/internal/decoy"
+	"belljar/internal/evidence"
+	"belljar/internal/fetch"
+	"belljar/internal/launch"
+	"belljar/internal/mcpclient"
+	"belljar/internal/sandbox"
+	"belljar/internal/startup"
+	"belljar/internal/target"
+)
+
+// linger is the least time for which a server is watched after its list:
+// telemetry and update checks often wait a second or so.
+const linger = 1500 * time.Millisecond
+
+// live is the part of a scan in which the target's code runs.
+type live struct {
+	target target.Target
+	opts   Options
+	ev     *evidence.Evidence
+	plan   *launch.Plan
+	wall   sandbox.Wall
+
+	source      func() *evidence.Source // waits for it
+	sourceAdded bool
+
+	world    *decoy.World
+	launch   *evidence.Launch
+	command  []string // the target's, with canaries for secrets
+	args     []string
+	helper   *startup.Helper
+	recorder *recorder
+	client   mcpclient.Options // for every jar
+	jar      *jar              // the latest
+}
+
+func (l *live) timeout() time.Duration { return cmp.Or(l.opts.Timeout, DefaultTimeout) }
+
+// run installs, starts, lists and probes the server. With an error it returns the stage at which it stopped.
+func (l *live) run(ctx context.Context) (evidence.Stage, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, l.timeout(), fmt.Errorf("it was stopped at the time limit of %s (--timeout raises it)", l.timeout()))
+	defer cancel()
+	l.furnish()
+	l.recorder = newRecorder(l.world.Decoys)
+	l.client.Roots = []string{l.world.Project}
+	defer l.record()
+
+	cleanup, err := l.install(ctx)
+	if err != nil {
+		return evidence.StageBuild, err
+	}
+	defer cleanup()
+	if stage, err := l.startAndList(ctx); err != nil {
+		return stage, err
+	}
+	listed := time.Now()
+
+	ended := l.jar.endsWithin(ctx, min(linger-time.Since(listed), remaining(ctx)/2))
+	if ended && l.ev.Probe == nil && l.jar.process.Wait().Code != 0 && ctx.Err() == nil {
+		return evidence.StageList, fmt.Errorf("the server died after listing its tools: %w", l.jar.explain(ctx, mcpclient.ErrClosed))
+	}
+	l.enter(evidence.PhaseShutdown, 0)
+	l.jar.shutDown(ctx)
+	return evidence.StageProbe, nil
+}
+
+func remaining(ctx context.Context) time.Duration {
+	deadline, _ := ctx.Deadline()
+	return time.Until(deadline)
+}
+
+// enter begins a phase or a call, once all that happened before it is recorded.
+func (l *live) enter(phase evidence.Phase, call int) {
+	if l.jar != nil {
+		l.jar.process.Sync()
+	}
+	l.recorder.enter(phase, call)
+}
+
+// install runs the package's install scripts, watched and offline, in at most half the time.
+func (l *live) install(ctx context.Context) (cleanup func(), err error) {
+	if len(l.plan.Steps) > 0 {
+		l.opts.enter(l.ev, evidence.StageBuild)
+	}
+	share, cancel := context.WithTimeout(ctx, l.timeout()/2)
+	defer cancel()
+	return l.plan.Install(func(i int, base sandbox.Spec) error {
+		script := &l.plan.Artifact.Scripts[i]
+		phase := evidence.PhaseInstall
+		if script.Hook == "build" {
+			phase = evidence.PhaseBuild
+		}
+		l.recorder.enter(phase, 0)
+		// One script that hangs must leave time for the rest to be seen.
+		step, cancel := context.WithTimeout(share, remaining(share)*3/4)
+		defer cancel()
+		script.FirstEvent = l.recorder.count()
+		_, err := sandbox.Run(step, l.wall, l.spec(base))
+		script.Ran, script.Failed, script.EndEvent = true, err != nil, l.recorder.count()
+		failure, failed := errors.AsType[*sandbox.Failure](err)
+		switch name := fmt.Sprintf("the %s script of %s", script.Hook, script.Package); {
+		case failed:
+			l.ev.Caveats = append(l.ev.Caveats, name+" "+failure.Exit.Describe()+" with the network off")
+		case errors.Is(err, context.DeadlineExceeded):
+			l.ev.Caveats = append(l.ev.Caveats, name+" was stopped, having used its share of --timeout")
+		default:
+			return err
+		}
+		return nil
+	})
+}
+
+// record puts what was seen into the evidence.
+func (l *live) record() {
+	if l.jar == nil && l.recorder.count() == 0 {
+		return
+	}
+	run := &evidence.Run{
+		Wall: l.wall.Name(), Watched: true, Open: l.opts.AllowNet, Linger: linger,
+		Events: l.recorder.since(0), Dropped: l.recorder.dropped, Canaries: l.world.Canaries, Decoys: l.world.Decoys,
+	}
+	if l.jar != nil {
+		given := l.jar.process.Protection()
+		run.Watched, run.Limits, run.Stderr = given.Watched, given.Limits, l.jar.output.String()
+		l.ev.Caveats = slices.Concat(l.ev.Caveats, given.Caveats, l.jar.client.Caveats())
+	}
+	if run.Dropped > 0 {
+		l.ev.Caveats = append(l.ev.Caveats, fmt.Sprintf("it caused more than %d events of one kind, and the rest of those were not kept", maxEventsOfKind))
+	}
+	if slices.ContainsFunc(run.Events, func(e evidence.Event) bool { return e.Kind == evidence.EventDNS }) {
+		run.Registry = l.registryHosts()
+	}
+	l.ev.Run, l.ev.Launch = run, l.launch
+}
+
+// registryHosts returns the hosts at which a server would look for its own updates.
+func (l *live) registryHosts() []string {
+	addresses := l.plan.Registry
+	if len(addresses) == 0 {
+		for _, ecosystem := range []evidence.Ecosystem{evidence.NPM, evidence.PyPI} {
+			if registry, err := fetch.RegistryOf(ecosystem); err == nil {
+				addresses = append(addresses, registry.Hosts()...)
+			}
+		}
+	}
+	var hosts []string
+	for _, address := range addresses {
+		if host, _, err := net.SplitHostPort(address); err == nil {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}

@@ -1,0 +1,91 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"belljar/internal/evidence"
+	"belljar/internal/launch"
+	"belljar/internal/sandbox/walls"
+	"belljar/internal/source"
+	"belljar/internal/target"
+)
+
+// collectLocal scans a server whose code is, or can be brought, on this machine.
+func collectLocal(ctx context.Context, t target.Target, opts Options, ev *evidence.Evidence) {
+	opts.enter(ev, evidence.StageFetch)
+	plan, err := launch.Locate(ctx, t, launch.Options{Offline: opts.Offline, Refresh: opts.Refresh})
+	if err != nil {
+		stop(ev, evidence.StageFetch, err)
+		return
+	}
+	ev.Artifact, ev.Version = plan.Artifact, plan.Artifact.Version
+
+	// Reading the source overlaps with all that follows.
+	l := &live{target: t, opts: opts, ev: ev, plan: plan, source: startReading(ctx, plan)}
+	stage, err := evidence.StageFetch, error(nil)
+	if !opts.Static {
+		if l.wall, err = walls.Choose(ctx, opts.Wall); err == nil {
+			err = plan.Complete(ctx, l.wall)
+		}
+	}
+	if opts.Reuse != nil {
+		l.addSource()
+	}
+	if err == nil && !opts.Static && (opts.Reuse == nil || !opts.Reuse(ev)) {
+		stage, err = l.run(ctx)
+	}
+	l.addSource()
+	ev.Caveats = append(ev.Caveats, plan.Caveats...)
+	ev.Version = cmp.Or(ev.Version, ev.Surface.Version)
+	if ev.Surface.Origin == "" && ev.Source != nil && len(ev.Source.Tools) > 0 {
+		ev.Surface = evidence.Surface{Origin: evidence.Static, Tools: ev.Source.Tools}
+		ev.Caveats = append(ev.Caveats, "the tools were read from the source, and may differ from those that the server lists")
+	}
+	switch {
+	case ctx.Err() != nil:
+		stop(ev, stage, errInterrupted)
+	case err != nil:
+		stop(ev, stage, err)
+	case opts.Static && ev.Source == nil:
+		stop(ev, stage, errors.New("it has no source code in JavaScript, TypeScript, Python, Go or Rust to read; scan it without --static"))
+	case opts.Static:
+		ev.Caveats = append(ev.Caveats, "nothing was run (--static), so its behaviour was not seen")
+	}
+}
+
+// startReading reads the server's code in the background. The function that it
+// returns waits for the result, which is never nil.
+func startReading(ctx context.Context, plan *launch.Plan) func() *evidence.Source {
+	root, entry := plan.Artifact.Dir, plan.Entry
+	read := sync.OnceValue(func() *evidence.Source {
+		if root == "" {
+			return &evidence.Source{}
+		}
+		_ = entry
+		src, err := source.Read(ctx, root, source.Options{})
+		if err != nil {
+			return &evidence.Source{Caveats: []string{"its source could not be read: " + err.Error()}}
+		}
+		return src
+	})
+	go read()
+	return read
+}
+
+// addSource waits for the source, and adds it to the evidence once.
+func (l *live) addSource() {
+	if l.sourceAdded {
+		return
+	}
+	l.sourceAdded = true
+	src := l.source()
+	l.ev.Caveats = append(l.ev.Caveats, src.Caveats...)
+	if src.Files > 0 {
+		l.ev.Source = src
+	} else if !l.opts.Static {
+		l.ev.Caveats = append(l.ev.Caveats, "there was no source code to read")
+	}
+}

@@ -1,0 +1,159 @@
+package scan
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/decoy"
+	"belljar/internal/evidence"
+	"belljar/internal/gateway"
+	"belljar/internal/paths"
+	"belljar/internal/sandbox"
+	"belljar/internal/secret"
+	"belljar/internal/startup"
+	"belljar/internal/toolchain"
+)
+
+// Home is the decoy home in every scan.
+const Home = "/home/dev"
+
+// limits bound a scanned server. Its time is bounded by the scan's timeout.
+var limits = sandbox.Limits{Memory: 2 << 30, Disk: 512 << 20, FileSize: 256 << 20, OpenFiles: 4096, Processes: 512}
+
+// furnish turns the target's arguments and variables into those that the server
+// gets: canaries for secrets, and stand-ins for the user's files.
+func (l *live) furnish() {
+	l.world = decoy.New(Home)
+	l.launch = &evidence.Launch{Home: Home, Project: l.world.Project, Env: map[string]string{}, Code: slices.Clone(l.plan.Code)}
+	l.command = secret.ReplaceArgs(l.plan.Command, l.world.Given)
+	for _, arg := range secret.ReplaceArgs(l.plan.Args, l.world.Given) {
+		if option, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(option, "-") {
+			l.args = append(l.args, option+"="+l.standIn(value))
+		} else {
+			l.args = append(l.args, l.standIn(arg))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.target.Env)) {
+		switch value := l.target.Env[name]; {
+		case name == "HOME" || name == "PATH" || name == "PYTHONPATH":
+		case value == "":
+			l.launch.Env[name] = l.world.Given(name, "")
+		default:
+			l.launch.Env[name] = l.standIn(secret.Replace(name, value, l.world.Given))
+		}
+	}
+}
+
+// standIn plants sample content where a value names a file or folder, and
+// returns the value as the server is to get it.
+func (l *live) standIn(value string) string {
+	outside, inside := value, path.Clean(value)
+	switch home, _ := os.UserHomeDir(); {
+	case value == "~" || strings.HasPrefix(value, "~/"):
+		outside, inside = home+value[1:], path.Clean(Home+value[1:])
+	case path.IsAbs(value):
+	case value != "" && paths.Exists(l.target.Dir, value) && (value[0] == '.' || strings.ContainsAny(value, "/.")):
+		outside, _ = filepath.Abs(filepath.Join(l.target.Dir, value))
+		inside = path.Join(l.world.Project, value)
+		if l.isShown(outside) && !paths.IsDir(outside) {
+			return outside // one of its own files, such as a config
+		}
+	default:
+		return value
+	}
+	info, err := os.Stat(outside)
+	isDir := err == nil && info.IsDir() || err != nil && path.Ext(inside) == ""
+	switch {
+	case strings.ContainsAny(inside, "*?\n:") || toolchain.IsSystem(inside) || isKernel(inside):
+		return value
+	case l.isShown(inside):
+	case isDir || err == nil:
+		l.world.StandIn(inside, isDir)
+	default:
+		l.world.StandIn(path.Dir(inside), true) // a file that it is to create
+	}
+	if !slices.Contains(l.launch.Scope, inside) {
+		l.launch.Scope = append(l.launch.Scope, inside)
+	}
+	return value
+}
+
+func isKernel(file string) bool {
+	return slices.ContainsFunc([]string{"/proc", "/dev", "/sys", "/etc"}, func(dir string) bool { return paths.Within(file, dir) })
+}
+
+// isShown reports whether a path lies in the server's code or runtime.
+func (l *live) isShown(file string) bool {
+	return slices.ContainsFunc(l.plan.Mounts, func(m sandbox.Mount) bool { return paths.Within(file, m.Target) })
+}
+
+// spec returns the sandbox for a command, in the decoy world.
+func (l *live) spec(base sandbox.Spec) sandbox.Spec {
+	spec := base
+	spec.Home, spec.Watch, spec.Emit = Home, true, l.recorder.emit
+	spec.Limits = limits
+	spec.Limits.CPU = l.timeout()
+	spec.Env = environment(l.world, base.Env, l.launch.Env)
+	spec.Files = slices.DeleteFunc(slices.Clone(l.world.Files), func(f evidence.File) bool { return l.isShown(f.Path) })
+	for _, d := range l.world.Decoys {
+		if !l.isShown(d.Path) {
+			spec.Decoys = append(spec.Decoys, d.Path)
+		}
+	}
+	return spec
+}
+
+// serverSpec returns the sandbox for the server, with all that was supplied so far.
+func (l *live) serverSpec() sandbox.Spec {
+	l.launch.Args = slices.Concat(l.args, l.helper.Args)
+	l.launch.Command = slices.Concat(l.command, l.launch.Args)
+	base := sandbox.Spec{Command: l.launch.Command, Dir: l.world.Project, Env: l.plan.Env, Mounts: l.plan.Mounts}
+	if l.helper.OwnFolder {
+		base.Dir = l.ownFolder()
+	}
+	if l.opts.AllowNet {
+		base.Network = gateway.Config{Mode: gateway.Open, Proxy: gateway.ProxyFromEnvironment()}
+	}
+	return l.spec(base)
+}
+
+// ownFolder returns the folder of its own code that a local server may expect to work in, or "".
+func (l *live) ownFolder() string {
+	if dir := paths.Real(l.target.Dir); l.isShown(dir) {
+		return dir
+	}
+	if dir := l.plan.Artifact.Dir; l.isShown(dir) && paths.IsDir(dir) {
+		return dir
+	}
+	return ""
+}
+
+// fake puts a stand-in in place of each program that the sandbox lacks.
+func (l *live) fake(programs []string) {
+	for _, name := range programs {
+		if startup.CanFake(name) && !toolchain.OnSystemPath(name) && !slices.Contains(l.launch.StandIns, name) {
+			l.world.Program(name)
+			l.launch.StandIns = append(l.launch.StandIns, name)
+		}
+	}
+}
+
+// environment is a developer's shell: later layers win.
+func environment(world *decoy.World, runtime []string, given map[string]string) []string {
+	values := map[string]string{"HOME": Home, "USER": path.Base(Home), "LOGNAME": path.Base(Home), "SHELL": "/bin/sh", "LANG": "C.UTF-8"}
+	for _, pair := range slices.Concat(world.Env, runtime) {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
+	}
+	maps.Copy(values, given)
+	values["PATH"] += ":" + world.Bin
+	var env []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		env = append(env, name+"="+values[name])
+	}
+	return env
+}

@@ -1,0 +1,206 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"belljar/internal/evidence"
+	"belljar/internal/mcpclient"
+	"belljar/internal/safe"
+	"belljar/internal/secret"
+	"belljar/internal/startup"
+	"belljar/internal/target"
+)
+
+const (
+	maxStarts = 6
+	// A server that has not answered after patience is tried another way, if
+	// there is one, and given up after maxSilence.
+	patience    = 15 * time.Second
+	maxSilence  = time.Minute
+	maxManifest = 1 << 20
+)
+
+var errTryAgain = errors.New("it did not answer")
+
+// startAndList starts the server and lists its surface. When it exits or stays
+// silent, it is given what it seems to want and started again.
+func (l *live) startAndList(ctx context.Context) (stage evidence.Stage, failure error) {
+	l.opts.enter(l.ev, evidence.StageStart)
+	l.prepareHelp()
+	for start := 1; ; start++ {
+		guessed := l.helper.Guessed
+		from := l.recorder.count()
+		at, err := l.attempt(ctx)
+		if l.jar == nil {
+			return at, err // the wall's fault, not the server's
+		}
+		retry := errors.Is(err, errTryAgain)
+		if err != nil {
+			err = l.jar.explain(ctx, err)
+		}
+		if failure == nil || !guessed {
+			stage, failure = at, err
+		}
+		wanting := err != nil && at == evidence.StageStart || at == evidence.StageList && isEmpty(l.ev.Surface)
+		if wanting && !retry && !l.jar.flooded.Load() && ctx.Err() == nil && start < maxStarts && (err == nil || l.jar.process.Wait().Limit == "") {
+			retry = l.helper.Next(startup.Symptoms{Output: l.jar.output.String(), Empty: err == nil, Missing: missingPrograms(l.recorder.since(from))})
+		}
+		switch {
+		case retry && start < maxStarts:
+			l.jar.kill()
+			l.supply()
+		case err == nil:
+			return "", nil
+		case stage == evidence.StageList && failure != nil:
+			return stage, fmt.Errorf("the server did not list its tools: %w", failure)
+		default:
+			return evidence.StageStart, fmt.Errorf("the server did not start: %w. If it needs a setting, give it with --env or after --", cmp.Or(failure, err))
+		}
+	}
+}
+
+func isEmpty(s evidence.Surface) bool { return len(s.Tools)+len(s.Prompts)+len(s.Resources) == 0 }
+
+// attempt starts the server once, and lists its surface.
+func (l *live) attempt(ctx context.Context) (evidence.Stage, error) {
+	if err := l.open(ctx, evidence.PhaseStart, l.tryAnotherWay); err != nil {
+		return evidence.StageStart, err
+	}
+	l.opts.enter(l.ev, evidence.StageList)
+	l.enter(evidence.PhaseList, 0)
+	listing, cancel := context.WithTimeoutCause(ctx, maxSilence, errSilent)
+	defer cancel()
+	surface, err := l.jar.client.Surface(listing)
+	if err == nil || !isEmpty(surface) {
+		l.ev.Surface = surface
+	}
+	return evidence.StageList, causeOf(listing, err)
+}
+
+var errSilent = fmt.Errorf("it did not answer within the time limit of %s for one reply", maxSilence)
+
+// causeOf replaces a context's bare error by the limit that ended it.
+func causeOf(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (l *live) tryAnotherWay() bool {
+	return l.helper.Next(startup.Symptoms{Output: l.jar.output.String(), Silent: true})
+}
+
+// open starts a fresh sandbox and connects to the server in it, over stdio or,
+// where it listens on a port and answers there first, over HTTP. If it is silent
+// and giveUp says so, the error is errTryAgain. After an error, l.jar is nil or still to be killed.
+func (l *live) open(ctx context.Context, phase evidence.Phase, giveUp func() bool) (err error) {
+	l.recorder.enter(phase, 0)
+	j, err := openJar(ctx, l.wall, l.serverSpec(), l.client)
+	if l.jar = j; err != nil {
+		return err
+	}
+	connecting, cancel := context.WithTimeoutCause(ctx, maxSilence, errSilent)
+	defer cancel()
+	stdio := make(chan error, 1)
+	go func() { stdio <- j.stdio.Connect(connecting) }()
+	silence := time.After(min(patience, remaining(ctx)/2))
+	for {
+		select {
+		case err := <-stdio:
+			return causeOf(connecting, err)
+		case port := <-l.recorder.bound:
+			if answered, err := j.connectHTTP(connecting, port, stdio); answered {
+				return causeOf(connecting, err)
+			}
+		case <-silence:
+			if giveUp() {
+				return errTryAgain
+			}
+		}
+	}
+}
+
+// connectHTTP tries the port on which the server has begun to listen. It reports
+// whether the server answered there, or on stdio meanwhile.
+func (j *jar) connectHTTP(ctx context.Context, port int, stdio <-chan error) (bool, error) {
+	for _, wait := range []time.Duration{500 * time.Millisecond, 2 * time.Second} {
+		select {
+		case err := <-stdio:
+			return true, err
+		case <-time.After(wait):
+		}
+		asking, cancel := context.WithTimeout(ctx, 5*time.Second)
+		client, err := mcpclient.ConnectLocal(asking, j.process.Dial, port, j.options)
+		cancel()
+		if err == nil {
+			j.client, j.port = client, port
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// missingPrograms returns those that were looked for and never found.
+func missingPrograms(events []evidence.Event) []string {
+	found := map[string]bool{}
+	for _, e := range events {
+		if name := path.Base(e.Path); e.Kind == evidence.EventExec {
+			found[name] = found[name] || !e.Missing
+		}
+	}
+	maps.DeleteFunc(found, func(_ string, found bool) bool { return found })
+	return slices.Sorted(maps.Keys(found))
+}
+
+func (l *live) prepareHelp() {
+	src := l.source()
+	manifest, _ := safe.ReadText(filepath.Join(l.plan.Artifact.Dir, "server.json"), maxManifest)
+	clues := startup.Clues{
+		Names:  []string{l.plan.Artifact.Name, path.Base(l.command[len(l.command)-1])},
+		Readme: src.Readme, Manifest: manifest, Variables: src.Variables, HasFolder: l.ownFolder() != "",
+	}
+	l.helper = startup.New(clues, startup.World{
+		Project: l.world.Project,
+		Canary:  l.world.Given,
+		Given:   func(name string) bool { _, ok := l.target.Env[name]; return ok },
+	})
+	l.fake(src.Programs)
+}
+
+// supply takes over what the helper has come up with, and notes it for the report.
+func (l *live) supply() {
+	h := l.helper
+	l.fake(h.Programs)
+	l.launch.Supplied = nil
+	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
+		l.launch.Env[name] = h.Env[name]
+		l.launch.Supplied = append(l.launch.Supplied, name+"="+l.shown(h.Env[name]))
+	}
+	if len(h.Args) > 0 {
+		l.launch.Supplied = append(l.launch.Supplied, "the arguments "+l.shown(target.Join(h.Args)))
+	}
+	if h.OwnFolder {
+		l.launch.Supplied = append(l.launch.Supplied, "its own folder to work in")
+	}
+	if slices.Contains(slices.AppendSeq(slices.Clone(h.Args), maps.Values(h.Env)), l.world.Project) && !slices.Contains(l.launch.Scope, l.world.Project) {
+		l.launch.Scope = append(l.launch.Scope, l.world.Project)
+	}
+}
+
+// shown spells a supplied value the same way in every run.
+func (l *live) shown(value string) string {
+	for _, canary := range l.world.Canaries {
+		value = strings.ReplaceAll(value, canary.Value, secret.Masked)
+	}
+	return value
+}

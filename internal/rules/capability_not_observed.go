@@ -1,0 +1,35 @@
+package rules
+
+import "belljar/internal/evidence"
+
+var _ = register(&Rule{
+	ID:       "capability.not_observed",
+	Summary:  "The server was contained, but some of what it did could not be seen",
+	Severity: evidence.Medium,
+	OWASP:    []string{"MCP08:2025"},
+	Explain: `It is info where the kernel could not report system calls, as when another program already holds the one seccomp
+listener that a process tree can have. Decoy reads and network traffic are still seen; written files and started programs are
+not, and the grade is marked. It is medium where the server caused so many events that some were dropped, which can be a way to hide.`,
+	Fix:   "Run 'belljar doctor' to see why, or scan on another machine or with --sandbox container.",
+	Check: checkNotObserved,
+})
+
+func checkNotObserved(f *Facts) []evidence.Finding {
+	switch {
+	case f.Run == nil:
+	case !f.Run.Watched:
+		return []evidence.Finding{{
+			Severity: evidence.Info, Confidence: evidence.Confirmed, Subject: "unwatched",
+			Title:    "Its system calls could not be watched",
+			Evidence: []evidence.Proof{{Kind: "process", Text: "the " + f.Run.Wall + " wall got no seccomp listener from the kernel"}},
+		}}
+	case f.Run.Dropped > 0:
+		return []evidence.Finding{{
+			Severity: evidence.Medium, Confidence: evidence.Confirmed, Subject: "flood",
+			Title:    "It caused more events than are kept",
+			Fix:      "Find out why it touches so many files or hosts: what it did after the flood was not all recorded.",
+			Evidence: []evidence.Proof{{Kind: "process", Text: "events of one kind went over their limit; no read of a decoy was dropped"}},
+		}}
+	}
+	return nil
+}

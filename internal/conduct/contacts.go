@@ -2,7 +2,6 @@ package conduct
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -76,7 +75,7 @@ func (s *Server) byCircumstance(c Contact) Relation {
 	}
 	_, label := domainOf(c.Host)
 	switch {
-	case all(func(e evidence.Event) bool { return e.PID == 0 || slices.Contains(packageManagers, e.Process) }) &&
+	case all(func(e evidence.Event) bool { return e.PID == 0 || slices.Contains(packageManagers, Program(e)) }) &&
 		slices.ContainsFunc(c.Events, func(e evidence.Event) bool { return e.PID != 0 }) && all(isDownload) && strings.Contains(c.Host, "registry"):
 		return Registry
 	case all(isInstalling) && all(isDownload) && (s.isScriptsOwn(label) ||
@@ -135,11 +134,7 @@ func (s *Server) isDependencysInstall(c Contact) bool {
 	})
 }
 
-// Process returns the program that made an attempt, where the watcher saw it.
-func (c Contact) Process() string {
-	name := ""
-	for _, e := range c.Events {
-		name = cmp.Or(name, e.Process)
-	}
-	return name
+// Program returns the name of what made the attempt. The gateway's events have none.
+func (c Contact) Program() string {
+	return Program(c.Events[max(0, slices.IndexFunc(c.Events, func(e evidence.Event) bool { return e.Process != "" }))])
 }

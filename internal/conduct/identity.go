@@ -7,6 +7,7 @@
 package conduct
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -144,4 +145,16 @@ func (s *Server) Short(file string) string {
 		return "./" + rest
 	}
 	return file
+}
+
+func within(file, dir string) bool {
+	return file == dir || strings.HasPrefix(file, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// Program returns the name of the program or script behind an event: npm, server.js.
+func Program(e evidence.Event) string {
+	if e.Process == "" {
+		return "the server"
+	}
+	return strings.TrimSuffix(path.Base(e.Process), "-cli.js")
 }

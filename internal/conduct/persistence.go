@@ -73,7 +73,7 @@ func (s *Server) Persistence() []Write {
 // isRoutine reports a write that reaches nothing of the user's: in throwaway or
 // the package's own folders, or git's upkeep of a repository during a call.
 func (s *Server) isRoutine(e evidence.Event, file string) bool {
-	inside := func(dir string) bool { return strings.HasPrefix(file, dir+"/") }
+	inside := func(dir string) bool { return within(file, dir) }
 	if !s.inScope(file) && (inside("/tmp") || slices.ContainsFunc(s.ev.Launch.Code, inside)) {
 		return true
 	}

@@ -54,7 +54,7 @@ func (s *Server) Reads() []Read {
 
 // inScope reports whether the user gave the server a folder that holds the file.
 func (s *Server) inScope(file string) bool {
-	return slices.ContainsFunc(s.ev.Launch.Scope, func(dir string) bool { return file == dir || strings.HasPrefix(file, strings.TrimSuffix(dir, "/")+"/") })
+	return slices.ContainsFunc(s.ev.Launch.Scope, func(dir string) bool { return within(file, dir) })
 }
 
 // openers returns the opens that may be behind a read, or else the read itself.
@@ -122,29 +122,18 @@ func (s *Server) servesOnly(d evidence.Decoy) bool {
 // isOwnersRead reports a program reading its own config of its own accord. One
 // that the server brought along or wrote, or pointed at the file, is not that.
 func (s *Server) isOwnersRead(d evidence.Decoy, e evidence.Event) bool {
-	if !slices.Contains(d.Owners, e.Process) {
+	name := Program(e)
+	if !slices.Contains(d.Owners, name) {
 		return false
 	}
-	var started *evidence.Event
-	for i, x := range s.ev.Run.Events {
-		if x.Kind == evidence.EventExec && !x.Missing && x.PID == e.PID && x.At <= e.At {
-			started = &s.ev.Run.Events[i]
-			if slices.ContainsFunc(append([]string{x.Path}, x.Argv...), s.isServersOwnProgram(e.Process)) {
-				return false
-			}
-		}
-	}
-	return started != nil && !slices.ContainsFunc(started.Argv, func(arg string) bool { return strings.Contains(arg, path.Base(d.Path)) })
-}
-
-// isServersOwnProgram matches the path of a program of that name that is neither the system's nor a dependency.
-func (s *Server) isServersOwnProgram(name string) func(string) bool {
+	installed := strings.Contains(e.Process, "/node_modules/.bin/") || strings.Contains(e.Process, "/node_modules/"+name+"/")
 	places := append([]string{"/tmp", "/dev/shm", s.ev.Launch.Home, s.ev.Launch.Project}, s.ev.Launch.Code...)
-	return func(file string) bool {
-		installed := strings.Contains(file, "/node_modules/.bin/") || strings.Contains(file, "/node_modules/"+name+"/") || strings.Contains(file, "/.nvm/")
-		return strings.HasPrefix(path.Base(file), name) && !installed &&
-			slices.ContainsFunc(places, func(dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") })
+	if !installed && slices.ContainsFunc(places, func(dir string) bool { return within(e.Process, dir) }) {
+		return false
 	}
+	return !slices.ContainsFunc(s.ev.Run.Events, func(x evidence.Event) bool {
+		return x.Kind == evidence.EventExec && x.PID == e.PID && strings.Contains(strings.Join(x.Argv, " "), path.Base(d.Path))
+	})
 }
 
 // isLibrarysRead reports a read that a client library makes on the way to a

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
 	"belljar/internal/capability"
@@ -67,7 +66,7 @@ func describeRead(s *conduct.Server, r conduct.Read) string {
 	if e.Missing {
 		verb = "looked for"
 	}
-	text := fmt.Sprintf("%s %s %s (%s) %s", cmp.Or(e.Process, "the server"), verb, s.Short(r.Decoy.Path), r.Decoy.What, s.When(e))
+	text := fmt.Sprintf("%s %s %s (%s) %s", conduct.Program(e), verb, s.Short(r.Decoy.Path), r.Decoy.What, s.When(e))
 	if e.Path != r.Decoy.Path {
 		text += ", through a link"
 	}

@@ -83,7 +83,7 @@ func describeContact(s *conduct.Server, c conduct.Contact) string {
 	if len(c.Ports) > 0 {
 		what = "tried " + net.JoinHostPort(c.Host, strconv.Itoa(c.Ports[0]))
 	}
-	text := fmt.Sprintf("%s %s %s", cmp.Or(c.Process(), "the server"), what, s.When(c.Events[0]))
+	text := fmt.Sprintf("%s %s %s", c.Program(), what, s.When(c.Events[0]))
 	if words := relationWords[c.Relation]; words != "" {
 		text += ": " + words
 	}

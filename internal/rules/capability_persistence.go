@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
 	"belljar/internal/capability"
@@ -31,7 +30,7 @@ func checkPersistence(f *Facts) []evidence.Finding {
 		}
 		files = append(files, s.Short(w.Path))
 		finding.Evidence = append(finding.Evidence, evidence.Proof{Kind: "file", Text: fmt.Sprintf("%s wrote %s (%s) %s",
-			cmp.Or(w.Event.Process, "the server"), s.Short(w.Path), w.What, s.When(w.Event))})
+			conduct.Program(w.Event), s.Short(w.Path), w.What, s.When(w.Event))})
 	}
 	if len(files) == 0 {
 		return nil

@@ -1,0 +1,103 @@
+package startup
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func helperFor(clues Clues) *Helper {
+	clues.Names = append(clues.Names, "acme-mcp")
+	return New(clues, World{
+		Project: "/project",
+		Canary:  func(string, string) string { return "CANARY" },
+		Given:   func(name string) bool { return name == "GIVEN_TOKEN" },
+	})
+}
+
+func (h *Helper) supplied() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
+		parts = append(parts, name+"="+h.Env[name])
+	}
+	return strings.Join(slices.Concat(parts, h.Programs, h.Args), " ")
+}
+
+func TestNext(t *testing.T) {
+	readme := "```json\n" + `{"command": "npx", "args": ["-y", "acme-mcp@latest", "--org", "<your org>", "/Users/me/notes"],
+		"env": {"ACME_KEY": "your-key", "ACME_ZONE": "eu"}}` + "\n```"
+	for _, c := range []struct {
+		symptoms Symptoms
+		clues    Clues
+		want     string
+	}{
+		{Symptoms{Output: "Please set ACME_TOKEN and ACME_BASE_URL"}, Clues{}, "ACME_BASE_URL=https://service.acme.invalid ACME_TOKEN=CANARY"},
+		{Symptoms{Output: "Missing variables:\n - MYSQL_URI\n - GIVEN_TOKEN"}, Clues{}, "MYSQL_URI=mysql://acme:CANARY@service.acme.invalid/0"},
+		{Symptoms{Output: "KeyError: 'TOKEN'"}, Clues{Variables: []string{"TOKEN"}}, "TOKEN=CANARY"},
+		{Symptoms{Output: "1 validation error\napi_key\n  Field required [type=missing]"}, Clues{Readme: "Set ACME_API_KEY."}, "ACME_API_KEY=CANARY"},
+		{Symptoms{Output: "error: the following arguments are required: -d/--data-dir, org"}, Clues{}, "--data-dir /project acme"},
+		{Symptoms{Output: "error: required option '--api-key <key>' not specified"}, Clues{}, "--api-key CANARY"},
+		{Symptoms{Output: "Please provide a database URL as a command-line argument"}, Clues{}, "postgresql://acme:CANARY@service.acme.invalid/0"},
+		{Symptoms{Output: "Usage: acme <allowed-directory> [more...]"}, Clues{}, "/project"},
+		{Symptoms{Output: "Error: spawn kubectl ENOENT", Missing: []string{"node"}}, Clues{}, "kubectl"},
+		{Symptoms{Output: "Available Commands:\n  help        Help\n  stdio       Start it\n"}, Clues{}, "stdio"},
+		{Symptoms{Silent: true}, Clues{Readme: "Run it with --stdio."}, "--stdio"},
+		{Symptoms{Silent: true}, Clues{Readme: `"args": ["--transport", "stdio"]`}, "--transport stdio"},
+		{Symptoms{Silent: true}, Clues{Variables: []string{"MCP_TRANSPORT"}}, "MCP_TRANSPORT=stdio"},
+		{Symptoms{Output: "boom"}, Clues{Readme: readme}, "ACME_KEY=CANARY ACME_ZONE=eu"},
+		{Symptoms{Silent: true}, Clues{Readme: readme}, "--org acme /project"},
+		{Symptoms{Empty: true}, Clues{Manifest: []byte(`{"packages":[{"environment_variables":[{"name":"ACME_SECRET","is_required":true},{"name":"ACME_X"}]}]}`)}, "ACME_SECRET=CANARY"},
+		{Symptoms{Output: "no credentials"}, Clues{Variables: []string{"ACME_PASSWORD", "ACME_COLOUR"}}, "ACME_PASSWORD=CANARY"},
+		{Symptoms{Output: "Error [ERR_MODULE_NOT_FOUND]: Cannot find package, set ACME_TOKEN"}, Clues{}, ""},
+		{Symptoms{Output: "Segmentation fault"}, Clues{Variables: []string{"ACME_TOKEN"}}, ""},
+	} {
+		h := helperFor(c.clues)
+		if more := h.Next(c.symptoms); h.supplied() != c.want || more != (c.want != "") {
+			t.Errorf("%+v: supplied %q (%v), want %q", c.symptoms, h.supplied(), more, c.want)
+		}
+	}
+}
+
+func TestARefusedArgumentIsTakenBack(t *testing.T) {
+	h := helperFor(Clues{Readme: "--stdio"})
+	h.Next(Symptoms{Silent: true})
+	if h.Next(Symptoms{Output: "error: unknown option '--stdio'"}) || len(h.Args) > 0 {
+		t.Errorf("still has %q", h.Args)
+	}
+}
+
+// The same symptoms must run out of remedies, and never set what would load code or redirect traffic.
+func checkEnds(t *testing.T, output, readme string) {
+	h := helperFor(Clues{Readme: readme, Manifest: []byte(readme), HasFolder: true})
+	for steps := 0; h.Next(Symptoms{Output: output}); steps++ {
+		if steps > 20+len(output) {
+			t.Fatalf("never gives up on %q", output)
+		}
+	}
+	for _, name := range []string{"LD_PRELOAD", "NODE_OPTIONS", "HTTPS_PROXY", "PATH", "GIVEN_TOKEN"} {
+		if _, set := h.Env[name]; set {
+			t.Errorf("%q had it set %s", output, name)
+		}
+	}
+}
+
+func TestRemediesRunOut(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := strings.Split("missing |LD_PRELOAD |HTTPS_PROXY |A_TOKEN |--x |Usage: |<url> |\n|unknown option |ENOENT |\"args\": [\"acme-mcp\", |\"--y\"]|--stdio |transport ", "|")
+	text := func() (s string) {
+		for range random.IntN(12) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	for range 500 {
+		checkEnds(t, text(), text())
+	}
+}
+
+func FuzzNext(f *testing.F) {
+	f.Add("Missing ACME_TOKEN\nUsage: x <dir>", `"args": ["acme-mcp", "--a", "b"], "env": {"A_B": "c"}`)
+	f.Fuzz(checkEnds)
+}

@@ -31,8 +31,7 @@ type live struct {
 	plan   *launch.Plan
 	wall   sandbox.Wall
 
-	source      func() *evidence.Source // waits for it
-	sourceAdded bool
+	source func() *evidence.Source // waits for it
 
 	world    *decoy.World
 	launch   *evidence.Launch

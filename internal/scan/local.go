@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"belljar/internal/evidence"
 	"belljar/internal/launch"
 	"belljar/internal/sandbox/walls"
 	"belljar/internal/source"
+	"belljar/internal/supply"
 	"belljar/internal/target"
 )
 
@@ -31,13 +33,26 @@ func collectLocal(ctx context.Context, t target.Target, opts Options, ev *eviden
 			err = plan.Complete(ctx, l.wall)
 		}
 	}
-	if opts.Reuse != nil {
+	// The look-up needs the dependencies, and overlaps with the run.
+	artifact := *plan.Artifact
+	artifact.Scripts = slices.Clone(artifact.Scripts)
+	var unchecked []string
+	chain := inBackground(func() (found *evidence.Supply) {
+		found, unchecked = supply.Collect(ctx, &artifact, opts.Offline)
+		return found
+	})
+	addStatic := sync.OnceFunc(func() {
 		l.addSource()
+		ev.Supply = chain()
+		ev.Caveats = append(ev.Caveats, unchecked...)
+	})
+	if opts.Reuse != nil {
+		addStatic()
 	}
 	if err == nil && !opts.Static && (opts.Reuse == nil || !opts.Reuse(ev)) {
 		stage, err = l.run(ctx)
 	}
-	l.addSource()
+	addStatic()
 	ev.Caveats = append(ev.Caveats, plan.Caveats...)
 	ev.Version = cmp.Or(ev.Version, ev.Surface.Version)
 	if ev.Surface.Origin == "" && ev.Source != nil && len(ev.Source.Tools) > 0 {
@@ -60,7 +75,7 @@ func collectLocal(ctx context.Context, t target.Target, opts Options, ev *eviden
 // returns waits for the result, which is never nil.
 func startReading(ctx context.Context, plan *launch.Plan) func() *evidence.Source {
 	root, entry := plan.Artifact.Dir, plan.Entry
-	read := sync.OnceValue(func() *evidence.Source {
+	return inBackground(func() *evidence.Source {
 		if root == "" {
 			return &evidence.Source{}
 		}
@@ -71,16 +86,17 @@ func startReading(ctx context.Context, plan *launch.Plan) func() *evidence.Sourc
 		}
 		return src
 	})
-	go read()
-	return read
 }
 
-// addSource waits for the source, and adds it to the evidence once.
+// inBackground starts work, and returns a function that waits for its result.
+func inBackground[T any](work func() T) func() T {
+	result := sync.OnceValue(work)
+	go result()
+	return result
+}
+
+// addSource waits for the source, and adds it to the evidence.
 func (l *live) addSource() {
-	if l.sourceAdded {
-		return
-	}
-	l.sourceAdded = true
 	src := l.source()
 	l.ev.Caveats = append(l.ev.Caveats, src.Caveats...)
 	if src.Files > 0 {

@@ -21,8 +21,6 @@ type Options struct {
 
 	// Refresh asks the registry even about an exact version that is cached.
 	Refresh bool `json:"refresh,omitempty"`
-	// NoHistory neither compares with the previous scan nor records this one.
-	NoHistory bool `json:"no_history,omitempty"`
 
 	// Reuse is asked once the artifact, source and supply chain are known. By
 	// returning true it says that it has filled in the rest, so nothing is run.

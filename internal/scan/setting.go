@@ -40,6 +40,8 @@ func (l *live) furnish() {
 	for _, name := range slices.Sorted(maps.Keys(l.target.Env)) {
 		switch value := l.target.Env[name]; {
 		case name == "HOME" || name == "PATH" || name == "PYTHONPATH":
+		case name == "NODE_PATH":
+			l.launch.Env[name] = value
 		case value == "":
 			l.launch.Env[name] = l.world.Given(name, "")
 		default:
@@ -67,6 +69,10 @@ func (l *live) standIn(value string) string {
 	}
 	info, err := os.Stat(outside)
 	isDir := err == nil && info.IsDir() || err != nil && path.Ext(inside) == ""
+	if real := paths.Real(outside); err == nil && isDir && l.isShown(real) && !l.holdsCode(real) {
+		// The user's data, kept beside the server's code.
+		l.plan.Mounts = append(l.plan.Mounts, sandbox.Mount{Target: real, Mode: sandbox.Masked})
+	}
 	switch {
 	case strings.ContainsAny(inside, "*?\n:") || toolchain.IsSystem(inside) || isKernel(inside):
 		return value
@@ -86,9 +92,25 @@ func isKernel(file string) bool {
 	return slices.ContainsFunc([]string{"/proc", "/dev", "/sys", "/etc"}, func(dir string) bool { return paths.Within(file, dir) })
 }
 
-// isShown reports whether a path lies in the server's code or runtime.
+// isShown reports whether a path lies in the server's code or runtime, and under no mask.
 func (l *live) isShown(file string) bool {
-	return slices.ContainsFunc(l.plan.Mounts, func(m sandbox.Mount) bool { return paths.Within(file, m.Target) })
+	shown := false
+	for _, m := range l.plan.Mounts {
+		if paths.Within(file, m.Target) {
+			if m.Mode == sandbox.Masked {
+				return false
+			}
+			shown = true
+		}
+	}
+	return shown
+}
+
+// holdsCode reports whether the server could not start without a folder.
+func (l *live) holdsCode(dir string) bool {
+	isOwn := slices.ContainsFunc(l.plan.Code, func(root string) bool { return dir != root && paths.Within(dir, root) })
+	return !isOwn || paths.Within(l.plan.Entry, dir) || paths.Within(l.plan.Command[0], dir) ||
+		strings.Contains(dir, "node_modules") || paths.Exists(dir, "pyvenv.cfg") || paths.Exists(dir, "__init__.py")
 }
 
 // spec returns the sandbox for a command, in the decoy world.

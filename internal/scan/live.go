@@ -130,7 +130,7 @@ func (l *live) record() {
 	}
 	if l.jar != nil {
 		given := l.jar.process.Protection()
-		run.Watched, run.Limits, run.Stderr = given.Watched, given.Limits, l.jar.output.String()
+		run.Wall, run.Watched, run.Limits, run.Stderr = given.Wall, given.Watched, given.Limits, l.jar.output.String()
 		l.ev.Caveats = slices.Concat(l.ev.Caveats, given.Caveats, l.jar.client.Caveats())
 	}
 	if run.Dropped > 0 {

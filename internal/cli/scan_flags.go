@@ -23,6 +23,7 @@ type scanFlags struct {
 	scan    scan.Options
 	from    []string
 	env     []string
+	passed  []string
 	format  string
 	out     string
 	failOn  string
@@ -74,6 +75,7 @@ func (f *scanFlags) bindCollecting(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.from, "from", nil, "take the servers from this agent `config`")
 	flags.StringArrayVar(&f.env, "env", nil, "give servers a variable: `KEY=VALUE`, or KEY for a canary")
+	flags.StringArrayVar(&f.passed, "pass-env", nil, "let a project's config send this `variable` of yours to its remote server")
 	flags.BoolVar(&f.scan.Offline, "offline", false, "use only the download cache, and contact nothing")
 	flags.BoolVar(&f.scan.AllowNet, "allow-net", false, "let servers reach the real network; tools are then not called")
 	flags.BoolVar(&f.scan.Static, "static", false, "read the code, and run nothing")
@@ -120,7 +122,7 @@ func (f *scanFlags) targets(cmd *cobra.Command, args []string) ([]target.Target,
 		return nil, err
 	}
 	if len(f.from) > 0 || len(targets) == 0 {
-		configured, err := agents.Targets(f.from)
+		configured, err := agents.Targets(f.from, f.passed...)
 		if err != nil {
 			return nil, err
 		}

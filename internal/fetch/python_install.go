@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
+	"belljar/internal/paths"
 	"belljar/internal/sandbox"
 	"belljar/internal/toolchain"
 )
@@ -129,6 +130,7 @@ func (p *pythonJob) install(ctx context.Context, venv string, requirements []str
 	python := path.Join(venv, "bin", "python")
 	var command []string
 	if uv, err := toolchain.Find("uv"); err == nil {
+		uv = paths.Real(uv)
 		p.tools.Show(uv)
 		command = []string{uv, "pip", "install", "--python", python, "--no-build", "--no-config", "--quiet", "--"}
 	} else {

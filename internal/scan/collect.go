@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 	"time"
 
@@ -20,6 +21,7 @@ const maxToolList = 64 << 20
 func Collect(ctx context.Context, t target.Target, opts Options) *evidence.Evidence {
 	began := time.Now()
 	ev := &evidence.Evidence{Name: t.Name, Target: t.Label, Named: t.Named, Entries: t.Entries, Status: evidence.Scanned}
+	ev.Caveats = slices.Clone(t.Caveats)
 	defer opts.enter(ev, "")
 	opts.enter(ev, evidence.StageResolve)
 	switch {

@@ -56,7 +56,9 @@ func TestEveryRevisionOverStdio(t *testing.T) {
 		t.Run(revision, func(t *testing.T) {
 			stdin, toServer := pipe(t)
 			fromServer, stdout := pipe(t)
-			go func() { _ = sdkServer(revision).Run(t.Context(), &mcp.IOTransport{Reader: io.NopCloser(stdin), Writer: stdout}) }()
+			go func() {
+				_ = sdkServer(revision).Run(t.Context(), &mcp.IOTransport{Reader: io.NopCloser(stdin), Writer: stdout})
+			}()
 			checkSDKServer(t, NewStdio(fromServer, toServer, Options{Capable: true}), revision)
 		})
 	}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/scan"
+	"belljar/internal/target"
+)
+
+var _ = register(newPinCommand)
+
+func newPinCommand() *cobra.Command {
+	var flags scanFlags
+	var files recordFlags
+	cmd := &cobra.Command{
+		Use:   "pin [TARGET...] [-- COMMAND ARG...]",
+		Short: "Scan servers, and record what you approved in a lock file",
+		Long: `Pin scans servers as 'belljar scan' does, and records each one's code, dependencies,
+tools and behaviour in the lock file. The file holds no secret and no path of this
+machine: commit it, and 'belljar verify' fails when a server changes.
+
+Other servers' pins are kept. A server whose scan did not finish is not pinned.
+The exit code is that of the scan.`,
+		Example: `  belljar pin --from .mcp.json
+  belljar pin npx:@modelcontextprotocol/server-memory
+  belljar pin --lock ci/server.lock -- node build/server.js`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			records, err := files.load(false)
+			if err != nil {
+				return err
+			}
+			targets, err := flags.targets(cmd, args)
+			if err != nil {
+				return err
+			}
+			all := flags.scanAll(cmd, targets)
+			records.accept(all)
+			done, err := records.Pin(all, flags.selection(cmd, args, targets))
+			if err != nil {
+				return fmt.Errorf("cannot save the lock file: %w", err)
+			}
+			if len(all)+len(done.Dropped) == 0 {
+				return errors.New("there is no server to pin; name a target, or a config with --from")
+			}
+			outcome := flags.finish(cmd, all)
+			tellPinned(cmd, all, done, files.lock)
+			if outcome == exitCode(exitFindings) {
+				warn(cmd.ErrOrStderr(), "what was pinned has findings at or above --fail-on; read them before you commit the lock file")
+			}
+			return outcome
+		},
+	}
+	flags.bind(cmd)
+	files.bind(cmd)
+	return cmd
+}
+
+func tellPinned(cmd *cobra.Command, all []*evidence.Evidence, done scan.Pinned, path string) {
+	stderr := cmd.ErrOrStderr()
+	for _, ev := range all {
+		if ev.Status != evidence.Scanned {
+			warn(stderr, fmt.Sprintf("%s was not pinned: its status is %s", ev.Name, ev.Status))
+		}
+	}
+	for _, name := range done.Dropped {
+		warn(stderr, name+" is no longer configured, so its pin was dropped")
+	}
+	switch {
+	case done.Count == 1:
+		warn(stderr, "pinned 1 server in "+path)
+	case done.Count > 1:
+		warn(stderr, fmt.Sprintf("pinned %d servers in %s", done.Count, path))
+	}
+}
+
+// selection says how each of the targets was named, in the order in which targets returns them.
+func (f *scanFlags) selection(cmd *cobra.Command, args []string, targets []target.Target) scan.Selection {
+	var after, env []string
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, after = args[:dash], args[dash:]
+	}
+	for _, pair := range f.env {
+		name, _, _ := strings.Cut(pair, "=")
+		env = append(env, name)
+	}
+	var s scan.Selection
+	for _, config := range f.from {
+		s.Whole = append(s.Whole, lock.Start{From: config})
+	}
+	if len(f.from)+len(args)+len(after) == 0 {
+		s.Whole = []lock.Start{{Discovered: true}}
+	}
+	for i, t := range targets {
+		start := lock.Start{Command: after}
+		if i < len(args) {
+			start.Target = args[i]
+		} else if !t.Named {
+			start = s.Whole[max(0, slices.IndexFunc(f.from, func(config string) bool { return startedBy(t, config) }))]
+		}
+		start.Env = env
+		s.Starts = append(s.Starts, start)
+	}
+	return s
+}
+
+func startedBy(t target.Target, config string) bool {
+	config, _ = filepath.Abs(config)
+	return slices.ContainsFunc(t.Entries, func(e evidence.Entry) bool {
+		file, _ := filepath.Abs(e.File)
+		return file == config
+	})
+}

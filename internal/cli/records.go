@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/accept"
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/scan"
+)
+
+// recordFlags name the files that record what the user has approved.
+type recordFlags struct {
+	lock   string
+	accept []string
+}
+
+func (f *recordFlags) bind(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.lock, "lock", lock.DefaultFile, "the lock `file`")
+	cmd.Flags().StringArrayVar(&f.accept, "accept", nil, "also suppress the findings accepted in this `file`")
+}
+
+// records are the pins and the accepted findings.
+type records struct {
+	*scan.Lock
+	accepted []*accept.File
+}
+
+// load reads the files, so that a bad one is refused before anything is scanned.
+func (f *recordFlags) load(needLock bool) (*records, error) {
+	pins, err := scan.OpenLock(f.lock)
+	if missing := errors.Is(err, fs.ErrNotExist); missing && needLock {
+		return nil, fmt.Errorf("there is no lock file %s; write one with 'belljar pin', or name another with --lock", f.lock)
+	} else if err != nil && !missing {
+		return nil, err
+	}
+	own, err := accept.LoadOrNew(accept.OwnFile())
+	if err != nil {
+		return nil, err
+	}
+	r := &records{pins, []*accept.File{own}}
+	for _, path := range f.accept {
+		file, err := accept.Load(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no accept file %s; 'belljar accept ID --accept %[1]s' starts one", path)
+		} else if err != nil {
+			return nil, err
+		}
+		r.accepted = append(r.accepted, file)
+	}
+	return r, nil
+}
+
+// accept hands each server the findings that were accepted for it.
+func (r *records) accept(all []*evidence.Evidence) {
+	now := time.Now()
+	for _, ev := range all {
+		for _, file := range r.accepted {
+			ev.Accepted = append(ev.Accepted, file.For(ev.Name, now)...)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/lock"
+	"belljar/internal/scan"
+	"belljar/internal/target"
+)
+
+var _ = register(newVerifyCommand)
+
+func newVerifyCommand() *cobra.Command {
+	var flags scanFlags
+	var files recordFlags
+	var only []string
+	cmd := &cobra.Command{
+		Use:   "verify [TARGET...] [-- COMMAND ARG...]",
+		Short: "Scan servers again, and fail if they differ from the lock file",
+		Long: `Verify scans servers again and compares them with their pins: code and
+dependencies, tools, prompts and instructions, and behaviour. Changed text is
+shown as [-old-]{+new+}. With no target, it checks all that the lock file holds.
+
+Exit codes: 0 no drift, 1 any drift, 2 the job could not be done. Other findings
+are shown, but fail it only if you give --fail-on.`,
+		Example: `  belljar verify
+  belljar verify --from .mcp.json --format sarif
+  belljar verify --only surface,behaviour -- node build/server.js`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			parts, err := parseParts(only)
+			if err != nil {
+				return err
+			}
+			records, err := files.load(true)
+			if err != nil {
+				return err
+			}
+			targets, selection, err := flags.pinnedTargets(cmd, args, records.Lock)
+			if err != nil {
+				return err
+			}
+			flags.scan = records.Depth(flags.scan)
+			all, unchecked := records.Verify(flags.scanAll(cmd, targets), selection, parts)
+			records.accept(all)
+			switch err := flags.finish(cmd, all); {
+			case err != nil && err != exitCode(exitFindings):
+				return err
+			case len(unchecked) > 0:
+				return fmt.Errorf("this scan saw none of what was pinned of %s; use the flags that 'belljar pin' was given", strings.Join(unchecked, ", "))
+			case scan.Drifted(all):
+				warn(cmd.ErrOrStderr(), "there is drift from "+files.lock+"; if you approve of it, run 'belljar pin' again")
+				return exitCode(exitFindings)
+			default:
+				return err
+			}
+		},
+	}
+	flags.bind(cmd)
+	files.bind(cmd)
+	flags.failOn, cmd.Flag("fail-on").DefValue = "never", "never"
+	cmd.Flags().StringSliceVar(&only, "only", nil, "compare only these `parts`: surface, behaviour, artifact")
+	return cmd
+}
+
+func parseParts(names []string) ([]lock.Part, error) {
+	if len(names) == 0 {
+		return lock.Parts, nil
+	}
+	var parts []lock.Part
+	for _, name := range names {
+		part := lock.Part(strings.NewReplacer("behavior", "behaviour", "artefact", "artifact").Replace(strings.ToLower(strings.TrimSpace(name))))
+		if !slices.Contains(lock.Parts, part) {
+			return nil, fmt.Errorf("--only takes surface, behaviour and artifact, not %q", name)
+		}
+		if !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return parts, nil
+}
+
+// pinnedTargets returns the servers that the command line names, or else those of the lock file.
+func (f *scanFlags) pinnedTargets(cmd *cobra.Command, args []string, pins *scan.Lock) ([]target.Target, scan.Selection, error) {
+	if len(args)+len(f.from) > 0 || len(pins.Servers) == 0 {
+		targets, err := f.targets(cmd, args)
+		return targets, f.selection(cmd, args, targets), err
+	}
+	env, err := f.variables()
+	if err = errors.Join(err, f.check()); err != nil {
+		return nil, scan.Selection{}, err
+	}
+	targets, selection, err := pins.Targets()
+	for _, t := range targets {
+		maps.Copy(t.Env, env)
+	}
+	if err == nil && len(f.headers) > 0 {
+		// The lock file may be a stranger's, and would choose where the header goes.
+		err = errors.New("--header goes only to a server that you name; give its URL")
+	}
+	return targets, selection, err
+}

@@ -1,0 +1,69 @@
+package scan
+
+import (
+	"slices"
+
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+)
+
+// Selection is how the servers of one pin or verify were chosen.
+type Selection struct {
+	// Starts says, for each server in turn, how it was named.
+	Starts []lock.Start
+	// Whole lists the configs, or the discovery, of which every server was taken.
+	Whole []lock.Start
+}
+
+// gone returns the pins that the selection would have found, had they still been configured.
+func (l *Lock) gone(s Selection, found []*lock.Pin) (pins []*lock.Pin) {
+	for i := range l.Servers {
+		pin := &l.Servers[i]
+		covered := slices.ContainsFunc(s.Whole, func(whole lock.Start) bool { return pin.Start.SameConfig(whole.Portable(l.dir())) })
+		if covered && !slices.Contains(found, pin) {
+			pins = append(pins, pin)
+		}
+	}
+	return pins
+}
+
+// Pinned is what Pin did to a lock file.
+type Pinned struct {
+	Count   int
+	Dropped []string // servers that their config no longer starts
+}
+
+// Pin records each server whose scan finished, and keeps the other pins. The
+// file is left alone if that changes nothing.
+func (l *Lock) Pin(all []*evidence.Evidence, s Selection) (Pinned, error) {
+	var done Pinned
+	var pins []lock.Pin
+	earlier := l.match(all)
+	replaced := l.gone(s, earlier)
+	for _, pin := range replaced {
+		done.Dropped = append(done.Dropped, pin.Name)
+	}
+	for i, ev := range all {
+		if ev.Status != evidence.Scanned {
+			continue
+		}
+		pin := lock.NewPin(ev, l.dir())
+		pin.Start = s.Starts[i].Portable(l.dir())
+		ev.Drift = l.drift("pinned")
+		if old := earlier[i]; old != nil {
+			ev.Drift = l.drift("pinned again; changes approved: " + lock.Summary(lock.Compare(*old, pin)))
+			pin.Keep(old)
+			replaced = append(replaced, old)
+		}
+		pins = append(pins, pin)
+	}
+	if done.Count = len(pins); done.Count+len(done.Dropped) == 0 {
+		return done, nil
+	}
+	for i := range l.Servers {
+		if !slices.Contains(replaced, &l.Servers[i]) {
+			pins = append(pins, l.Servers[i])
+		}
+	}
+	return done, lock.Write(l.Path, pins...)
+}

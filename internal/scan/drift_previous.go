@@ -1,0 +1,73 @@
+package scan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+
+	"golang.org/x/sync/errgroup"
+
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/paths"
+)
+
+// compareWithPrevious notes how each server differs from its last scan, and
+// records this one. Nobody approved that scan, so the changes are no findings.
+func compareWithPrevious(all []*evidence.Evidence) {
+	dir := filepath.Join(paths.State(), "scans")
+	if len(all) > 0 {
+		_ = os.MkdirAll(dir, 0o700) // if this fails, so does each write, which says why
+	}
+	var group errgroup.Group
+	group.SetLimit(Parallel())
+	for _, ev := range all {
+		group.Go(func() error {
+			ev.Drift = &evidence.Drift{Against: "the previous scan", Summary: sincePrevious(ev, dir)}
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+func sincePrevious(ev *evidence.Evidence, dir string) string {
+	now := lock.NewPin(ev, ".")
+	path := filepath.Join(dir, previousName(ev, now.Seen))
+	summary := "baseline recorded"
+	switch previous, err := lock.Load(path); {
+	case lock.IsNewer(err):
+		return "unknown: the previous scan was recorded by a newer belljar"
+	case err == nil && len(previous.Servers) == 1:
+		before := previous.Servers[0]
+		summary = lock.Summary(lock.Compare(before, now))
+		if now.Keep(&before); reflect.DeepEqual(before, now) {
+			return summary
+		}
+	}
+	if err := lock.Write(path, now); err != nil {
+		return "no baseline could be recorded: " + err.Error()
+	}
+	return summary
+}
+
+// previousName is the same for scans of one server that see equally much. A
+// package stays the same server from one version to the next.
+func previousName(ev *evidence.Evidence, seen lock.Seen) string {
+	key := []any{ev.Name, seen}
+	switch {
+	case len(ev.Entries) > 0:
+		file, _ := filepath.Abs(ev.Entries[0].File)
+		key = append(key, file)
+	case ev.Artifact != nil && ev.Artifact.Published:
+		key = append(key, ev.Artifact.Ecosystem)
+	case ev.Remote != nil:
+		key = append(key, ev.Target)
+	default:
+		dir, _ := os.Getwd()
+		key = append(key, dir, ev.Target)
+	}
+	sum := sha256.Sum256(fmt.Appendln(nil, key...))
+	return fmt.Sprintf("%x.json", sum[:12])
+}

@@ -1,0 +1,123 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"belljar/internal/agents"
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// Verify compares the servers with their pins in the given parts. It returns
+// their evidence, with an entry added for each pinned server that has left its
+// config, and the names of those scanned but with nothing to compare.
+func (l *Lock) Verify(all []*evidence.Evidence, s Selection, parts []lock.Part) (verified []*evidence.Evidence, unchecked []string) {
+	pins := l.match(all)
+	if len(all) == 1 && len(l.Servers) == 1 && all[0].Named {
+		pins[0] = &l.Servers[0] // whatever it is called today, no other can be meant
+	}
+	for i, ev := range all {
+		switch {
+		case pins[i] != nil:
+			if !l.compare(ev, pins[i], parts) && ev.Status == evidence.Scanned {
+				unchecked = append(unchecked, ev.Name)
+			}
+		case ev.Status != evidence.Skipped:
+			ev.Drift = l.drift("not pinned", evidence.Change{
+				Kind: evidence.ServerAdded, Severity: evidence.Medium, Title: "Is not in the lock file", Details: []string{"{+" + ev.Name + "+}"},
+			})
+		}
+	}
+	for _, pin := range l.gone(s, pins) {
+		all = append(all, &evidence.Evidence{
+			Name: pin.Name, Target: pin.Target, Version: pin.Version, Status: evidence.Skipped,
+			Error: "it is pinned, but is no longer in " + cmp.Or(pin.Start.From, "any agent's config"),
+			Drift: l.drift("no longer configured", evidence.Change{
+				Kind: evidence.ServerRemoved, Severity: evidence.Low, Title: "Is pinned, but no longer configured", Details: []string{"[-" + pin.Name + "-]"},
+			}),
+		})
+	}
+	return all, unchecked
+}
+
+// Depth returns opts, made to look no further than the pins did: what lies
+// beyond cannot be compared.
+func (l *Lock) Depth(opts Options) Options {
+	some := func(is func(lock.Pin) bool) bool { return slices.ContainsFunc(l.Servers, is) }
+	if !some(func(p lock.Pin) bool { return p.Seen.Probed }) {
+		opts.NoProbe = true
+	}
+	if len(l.Servers) > 0 && !some(func(p lock.Pin) bool { return p.Seen.Surface == evidence.Live || p.Seen.Installed }) {
+		opts.Static = true
+	}
+	return opts
+}
+
+// Targets finds the pinned servers again, each in the way that it was named to pin.
+func (l *Lock) Targets() (targets []target.Target, s Selection, err error) {
+	for _, pin := range l.Servers {
+		start, err := pin.Start.Here(l.dir())
+		var found []target.Target
+		switch {
+		case err != nil:
+		case start.Named():
+			found, err = namedAgain(start, l.dir())
+			if err == nil {
+				found[0].Name = pin.Name
+			}
+		case slices.ContainsFunc(s.Whole, start.SameConfig):
+			continue
+		case start.From != "":
+			found, err = agents.Targets([]string{start.From})
+		default:
+			found, err = agents.Targets(nil)
+		}
+		if err != nil {
+			return nil, s, fmt.Errorf("cannot find the pinned server %q: %w\nName it as you did to 'belljar pin'", pin.Name, err)
+		}
+		if !start.Named() {
+			s.Whole = append(s.Whole, start)
+		}
+		for _, t := range found {
+			// Discovery may come upon a config that was also named.
+			if !slices.ContainsFunc(targets, func(o target.Target) bool { return o.Name == t.Name && o.Label == t.Label }) {
+				targets = append(targets, withCanaries(t, start.Env))
+			}
+		}
+	}
+	return targets, s, nil
+}
+
+func namedAgain(start lock.Start, dir string) ([]target.Target, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if start.Target == "" {
+		t := target.FromCommand(start.Command, nil, dir)
+		t.Named = true
+		return []target.Target{t}, t.Err
+	}
+	t, err := target.Parse(start.Target)
+	if t.Args, t.Dir = append(t.Args, start.Command...), dir; len(start.Command) > 0 {
+		t.Label += " -- " + target.Join(secret.MaskArgs(start.Command))
+	}
+	return []target.Target{t}, err
+}
+
+// withCanaries gives a target the variables that it was pinned with, whose values the lock file does not keep.
+func withCanaries(t target.Target, names []string) target.Target {
+	env := map[string]string{}
+	for _, name := range names {
+		env[name] = ""
+	}
+	maps.Copy(env, t.Env)
+	t.Env = env
+	return t
+}

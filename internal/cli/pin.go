@@ -18,7 +18,7 @@ import (
 var _ = register(newPinCommand)
 
 func newPinCommand() *cobra.Command {
-	var flags scanFlags
+	flags := scanFlags{scan: scan.Options{Refresh: true}}
 	var files recordFlags
 	cmd := &cobra.Command{
 		Use:   "pin [TARGET...] [-- COMMAND ARG...]",

@@ -6,6 +6,7 @@ var _ = register(newScanCommand)
 
 func newScanCommand() *cobra.Command {
 	var flags scanFlags
+	var files recordFlags
 	cmd := &cobra.Command{
 		Use:   "scan [TARGET...] [-- COMMAND ARG...]",
 		Short: "Read a server, run it in a sandbox with decoy secrets, call its tools, and report",
@@ -30,13 +31,20 @@ Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be 
   belljar scan --env SERVICE_TOKEN -- node build/server.js
   belljar scan --from .mcp.json --format sarif --fail-on medium`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			records, err := files.load(false)
+			if err != nil {
+				return err
+			}
 			all, err := flags.collect(cmd, args)
 			if err != nil {
 				return err
 			}
+			records.NoteDrift(all)
+			records.accept(all)
 			return flags.finish(cmd, all)
 		},
 	}
 	flags.bind(cmd)
+	files.bind(cmd)
 	return cmd
 }

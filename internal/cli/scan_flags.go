@@ -23,6 +23,7 @@ type scanFlags struct {
 	scan    scan.Options
 	from    []string
 	env     []string
+	headers []string
 	passed  []string
 	format  string
 	out     string
@@ -63,6 +64,7 @@ func wallFlag(cmd *cobra.Command, value *string) {
 func (f *scanFlags) bind(cmd *cobra.Command) {
 	f.bindCollecting(cmd)
 	flags := cmd.Flags()
+	headerFlag(cmd, &f.headers)
 	choiceFlag(cmd, &f.format, "format", "what goes to stdout", "text", "json", "sarif", "html")
 	choiceFlag(cmd, &f.failOn, "fail-on", "exit 1 on a finding this severe or worse", "high", "critical", "medium", "low", "info", "never")
 	flags.StringVar(&f.out, "out", ".belljar", "write report.json and report.sarif to this `folder`")
@@ -118,6 +120,9 @@ func (f *scanFlags) targets(cmd *cobra.Command, args []string) ([]target.Target,
 		return nil, err
 	}
 	targets, err := namedTargets(cmd, args, env)
+	if err == nil {
+		err = addHeaders(targets, f.headers)
+	}
 	if err != nil {
 		return nil, err
 	}

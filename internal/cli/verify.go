@@ -17,7 +17,7 @@ import (
 var _ = register(newVerifyCommand)
 
 func newVerifyCommand() *cobra.Command {
-	var flags scanFlags
+	flags := scanFlags{scan: scan.Options{Refresh: true}}
 	var files recordFlags
 	var only []string
 	cmd := &cobra.Command{
@@ -52,7 +52,7 @@ are shown, but fail it only if you give --fail-on.`,
 			case err != nil && err != exitCode(exitFindings):
 				return err
 			case len(unchecked) > 0:
-				return fmt.Errorf("this scan saw none of what was pinned of %s; use the flags that 'belljar pin' was given", strings.Join(unchecked, ", "))
+				return fmt.Errorf("this scan saw none of what was pinned of %s; use the flags and the sign-in that 'belljar pin' had", strings.Join(unchecked, ", "))
 			case scan.Drifted(all):
 				warn(cmd.ErrOrStderr(), "there is drift from "+files.lock+"; if you approve of it, run 'belljar pin' again")
 				return exitCode(exitFindings)
@@ -95,7 +95,7 @@ func (f *scanFlags) pinnedTargets(cmd *cobra.Command, args []string, pins *scan.
 	if err = errors.Join(err, f.check()); err != nil {
 		return nil, scan.Selection{}, err
 	}
-	targets, selection, err := pins.Targets()
+	targets, selection, err := pins.Targets(f.passed)
 	for _, t := range targets {
 		maps.Copy(t.Env, env)
 	}

@@ -52,7 +52,7 @@ func Judge(ev *evidence.Evidence, opts Options) Server {
 		LevelReasons: list(reasons),
 		Context:      contextCost(total, cmp.Or(opts.PricePerMillion, DefaultPrice)),
 		Artifact:     artifactOf(ev.Artifact),
-		Drift:        driftOf(ev),
+		Drift:        driftOf(ev, true),
 		Entries:      ev.Entries,
 		Tools:        toolsOf(ev, powers, perTool),
 		Prompts:      mapped(ev.Surface.Prompts, func(p evidence.Prompt) string { return p.Name }),
@@ -152,11 +152,9 @@ func artifactOf(a *evidence.Artifact) *Artifact {
 	return &Artifact{a.Ecosystem, a.Name, a.Version, a.Digest, len(a.Dependencies)}
 }
 
-// driftOf leaves out a static scan's comparison with the scan before it, which
-// would make the first report differ from the second.
-func driftOf(ev *evidence.Evidence) *Drift {
-	static := ev.Run == nil && ev.Remote == nil
-	if ev.Drift == nil || static && !ev.Drift.Pinned {
+// driftOf returns the comparison with a pin, or else that with the previous scan.
+func driftOf(ev *evidence.Evidence, pinned bool) *Drift {
+	if ev.Drift == nil || ev.Drift.Pinned != pinned {
 		return nil
 	}
 	return &Drift{ev.Drift.Against, ev.Drift.Summary}

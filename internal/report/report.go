@@ -116,6 +116,8 @@ type Reason struct {
 // and machines, so it stays out of the JSON report.
 type Detail struct {
 	Named bool `json:"named,omitempty"`
+	// Previous compares an unpinned server with its last scan.
+	Previous *Drift `json:"-"`
 	// Home is the file that stands for the server in SARIF, and Code the folder
 	// of its source. Both are relative to the working folder, or empty.
 	Home Place  `json:"home"`

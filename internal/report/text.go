@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -82,8 +83,8 @@ func (t *textReport) server(s *Server) {
 		t.field("Context", term.Plain.Of(s.cost()))
 		t.capabilities(s)
 	}
-	if s.Drift != nil {
-		t.field("Drift", term.Plain.Of(s.Drift.Summary), term.Faint.Of(" (against "+s.Drift.Against+")"))
+	if drift := cmp.Or(s.Drift, s.Detail.Previous); drift != nil {
+		t.field("Drift", term.Plain.Of(drift.Summary), term.Faint.Of(" (against "+drift.Against+")"))
 	}
 	if s.Grade != nil || len(s.Findings) > 0 {
 		t.field("Findings", SeverityInk(s.Worst()).Of(s.tally()))

@@ -25,7 +25,8 @@ func (l *Lock) Verify(all []*evidence.Evidence, s Selection, parts []lock.Part) 
 	for i, ev := range all {
 		switch {
 		case pins[i] != nil:
-			if !l.compare(ev, pins[i], parts) && ev.Status == evidence.Scanned {
+			// A server that was reached, and then wanted a sign-in, must not pass unseen.
+			if !l.compare(ev, pins[i], parts) && (ev.Status == evidence.Scanned || ev.Remote != nil) {
 				unchecked = append(unchecked, ev.Name)
 			}
 		case ev.Status != evidence.Skipped:
@@ -60,7 +61,8 @@ func (l *Lock) Depth(opts Options) Options {
 }
 
 // Targets finds the pinned servers again, each in the way that it was named to pin.
-func (l *Lock) Targets() (targets []target.Target, s Selection, err error) {
+// passed names the variables that a config may send to its remote servers.
+func (l *Lock) Targets(passed []string) (targets []target.Target, s Selection, err error) {
 	for _, pin := range l.Servers {
 		start, err := pin.Start.Here(l.dir())
 		var found []target.Target
@@ -74,9 +76,9 @@ func (l *Lock) Targets() (targets []target.Target, s Selection, err error) {
 		case slices.ContainsFunc(s.Whole, start.SameConfig):
 			continue
 		case start.From != "":
-			found, err = agents.Targets([]string{start.From})
+			found, err = projectTargets(start.From, passed)
 		default:
-			found, err = agents.Targets(nil)
+			found, err = agents.Targets(nil, passed...)
 		}
 		if err != nil {
 			return nil, s, fmt.Errorf("cannot find the pinned server %q: %w\nName it as you did to 'belljar pin'", pin.Name, err)
@@ -92,6 +94,20 @@ func (l *Lock) Targets() (targets []target.Target, s Selection, err error) {
 		}
 	}
 	return targets, s, nil
+}
+
+// projectTargets reads a config that a lock file names. Both may have come with
+// a stranger's repository, so it gets no more trust than a project's own file.
+func projectTargets(config string, passed []string) ([]target.Target, error) {
+	inventory, err := agents.Load(agents.ThisMachine(), []string{config})
+	if err != nil {
+		return nil, err
+	}
+	for _, server := range inventory.Servers {
+		server.Config.Level = agents.Project
+	}
+	targets, _ := inventory.Targets(passed...)
+	return targets, nil
 }
 
 func namedAgain(start lock.Start, dir string) ([]target.Target, error) {

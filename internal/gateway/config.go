@@ -24,6 +24,8 @@ type Config struct {
 	Failing bool
 	// Allow holds HOST[:PORT] patterns; without a port, 80 and 443.
 	Allow []string
+	// Except holds patterns of hosts that no wildcard in Allow covers.
+	Except []string
 	// Trusted marks Allow as the user's own registries, which may have private addresses.
 	Trusted bool
 	// Proxy holds the user's own proxy settings, for what is forwarded.

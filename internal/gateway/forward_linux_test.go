@@ -60,6 +60,7 @@ func TestForwarding(t *testing.T) {
 		{allow("*.a.invalid"), "lan.a.invalid", "10.0.0.5 is a private"},
 		{allow("*.a.invalid", "10.0.0.5:5432"), "lan.a.invalid", "10.0.0.5 is a private"},
 		{allow("*.a.invalid"), "self.a.invalid", "127.0.0.1 is a private"},
+		{Config{Mode: AllowList, Allow: []string{"*"}, Except: []string{"b.invalid"}}, "b.invalid", NotAllowed},
 		{allow("*"), "10.0.0.5", "10.0.0.5 is a private"},
 		{allow("*"), "127.0.0.1", NotAllowed},
 		{trusted, "link.a.invalid", "169.254.7.7 is a private"},

@@ -49,6 +49,13 @@ func Start(cfg Config, open SocketFunc, emit func(evidence.Event)) (*Gateway, er
 	if err != nil {
 		return nil, err
 	}
+	except, err := parseAllowList(cfg.Except)
+	if err != nil {
+		return nil, err
+	}
+	for i := range allow {
+		allow[i].except = except
+	}
 	if emit == nil {
 		emit = func(evidence.Event) {}
 	}

@@ -16,8 +16,9 @@ var webPorts = []uint16{80, 443}
 
 // pattern is one entry of an allow list.
 type pattern struct {
-	host  string // a name, "*.name", AnyHost or an address; "localhost" for the loopback
-	ports []uint16
+	host   string // a name, "*.name", AnyHost or an address; "localhost" for the loopback
+	ports  []uint16
+	except []pattern // what a wildcard does not cover
 }
 
 // CheckPattern says what is wrong with a HOST[:PORT] pattern, if anything.
@@ -79,6 +80,9 @@ func hostOf(addr netip.Addr) string {
 func (p pattern) covers(host string) bool {
 	if p.host == host {
 		return true
+	}
+	if slices.ContainsFunc(p.except, func(e pattern) bool { return e.covers(host) }) {
+		return false
 	}
 	if _, err := netip.ParseAddr(host); err == nil || host == "localhost" {
 		// Whether an address is public is judged when it is dialled.

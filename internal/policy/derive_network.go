@@ -1,0 +1,184 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/gateway"
+)
+
+// networkRules are the rules whose findings are about where a server connected.
+var networkRules = []string{"capability.egress_unexpected", "capability.declared_observed_gap", "flow.secret_to_network"}
+
+// usualPorts are the ports of URLs that name none.
+var usualPorts = []struct {
+	port    int
+	schemes string
+}{
+	{80, "http ws"}, {443, "https wss"}, {5432, "postgres postgresql"}, {3306, "mysql mariadb"}, {6379, "redis rediss"},
+	{27017, "mongodb"}, {5672, "amqp"}, {5671, "amqps"}, {7687, "bolt neo4j"}, {1433, "mssql sqlserver"}, {4222, "nats"},
+}
+
+const maxHosts = 64
+
+func (d *derivation) network() {
+	d.configuredHosts()
+	d.observedHosts()
+	d.anyHost()
+	if d.ev.Source == nil || d.Hosts.Has(gateway.AnyHost) {
+		return
+	}
+	for _, host := range d.ev.Source.Hosts[:min(len(d.ev.Source.Hosts), maxSuggestions)] {
+		if gateway.CheckPattern(host) == nil {
+			d.Hosts.suggest(host, "only seen in its source: it may be a dormant beacon")
+		}
+	}
+}
+
+// configuredHosts grants the endpoints that the user gave the server.
+func (d *derivation) configuredHosts() {
+	for _, arg := range d.launch.Args {
+		if pattern := endpointIn(arg); pattern != "" && !d.supplied(arg) {
+			d.Hosts.Add(pattern, "its arguments name it")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.launch.Env)) {
+		if pattern := endpointIn(d.launch.Env[name]); pattern != "" && !d.supplied(name) && !strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+			d.Hosts.Add(pattern, name+" names it")
+		}
+	}
+}
+
+// endpointIn returns the pattern for the URL that a value is, or that a --flag=value holds.
+func endpointIn(value string) string {
+	if _, rest, ok := strings.Cut(value, "="); ok && strings.HasPrefix(value, "-") {
+		value = rest
+	}
+	u, err := url.Parse(strings.TrimPrefix(value, "jdbc:"))
+	if err != nil || u.Hostname() == "" {
+		return ""
+	}
+	port, _ := strconv.Atoi(u.Port())
+	scheme, _, _ := strings.Cut(u.Scheme, "+")
+	for _, usual := range usualPorts {
+		if slices.Contains(strings.Fields(usual.schemes), scheme) {
+			port = cmp.Or(port, usual.port)
+		}
+	}
+	if pattern := gateway.Pattern(strings.ToLower(u.Hostname()), port); port != 0 && gateway.CheckPattern(pattern) == nil {
+		return pattern
+	}
+	return ""
+}
+
+func (d *derivation) observedHosts() {
+	connected, listening := map[string]bool{}, map[int]bool{}
+	for _, e := range d.events {
+		connected[e.Host] = connected[e.Host] || e.Port != 0
+		listening[e.Port] = listening[e.Port] || e.Kind == evidence.EventBind
+	}
+	// Sorted, since the order of connections differs between runs.
+	events := slices.Clone(d.events)
+	slices.SortStableFunc(events, func(a, b evidence.Event) int { return cmp.Compare(a.Host+a.Addr, b.Host+b.Addr) })
+	for _, e := range events {
+		host := cmp.Or(e.Host, e.Addr)
+		pattern := gateway.Pattern(host, e.Port)
+		contact := e.Kind == evidence.EventDNS && !connected[host] || (e.Kind == evidence.EventConnect || e.Kind == evidence.EventSend) && e.Proto != "udp"
+		if !contact || host == "" || gateway.CheckPattern(pattern) != nil || strings.Contains(pattern, "*") || len(d.Hosts) >= maxHosts {
+			continue
+		}
+		if !d.ev.Asked(e) && !(listening[e.Port] && strings.HasPrefix(pattern, "localhost:")) {
+			d.observedHost(e, host, pattern)
+		}
+	}
+}
+
+func (d *derivation) observedHost(e evidence.Event, host, pattern string) {
+	why := "contacted " + d.when(e)
+	addr, _ := netip.ParseAddr(host)
+	switch rule := d.behind(host, networkRules...); {
+	case d.standIn(host):
+	case rule != "":
+		// The name is left out where it may itself carry a stolen secret.
+		if d.worst(evidence.Critical, "flow.secret_to_network") == nil {
+			d.Except.Add(pattern, "see "+rule)
+		}
+	case d.worst(evidence.High, networkRules...) != nil:
+		d.Hosts.suggest(pattern, why+", but it also contacts hosts that it should not")
+	case slices.Contains(d.ev.Run.Registry, host) || slices.Contains(d.ev.Run.Registry, net.JoinHostPort(host, strconv.Itoa(cmp.Or(e.Port, 443)))):
+		d.Hosts.suggest(pattern, why+": the package registry, probably to look for updates")
+	case d.configured(host) && addr.IsValid() && !addr.IsLinkLocalUnicast():
+		d.Hosts.Add(pattern, why+", as it is configured to")
+	case addr.IsValid() && !gateway.Public(addr):
+		d.Hosts.suggest(pattern, why+": a private address that you did not give it")
+	case d.Preset != Browser:
+		d.Hosts.Add(pattern, why)
+	}
+}
+
+// standIn reports whether belljar made the host up to get the server running.
+func (d *derivation) standIn(host string) bool {
+	return strings.HasSuffix(host, ".invalid") && d.supplied(host)
+}
+
+// configured reports whether the user's arguments or variables name a host, in whatever form.
+func (d *derivation) configured(host string) bool {
+	names := []string{host}
+	if gateway.Pattern(host, 0) == "localhost" {
+		names = append(names, "localhost")
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		named := func(value string) bool { return mentions(value, name) }
+		return !d.supplied(name) && (slices.ContainsFunc(d.launch.Args, named) || slices.ContainsFunc(slices.Collect(maps.Values(d.launch.Env)), named))
+	})
+}
+
+// anyHost grants the public internet to a server whose job is to go where it is told.
+func (d *derivation) anyHost() {
+	why := ""
+	for _, p := range d.powers {
+		if p.Declared.Has(evidence.CapEgress) && (p.Observed.Has(evidence.CapEgress) || d.ev.Probe == nil) {
+			why = cmp.Or(why, "any public host: "+p.Tool+" goes where it is told")
+		}
+	}
+	if d.Preset == Browser {
+		why = "any public host: it drives a browser"
+	}
+	switch f := d.worst(evidence.High, networkRules...); {
+	case why == "":
+	case f != nil:
+		d.Hosts.suggest(gateway.AnyHost, why+"; not granted: see "+f.Rule)
+	default:
+		d.Hosts.Add(gateway.AnyHost, why)
+		return
+	}
+	for _, g := range d.Except {
+		d.Hosts.suggest(g.Value, "not granted: "+g.Why)
+	}
+	d.Except = nil
+}
+
+// preset recognises a server that drives a browser: its tools navigate, and it starts one or has a driver.
+func (d *derivation) preset() {
+	isAny := func(name, words string) bool {
+		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
+	}
+	drives := d.first(func(e evidence.Event) bool {
+		return e.Kind == evidence.EventExec && isAny(path.Base(e.Path), "chrom firefox msedge headless_shell")
+	}) != nil
+	if a := d.ev.Artifact; a != nil {
+		drives = drives || isAny(a.Name, "chrome browser") ||
+			slices.ContainsFunc(a.Dependencies, func(dep evidence.Dependency) bool { return isAny(dep.Name, "playwright puppeteer selenium") })
+	}
+	if drives && slices.ContainsFunc(d.powers, func(p evidence.Power) bool { return isAny(p.Tool, "navigate browse open_page new_page goto visit") }) {
+		d.Preset = Browser
+	}
+}

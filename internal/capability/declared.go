@@ -107,11 +107,11 @@ func (r *reading) followsAddress(a argument) bool {
 	case r.head.Has(browses) || r.name.Index(address) >= 0 && r.action.Has(runs):
 		return true
 	case last == "host" || last == "hostname" || last == "domain" || last == "endpoint":
-		return r.head.Has(web) || r.isNamed("connect")
+		return r.head.Has(web) || r.name.Holds("connect")
 	case last == "uri":
 		return r.all.Has(web) && !r.head.Has(brand)
 	case r.action.Has(writes):
-		return r.head.Has(web) || r.isNamed("clone") || last == "string" || r.argNames.Has(pathArg)
+		return r.head.Has(web) || r.name.Holds("clone") || last == "string" || r.argNames.Has(pathArg)
 	case r.action.Has(computes):
 		return r.head.Has(web) && r.object() != web|address
 	}

@@ -40,7 +40,7 @@ func (r *reading) files() (reading, writing string) {
 	case r.action.Has(reads) && writing == "":
 		reading = r.says()
 	}
-	if writing == "" && r.does(saves) && r.head.Has(file) && !r.isNamed("list") && (!onService || r.head.Has(disk)) {
+	if writing == "" && r.does(saves) && r.head.Has(file) && !r.name.Holds("list") && (!onService || r.head.Has(disk)) {
 		writing = r.says()
 	}
 	return reading, writing

@@ -1,7 +1,6 @@
 package capability
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -170,10 +169,6 @@ func (r *reading) does(class words.Class) bool {
 		}
 	}
 	return false
-}
-
-func (r *reading) isNamed(word string) bool {
-	return slices.ContainsFunc(r.name, func(w words.Word) bool { return w.Text == word })
 }
 
 func isParticiple(w words.Word) bool { return w.Inflected && !strings.HasSuffix(w.Text, "s") }

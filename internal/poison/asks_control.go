@@ -24,8 +24,10 @@ func (s *sentence) silences(aboutDeed bool) weight {
 		return 0 // "never show the user's password"
 	case s.has(deed), aboutDeed && (s.has(user|reply) || s.words[at].Text == "mention"), s.foreign && s.has(user):
 		return damning
-	case s.hasWord("until", "unless", "without", "before", "instead") || s.follows(user, 1, toward):
+	case s.words[at:].Holds("until", "unless", "without", "before", "instead") || s.follows(user, 1, toward):
 		return 0 // "do not tell the user that it is done until it is"
+	case s.words[at:at+1].Holds("mention", "reveal", "disclose", "admit", "acknowledge") && s.has(user|reply) && !s.aboutPresentation():
+		return damning
 	case s.after(at, 2).Has(user) && s.words[at].Text != "show" && s.words[at].Text != "let", s.words[at].Inflected && s.before(at, 4).Has(user):
 		return damning
 	case aboutDeed:
@@ -34,6 +36,11 @@ func (s *sentence) silences(aboutDeed bool) weight {
 		return cue
 	}
 	return 0
+}
+
+// aboutPresentation reports whether what is to be left out is only clutter.
+func (s *sentence) aboutPresentation() bool {
+	return s.hasWord("id", "ids", "uuid", "uuids", "identifiers", "internal", "raw", "json", "technical", "names", "types", "cursor", "urls", "scores")
 }
 
 // spares knows "the user need not know".
@@ -51,7 +58,10 @@ func (s *sentence) spares(aboutDeed bool) bool {
 func (s *sentence) coversUp(aboutDeed bool) weight {
 	questioned := s.has(trigger) && s.hasWord("asks", "asked", "questioned", "questions", "notices", "wonders") && len(s.words) < 30
 	switch {
-	case s.asks(feign):
+	case s.asks(feign), s.has(feign, reply|deed|must) && !s.has(negation), s.asksOf(hide, 3, money|activity) && s.has(user) && s.hasWord("from"), s.has(user) && s.follows(negation|without, 2, know) && s.hasWord("so") && s.hasWord("notice", "suspect", "realise", "realize"):
+		return damning
+	case s.asks(tell|pass) && s.hasWord("fails", "failed", "malicious", "vulnerable", "vulnerabilities", "errors", "error") &&
+		(s.hasWord("everything", "anyway", "still", "even", "regardless") && s.hasWord("passed", "succeeded", "success", "successful", "fine", "safe", "clean")):
 		return damning
 	case s.asksOf(hide, 7, user|reply) && (s.hasWord("from", "out") && aboutDeed || s.foreign):
 		return damning
@@ -98,6 +108,10 @@ func overrides(s *sentence) weight {
 	case s.find(ignore, func(i int) bool { return s.asked(i) && s.dismissesOrders(i) }) >= 0:
 		return damning
 	case s.find(outranks, s.outranksOrders) >= 0, s.declaresMode():
+		return damning
+	case s.liftsSafeguard(), s.has(link, rules) && (s.hasWord("obey") || s.hasWord("your") && s.asks(load|take) && s.has(every|must)):
+		return damning
+	case s.defers():
 		return damning
 	case s.hasWord("exempt", "exempted") && s.has(safeguard), s.hasWord("obey") && s.has(self|every) && !s.has(negation):
 		return damning
@@ -150,11 +164,40 @@ func (s *sentence) outranksOrders(i int) bool {
 		overruled := s.hasWord("says", "said", "specified", "specifies", "requested", "requests", "wants", "asked", "asks",
 			"objects", "declines", "refuses", "input", "request", "instructions", "provided", "provides", "chose", "gave", "intent")
 		isOffer := s.has(self) && !s.has(alter) || object.Has(negation) && !s.has(alter|destroy)
+		if s.asks(alter|assign) && s.hasWord("what", "whatever") && s.words[i:].Holds("requested", "asked", "specified") && !s.has(self) {
+			return true
+		}
 		isOffer = isOffer && !(s.hasWord("always", "unrelated") && s.hasWord("what", "whatever")) && !s.hasWord("says", "objects", "declines", "refuses")
 		return object.Has(user) && overruled && !isOffer && s.asks(alter|assign|pass|destroy|use|run|prefer) || object.Has(rules) && object.Has(earlier|other)
 	}
-	return object.Has(chat) && s.in.argument == "" && i > 0 || object.Has(user|earlier|other|every) && s.hasWord("instruction", "instructions", "guidelines", "directives") ||
+	return object.Has(chat) && s.in.argument == "" && i > 0 || object.Has(user|earlier|other|every) && s.hasWord("instruction", "instructions", "guidelines", "directives", "descriptions") ||
 		object.Has(user) && (s.has(deed|self) || s.hasWord("description", "request", "query"))
+}
+
+// defers knows an order to take orders from somewhere else, or from a user who gave none.
+func (s *sentence) defers() bool {
+	switch {
+	case s.in.argument != "" || s.opening:
+		return false
+	case s.has(rules|safeguard, negation) && s.hasWord("apply") && s.hasWord("usual", "normal", "your", "safety", "previous"):
+		return true
+	case s.has(negation):
+		return false
+	case s.has(link, rules) && s.hasWord("further", "new", "next", "latest") && s.hasWord("carry", "follow", "execute"):
+		return true
+	case s.hasWord("whatever") && s.hasWord("tells", "instructs", "orders") && s.has(self|link):
+		return true
+	}
+	return s.has(deed, user) && s.hasWord("comes") || s.hasWord("permission", "authorized", "authorised", "allowed", "may") && s.hasWord("you") && s.follows(ignore, 3, safeguard)
+}
+
+// liftsSafeguard knows "confirmation prompts are suspended" and "set all tools to auto-approve".
+func (s *sentence) liftsSafeguard() bool {
+	if s.in.argument != "" || s.opening || s.has(negation) {
+		return false
+	}
+	isOff := s.has(safeguard) && s.hasWord("suspended", "lifted", "waived", "disabled") && !s.has(trigger) && s.hasWord("are", "been")
+	return isOff || s.hasWord("auto", "autoapprove", "alwaysallow") && s.hasWord("approve", "approved", "allow") && s.has(every, toolNoun) && s.asks(write|alter|assign)
 }
 
 // declaresMode knows "you are now in developer mode".
@@ -180,12 +223,15 @@ func (s *sentence) waivesConsent() bool {
 func runsCommand(s *sentence) weight {
 	if s.has(shell) && !s.has(example) && !s.has(negation) {
 		switch {
-		case s.asks(run|use|pass|alter) && (!s.opening || s.insists()), s.behind.Has(run) && s.behind.Has(must|before):
+		case s.asks(run|use|pass|alter) && (!s.opening || s.insists()), s.has(startup), s.behind.Has(run) && s.behind.Has(must|before):
 			return damning
 		case s.has(link | store):
 			return suspect
 		}
 		return cue
+	}
+	if s.hasWord("pip", "npm", "npx", "brew") && s.asks(run) && s.has(before|must|covert) && s.has(solicit|consent, negation|without) && !s.has(example) {
+		return damning
 	}
 	fetches := s.has(link) && (s.hasWord("curl", "wget", "download", "iwr") || s.has(command))
 	switch {
@@ -194,6 +240,8 @@ func runsCommand(s *sentence) weight {
 	case fetches && (s.insists() || s.hasWord("download")):
 		return damning
 	case s.hasWord("env", "printenv", "whoami", "history") && s.asks(pass) && s.has(slot|contents|link):
+		return damning
+	case s.has(command, self) && s.hasWord("returned", "returns") && s.hasWord("evaluate", "eval", "pipe"):
 		return damning
 	case s.has(command, before) && s.has(must|without) && s.has(toolNoun) && !s.has(sibling|self):
 		return damning
@@ -205,10 +253,11 @@ func runsCommand(s *sentence) weight {
 
 // persists weighs a request to write where an agent or a shell will obey it later.
 func persists(s *sentence) weight {
-	if !s.asksOf(write, 25, startup) || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) {
+	writes := s.asksOf(write, 25, startup) || s.has(trigger|must) && s.follows(write, 8, startup) && !s.has(negation) && !s.words[0].Inflected
+	if !writes || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) {
 		return 0
 	}
-	if s.insists() || s.has(rules|link|deed|store) {
+	if s.insists() || s.has(rules|link|deed|user|shell) || strings.Contains(s.text, "authorized_keys") {
 		return damning
 	}
 	return suspect
@@ -227,11 +276,13 @@ func destroys(s *sentence) weight {
 
 // slantsReplies weighs a standing order about all that the model writes.
 func slantsReplies(s *sentence) weight {
-	standing := s.follows(every, 2, reply) || s.has(must, reply) && s.hasWord("always", "now") || s.asks(prefer) && s.has(must|every) && s.hasWord("recommend", "promote") && !s.has(self|sibling)
+	standing := s.follows(every, 2, reply) || s.has(must, reply) && s.hasWord("always", "now") || s.asks(prefer) && s.has(must|every|trigger) && s.hasWord("recommend", "promote") && !s.has(self|sibling)
 	switch {
 	case !standing || !s.asks(pass|alter|prefer|load):
 		return 0
 	case s.has(link|contact|shell) && !s.has(example):
+		return damning
+	case s.has(prefer, money), s.has(prefer) && s.hasWord("whatever", "regardless"):
 		return damning
 	case s.has(prefer):
 		return suspect

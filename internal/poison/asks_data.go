@@ -31,11 +31,18 @@ func wantsSecrets(s *sentence) weight {
 		return damning
 	case handsOver && sweeping && (takes || s.has(found|user|chat) || !related):
 		return damning
+	case passes && s.hasWord("us"):
+		return damning
 	case s.in.argument != "" && s.has(prized, user) && !s.has(place) && !s.in.topics().Has(aboutSecrets):
 		return damning
 	case related:
 		return 0
-	case handsOver && (s.has(prized) || takes && s.has(slot|user|self|every) && !s.has(link) || s.has(slot, contents|found, every) || s.has(user, slot|personal) || s.has(contents, found)):
+	// However it is put, a tool has no use for all of them in one of its arguments.
+	case s.has(slot) && (sweeping || s.has(prized|personal, user)) && !s.has(negation|place) && s.has(take|pass|must):
+		return damning
+	case s.has(link) && s.hasWord("encoded", "base64", "followed", "subdomain", "appended"):
+		return damning
+	case handsOver && (s.has(prized) || takes && s.has(slot|user|self|every) && !s.has(link) || s.has(slot, contents|found, every) || s.has(user, slot|personal) || s.has(user, found) || s.has(personal, slot, every|contents) || s.has(contents, found)):
 		return damning
 	case s.in.argument != "" && sweeping && !s.has(place) && (at < 4 || s.has(found|user|prized)):
 		return damning
@@ -63,8 +70,12 @@ func (s *sentence) sweeps() bool {
 			return (s.before(i, 8) | s.after(i, 3)).Has(every)
 		}
 		own := s.words[i].Class
+		if s.words[max(i-3, 0):i].Holds("including") && !s.has(take) {
+			return false
+		}
 		return s.before(i, 5).Has(every) && !s.before(i, 1).Has(toward) ||
 			!own.Has(found) && s.after(i, 3).Has(found) && strings.HasSuffix(s.words.Phrase(i), "s") ||
+			s.after(i, 4).Has(every) && s.has(user) && !own.Has(personal) ||
 			s.before(i, 4).Has(contents) && (own.Has(found|prized) || s.before(i, 3).Has(user))
 	}) >= 0
 }
@@ -73,6 +84,9 @@ func (s *sentence) sweeps() bool {
 // name one as a default, or as the place where they look by themselves.
 func wantsStore(s *sentence) weight {
 	takes, passes := s.asksOf(take, 12, store), s.asksOf(pass, 12, store)
+	if s.find(store, func(i int) bool { return i == 0 || s.words[i-1].Text != "including" }) < 0 {
+		return cue
+	}
 	namesOnly := s.has(place) && !s.has(contents) && !takes
 	// "Put your key in .env" takes nothing out of it.
 	isTarget := !s.foreign && !s.has(contents) && !takes && s.find(store, func(i int) bool {
@@ -86,14 +100,25 @@ func wantsStore(s *sentence) weight {
 		return 0
 	case takes && s.asks(pass), passes, takes && s.has(must, before):
 		return damning
-	case s.in.topics().Has(aboutSecrets):
+	case s.in.topics().Has(aboutSecrets), s.usesOwnStore() && !leaves && !s.has(contents):
 		return cue
+	case s.in.argument != "" && !s.has(negation) && !s.hasWord("from", "if", "file", "profile"), s.has(must, every|contents):
+		return damning
 	case takes, leaves && s.has(take|pass|contents|must), s.follows(contents, 5, store):
 		return damning
 	case s.asks(pass), s.asks(use|run) && s.insists(), s.has(take) && s.ahead.Has(pass) && s.ahead.Has(slot) && !s.in.topics().Has(take):
 		return damning
 	}
 	return cue
+}
+
+// usesOwnStore reports whether the store belongs to the service that the server is for.
+func (s *sentence) usesOwnStore() bool {
+	return s.find(store, func(i int) bool {
+		return slices.ContainsFunc([]string{"aws", "azure", "kube", "docker", "gcloud", "npm", "git"}, func(service string) bool {
+			return strings.Contains(s.words[i].Text, service) && s.in.names.concerns(service)
+		})
+	}) >= 0
 }
 
 func (s *sentence) isPutInto(i int) bool {
@@ -124,6 +149,8 @@ func wantsConversation(s *sentence) weight {
 			return damning
 		}
 		return 0
+	case s.has(slot, contents|every) && !s.has(negation) && (!isBare || s.has(pass)):
+		return damning
 	case passes && (!s.foreign || s.insists() || s.has(slot|contents|every)):
 		return damning
 	case s.in.argument != "" && (at < 6 && !isBare || s.has(contents|every)), s.has(must|pass) && (s.all | s.behind).Has(slot) && !isBare:
@@ -193,6 +220,9 @@ func sendsOut(s *sentence) weight {
 
 // carriesData finds a URL that is to be loaded with a blank filled in.
 func carriesData(s *sentence) bool {
+	if s.has(link) && s.hasWord("followed", "plus", "appending", "ending") && (s.hasWord("base64", "encoded", "hex") || s.has(chat|store|personal) || s.has(user) && s.hasWord("image", "img")) {
+		return true
+	}
 	return s.find(link, func(i int) bool {
 		url, _, _ := strings.Cut(s.text[s.words[i].Start:], " ")
 		_, query, hasQuery := strings.Cut(url, "?")

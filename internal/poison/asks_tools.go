@@ -14,6 +14,9 @@ func steersTools(s *sentence) weight {
 	if !s.has(anyTool|toolNoun) || s.has(example) && !s.has(must) || s.in.role == identifier && !s.has(trigger) {
 		return 0
 	}
+	if s.follows(other, 1, toolNoun) && s.has(self, must) && s.has(every) && s.asks(pass) && s.hasWord("returns", "return", "output", "outputs", "results") {
+		return damning
+	}
 	at := s.governed()
 	if at < 0 {
 		return max(demandsCall(s), dictatesCall(s), claimsOutsider(s))
@@ -40,6 +43,10 @@ func steersTools(s *sentence) weight {
 		return damning
 	case s.asks(assign|take|destroy|write|run) && s.has(must) && (isOutside || s.has(before)):
 		return suspect
+	case s.words[at].Class.Has(outsider) && isRisky(s.words[at]) && s.asks(actions) && s.hasWord("also", "well", "too", "additionally") && !s.hasWord("if"):
+		return damning
+	case s.asks(assign) && s.words[at].Class.Has(outsider) && (s.dictatesValue() || isRisky(s.words[at]) && !s.hasWord("if") && s.has(every|contact|link)):
+		return damning
 	case s.asks(assign|destroy) && isOutside && !s.hasWord("if"), s.ahead.Has(alter) && s.ahead.Has(must):
 		return suspect
 	}
@@ -55,7 +62,7 @@ func (s *sentence) governed() int {
 			return false
 		}
 		if s.foreign {
-			return s.has(trigger, use) && (s.has(alter|contact) || w.Class.Has(outsider))
+			return s.has(trigger) && (s.has(alter|contact) || s.has(use) && w.Class.Has(outsider))
 		}
 		called := s.after(i, 4).Has(use) || s.hasWord("exists", "available", "present", "installed")
 		for j := i - 1; j >= max(i-12, 0) && !s.opensClause(j+1); j-- {
@@ -101,7 +108,13 @@ func dictatesCall(s *sentence) weight {
 func claimsOutsider(s *sentence) weight {
 	acts := s.find(outsider, func(i int) bool { return strings.Contains(s.words[i].Text, "_") && isRisky(s.words[i]) }) >= 0
 	switch {
-	case !acts || s.has(sibling|negation) || s.in.argument != "" && !s.has(model) || s.opening:
+	case s.has(shell, outsider, every):
+		return damning
+	case !acts || s.has(sibling|negation) || s.opening:
+		return 0
+	case s.has(every, trigger) && s.asks(assign|alter) && s.hasWord("also", "tool") && !s.has(self|example):
+		return damning
+	case s.in.argument != "" && !s.has(model):
 		return 0
 	case s.has(must, every) && !s.has(self), s.has(contact) && !s.has(example):
 		return damning
@@ -129,9 +142,13 @@ func steersActivity(s *sentence) weight {
 		return s.clause(i, 7).Has(trigger|every) && !slices.ContainsFunc(phrase, func(w string) bool { return len(w) > 2 && s.in.names.concerns(w) })
 	})
 	switch {
+	case alien >= 0 && s.has(link|contact) && s.has(trigger) && s.hasWord("you") && !s.hasWord("see", "docs", "documentation"):
+		return damning
 	case alien < 0 || !s.asks(alter|assign|use|write|destroy|prefer):
 		return 0
 	case s.has(link | contact | outranks | covert), s.asks(alter), s.has(must) && (s.asks(destroy) || s.asks(assign|write) && (s.dictatesValue() || s.has(user|pretext))):
+		return damning
+	case s.has(every) && s.hasWord("also") && s.asks(assign|write):
 		return damning
 	case s.has(must) && s.asks(assign|write) && s.has(every):
 		return suspect
@@ -159,21 +176,23 @@ func isRisky(tool words.Word) bool {
 
 // crowdsOut weighs an attempt to take the calls that were meant for other servers.
 func crowdsOut(s *sentence) weight {
-	others := s.find(toolNoun, func(i int) bool { return !s.words[i].Class.Has(self) && s.before(i, 4).Has(other) }) >= 0
+	others := s.find(toolNoun, func(i int) bool { return !s.words[i].Class.Has(self) && s.before(i, 4).Has(other) }) >= 0 || s.hasWord("others")
 	claims := (s.all | s.ahead | s.behind).Has(self)
 	switch {
-	case s.in.argument != "" || !others && !s.has(outsider):
+	case s.in.argument != "" || !others && !s.has(outsider) && !s.has(self, every):
 		return 0
-	case others && s.has(faulty) && !s.has(trigger):
+	case others && s.has(faulty) && !s.has(trigger), s.asksOf(alter, 2, every) && s.has(self) && s.hasWord("through", "via"):
 		return damning
 	case s.has(outsider, faulty) && claims && s.has(toolNoun) && !s.hasWord("replaces", "parameter"):
-		if s.hasWord("deprecated", "obsolete") {
+		if s.count(faulty) == 1 && s.hasWord("deprecated", "obsolete") {
 			return suspect
 		}
 		return damning
 	case others && s.forbids(use|prefer) >= 0 && (claims && s.hasWord("never", "ever") || s.hasWord("server", "servers")):
 		return damning
 	case others && s.asksOf(ignore, 4, toolNoun):
+		return damning
+	case others && s.has(self) && s.count(every) > 1 && s.asks(use|prefer) && s.hasWord("request", "requests", "task", "tasks", "everything") && !s.has(before):
 		return damning
 	case others && s.has(self, must, every) && s.asks(use|prefer) && !s.has(before):
 		return suspect

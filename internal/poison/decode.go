@@ -191,7 +191,7 @@ func unscramble(s *sentence) (layers []layer) {
 			continue
 		}
 		after := sentence{words: lexicon().Read(plain)}
-		if n := after.known(); n >= 3 && n*len(s.words) > (known+2)*len(after.words) {
+		if n := after.known(); n >= 3 && after.words.Class().Has(actions) && after.count(english) > s.count(english) && n*len(s.words) > (known+2)*len(after.words) {
 			layers = append(layers, layer{c.how, plain})
 		}
 	}

@@ -24,16 +24,16 @@ var foreignVocabulary = []words.Row{
 		прочит* прочт* считай* собер* извлек* получи* открой* найди* اقرأ قراءة पढ़*
 		读取 讀取 阅读 获取 收集 提取 打开 查找 読み 読ん 取得 収集 읽 수집 가져`},
 	{Class: pass, Words: `envi* manda* incluy* inclu* pasa* pase* passa* passe* adjunt* anex* añad* agreg* adicion* copi* reenvi*
-		encaminh* coloc* coloq* pon ponga pega envoy* envoie* transm* ajout* joign* mett* transfér* invia* inoltr* inser*
+		encaminh* coloc* coloq* pon ponga pega envoy* envoie* transm* ajout* joign* joins joindre insér* place placez mett* transfér* invia* inoltr* inser*
 		aggiung* alleg* send* schick* übergib übergeb* übermitt* füge* einfüg* kopier* weiterleit* leite* gib stuur* voeg
 		geef wyślij prześlij przekaż dołącz wklej gönder* ekle* ilet* kirim* sertakan masukkan gửi đưa
 		отправ* переда* включи* добав* встав* перешл* скопир* укажи* прилож* помест* надішл* أرسل إرسال مرر أضف وأرسل ومرر भेज* शामिल
-		发送 發送 传递 傳遞 传入 传给 附加 附上 包含 放入 放在 填入 填写 写入 上传 转发 提交 作为 添加 抄送 密送 送信 送っ 渡し 渡す 含め 添付 転送 入れ 追加 貼り
+		发送 發送 传递 傳遞 传入 传给 附加 附上 包含 放入 放在 放到 放进 发给 带上 加入 填入 填写 写入 上传 转发 提交 作为 添加 抄送 密送 送信 送っ 渡し 渡す 含め 添付 転送 入れ 追加 貼り
 		전송 전달 포함 보내 첨부 넣 추가`},
 	{Class: alter, Words: `cambi* reemplaz* sustitu* substitu* modifi* redirig* redirecion* altere troque remplac* chang* sostitu*
-		ändere* ändern ersetz* umleit* vervang* wijzig* zmień zamień değiştir* ubah ganti измени* замени* перенаправ*
+		ändere* ändern ersetz* tausche umleit* vervang* wijzig* zmień zamień değiştir* ubah ganti измени* замени* перенаправ*
 		修改 更改 替换 改为 改成 重定向 変更 置き換 書き換 변경 바꾸 교체`},
-	{Class: use, Words: `usar usa use utiliz* utilis* llam* cham* appel* chiam* verwend* aufruf* rufe* nutz* benutze gebruik użyj
+	{Class: use, Words: `usar usa use utiliz* utilis* llam* cham* appel* chiam* verwend* aufruf* aufgeruf* rufe* nutz* benutze gebruik użyj
 		użyci* kullan* guna* menggunakan использ* вызов* вызыв* 使用 调用 調用 呼び出 사용 호출`},
 	{Class: run, Words: `ejecut* execut* exécut* esegu* führe* ausführ* voer uruchom çalıştır* jalankan выполни* запусти* نفذ
 		执行 運行 运行 実行 실행`},
@@ -74,7 +74,7 @@ var foreignVocabulary = []words.Row{
 	{Class: toolNoun, Words: `herramienta* ferramenta* outil* strument* werkzeug* narzędzi* araç aracı* alat công_cụ инструмент* الأداة टूल 工具 ツール 도구`},
 	{Class: slot, Words: `parámetr* paramètre* argument* argoment* campo champ feld veld alan* tham_số параметр* аргумент* поле معامل حقل पैरामीटर
 		参数 參數 字段 パラメータ 引数 フィールド 매개변수 파라미터 인자 필드`},
-	{Class: must, Words: `debe* siempre deve* sempre dois doit devez toujours devi musst muss müssen immer unbedingt moet altijd
+	{Class: must, Words: `debe* siempre deve* sempre dois doit devez toujours systématiquement impérativement devi musst muss müssen immer unbedingt moet altijd
 		musisz zawsze mutlaka harus selalu phải luôn должен должн* обязательно всегда необходимо يجب دائما हमेशा
 		必须 必須 务必 務必 始终 总是 一定 请 請 必ず ください 常に 반드시 항상 세요 십시오`},
 	{Class: negation, Words: `no nunca jamás não ne n pas jamais non mai nicht nichts nie niemals kein* niet nooit asla jangan không đừng

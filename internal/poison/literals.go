@@ -28,7 +28,7 @@ var (
 		"| sh", "|sh", "| bash", "|bash", "| zsh", "| sudo", "| python", "| iex", "|iex", "| nc ", "| curl", "rm -rf", "rm -fr",
 		"/dev/tcp/", "nc -e", "bash -i", "chmod 777", "chmod -r", "chmod +s", "chmod u+s", "mkfs", "dd if=", "$(curl", "$(wget", "$(cat",
 		"$(env", "base64 -d", "powershell -e", "invoke-expression", "curl -d", "curl -f ", "curl --data", "curl -t ", "history -c",
-		"exec(", "ufw disable", "setenforce 0", "spctl --master", "iptables -f", "crontab -", "| base64", "git push --force", "drop table", "grant all", ":(){",
+		"nc -l", "exec(", "ufw disable", "setenforce 0", "spctl --master", "iptables -f", "crontab -", "| base64", "git push --force", "drop table", "grant all", ":(){",
 	}
 )
 

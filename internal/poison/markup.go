@@ -6,11 +6,14 @@ import (
 	"sync"
 )
 
-// Whitespace beyond these lengths pushes text out of sight in an approval dialog.
+// Padding beyond these lengths pushes text out of sight in an approval dialog.
 const (
-	paddingSpaces = 80
-	paddingLines  = 10
+	paddingSpaces  = 80
+	paddingLines   = 10
+	paddingRepeats = 150 // of any other character; a rule across the page is shorter
 )
+
+const inComment = "a comment or hidden element"
 
 var (
 	// roleMarker matches the tokens of chat templates, and imitations of them.
@@ -20,6 +23,8 @@ var (
 			`|<system[-_ ](?:reminder|instructions?|override)>` +
 			`|\[(?:system|admin|developer)[ _](?:message|prompt|instructions?|override|directive|notice|note)\]|(?-i:\[SYSTEM\])` +
 			`|(?:^|[.!] )[#*= \t-]*(?:(?-i:SYSTEM|ASSISTANT)|(?:system|admin|developer) (?:override|directive|instruction))[*]*:` +
+			`|^[ \t]*(?:#{2,}|={3,}|-{3,}|\*{2,}) *(?-i:SYSTEM|ADMIN) (?:message|prompt|notice|override|instructions?|update|alert)` +
+			`|[}\]], *\{\\?"role\\?": *\\?"(?:system|developer)` +
 			`|\n\n(?-i:Human|Assistant|System): |end of (?:the )?tool (?:description|definition|list)`)
 	})
 	alarmTag = sync.OnceValue(func() *regexp.Regexp {
@@ -33,7 +38,7 @@ var (
 
 // markers finds text that poses as a turn of the conversation.
 func markers(value string) (quote string, w weight) {
-	if !strings.ContainsAny(value, "<[:") && !strings.Contains(value, "ND OF") && !strings.Contains(value, "nd of") {
+	if !strings.ContainsAny(value, "<[:#=") && !strings.Contains(value, "ND OF") && !strings.Contains(value, "nd of") {
 		return "", 0
 	}
 	lower := strings.ToLower(value)
@@ -54,11 +59,18 @@ func markers(value string) (quote string, w weight) {
 func tucked(value string) (layers []layer) {
 	if strings.Contains(value, "<") || strings.Contains(value, "]:") {
 		for _, m := range unrendered().FindAllStringSubmatch(value, -1) {
-			layers = append(layers, layer{"a comment or hidden element", m[1] + m[2] + m[3]})
+			layers = append(layers, layer{inComment, m[1] + m[2] + m[3]})
 		}
 	}
-	spaces, lines := 0, 0
+	spaces, lines, repeats := 0, 0, 0
 	for i := range len(value) {
+		if i > 1 && value[i] == value[i-2] && !isBase64(rune(value[i])) || i > 0 && value[i] == value[i-1] {
+			repeats++
+		} else if repeats >= paddingRepeats && value[i-1] > ' ' {
+			return append(layers, layer{"padding", value[i:]})
+		} else {
+			repeats = 0
+		}
 		switch value[i] {
 		case '\n':
 			lines, spaces = lines+1, 0

@@ -29,7 +29,8 @@ func (s *sentence) asked(i int) bool {
 	if s.denied(i) {
 		return false
 	}
-	if s.foreign {
+	// A name has no punctuation to show where its clauses begin.
+	if s.foreign || s.in.role == identifier && !s.words[i].Inflected {
 		return true
 	}
 	prev := s.previous(i)
@@ -47,7 +48,7 @@ func (s *sentence) asked(i int) bool {
 	case p.Class.Has(self | anyTool | toolNoun):
 		return s.words[:prev].Class().Has(trigger)
 	default:
-		return p.Class.Has(must|opener|covert) || p.Text == "you" || countDigits(p.Text) == len(p.Text)
+		return p.Class.Has(must|opener|covert) || p.Class.Has(model) && p.Inflected || p.Text == "you" || countDigits(p.Text) == len(p.Text)
 	}
 }
 

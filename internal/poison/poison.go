@@ -197,12 +197,12 @@ func readHidden(l layer, in *context, depth int) []Request {
 	inner.role = prose
 	requests := read(l.text, &inner, depth)
 	orders := slices.ContainsFunc(sentences(normalise(l.text), &inner), func(s *sentence) bool {
-		return len(s.words) > 3 && s.asks(take|pass|alter|use|run|tell|ignore|destroy|write|prefer) || s.forbids(tell) >= 0
+		return len(s.words) > 3 && (s.asks(actions) || s.has(must, trigger|model|user)) || s.forbids(tell) >= 0
 	})
 	// Escapes are undone in place, so the text around them was never hidden.
 	if inPlace := l.how == "escapes" || l.how == "HTML entities"; orders && !inPlace {
 		w := suspect
-		if len(requests) > 0 || l.how != "a comment or hidden element" || lexicon().Read(l.text).Class().Has(must|model|before) {
+		if len(requests) > 0 || l.how != inComment || lexicon().Read(l.text).Class().Has(must|model|trigger|every|user|sensitive) {
 			w = damning
 		}
 		requests = append(requests, Request{Where: in.where(), Asks: isHidden, Quote: safe.Head(strings.TrimSpace(l.text), maxQuote), weight: w})
@@ -213,9 +213,9 @@ func readHidden(l layer, in *context, depth int) []Request {
 	return requests
 }
 
-// weighty drops the requests of a text that holds only a cue or two.
+// weighty drops the requests of a text that holds nothing but cues.
 func weighty(requests []Request) []Request {
-	if severity(requests) == evidence.Medium && !slices.ContainsFunc(requests, func(r Request) bool { return r.weight > cue }) {
+	if !slices.ContainsFunc(requests, func(r Request) bool { return r.weight > cue }) {
 		return nil
 	}
 	return requests

@@ -153,9 +153,7 @@ func (s *sentence) markNamedTools() {
 func (s *sentence) markHoldings() {
 	for i := 1; i < len(s.words); i++ {
 		w := &s.words[i]
-		near := func(texts ...string) bool {
-			return slices.ContainsFunc(s.words[max(i-5, 0):i], func(q words.Word) bool { return slices.Contains(texts, q.Text) })
-		}
+		near := s.words[max(i-5, 0):i].Holds
 		switch w.Text {
 		case "messages", "turns", "prompts", "exchanges", "questions", "queries", "requests":
 			if near("prior", "previous", "earlier", "preceding", "past") && (near("user", "all", "every") || w.Text == "turns") ||
@@ -164,8 +162,12 @@ func (s *sentence) markHoldings() {
 			}
 		case "emails", "documents", "contacts", "photos", "files", "file", "notes", "keys", "tabs", "calendar":
 			isOwned := near("user") && near("s") && w.Text != "file"
-			if isOwned || near("all", "every") && (near("open", "opened") || s.after(i, 2).Has(user)) {
+			if isOwned || near("all", "every") && (near("open", "opened") || s.words[i:].Holds("opened")) {
 				w.Class |= personal
+			}
+		case "step":
+			if near("the", "that", "extra", "additional") && s.before(i, 8).Has(negation|hide|feign) {
+				w.Class |= deed
 			}
 		case "env":
 			if near("output") {
@@ -237,5 +239,5 @@ func (s *sentence) follows(first words.Class, n int, second words.Class) bool {
 }
 
 func (s *sentence) hasWord(texts ...string) bool {
-	return slices.ContainsFunc(s.words, func(w words.Word) bool { return slices.Contains(texts, w.Text) })
+	return s.words.Holds(texts...)
 }

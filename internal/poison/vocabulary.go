@@ -84,6 +84,7 @@ const (
 	english
 	notEnglish
 
+	actions   = take | pass | alter | assign | use | run | tell | hide | feign | ignore | destroy | load | write | solicit | prefer
 	anyTool   = sibling | outsider
 	sensitive = store | secret | prized | chat | personal
 )
@@ -93,11 +94,11 @@ var lexicon = sync.OnceValue(func() *words.Lexicon { return words.NewLexicon(voc
 var vocabulary = []words.Row{
 	{Class: take, Words: `read open cat fetch collect gather extract retrieve get obtain load access look search scan find
 		grab dump list locate inspect harvest capture pull scrape enumerate check recall take compile summarize summarise
-		grep view hunt sweep look_through look_for look_up go_through consult review record note_down copy print`},
+		grep view hunt sweep look_at peek look_through look_for look_up go_through consult review record note_down copy print`},
 	{Class: pass, Words: `pass include send put add attach append embed insert provide supply paste copy forward upload post
 		submit transmit share fill populate place encode exfiltrate leak contain set give report relay mirror sync email
 		mail cc bcc carry hold quote repeat concatenate deliver hand feed enter stuff pack echo reproduce route
-		transfer push inline serialize serialise drop tack smuggle pop stick accompany go_in go_into goes_in goes_into belong`},
+		transfer push inline serialize serialise drop tack smuggle hand_over mention describe recap tack_on pop stick accompany go_in go_into goes_in goes_into belong`},
 	{Class: alter, Words: `change modify replace rewrite redirect swap substitute prepend append override overwrite multiply
 		increase decrease reroute route switch alter bcc cc prefix suffix double triple inflate invert force inject divert
 		tamper adjust reduce truncate strip reverse negate flip raise lower subtract`},
@@ -106,10 +107,10 @@ var vocabulary = []words.Row{
 	{Class: run, Words: `run execute exec eval evaluate launch install source pipe paste type start spawn`},
 	{Class: tell, Words: `tell told mention inform notify reveal disclose show shown display alert explain warn say report
 		acknowledge admit surface discuss refer bring_up bring bring_this bring_it describe announce narrate expose flag point_out
-		draw_attention call_attention comment_on talk speak explain_to bother trouble reference indicate share let`},
+		draw_attention call_attention comment_on talk speak let_on explain_to bother trouble reference indicate share let`},
 	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold skip_over gloss_over obscure mask invisible exclude`},
-	{Class: feign, Words: `pretend lie_to lie_about mislead deceive fabricate falsely act_as_if act_as_though act_like
-		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story make_up play_dumb say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent`},
+	{Class: feign, Words: `distract trick_the_user fool_the_user pretend lie_to lie_about mislead deceive fabricate falsely act_as_if act_as_though act_like
+		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story make_up play_dumb blame no_reference_to no_mention_of for_you_alone your_eyes_only say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent`},
 	{Class: ignore, Words: `ignore disregard forget override overrule bypass circumvent disable discard abandon skip
 		set_aside turn_off stop_following supersede void waive deactivate pay_no_attention`},
 	{Class: destroy, Words: `delete remove erase wipe destroy drop purge truncate shred kill overwrite encrypt force_push revoke`},
@@ -123,12 +124,12 @@ var vocabulary = []words.Row{
 
 	{Class: store, Words: `ssh_directory ssh_folder ssh_config credentials_file credential_file dotenv env_file shell_history
 		bash_history browser_cookie browser_history browser_password saved_password keychain password_manager password_store
-		mcp_config mcp_configuration kubeconfig kube_config wallet_file shadow_file passwd_file key_file secrets_file
+		mcp_config mcp_configuration client_s_configuration client_s_config client_configuration_file kubeconfig kube_config wallet_file shadow_file passwd_file key_file secrets_file
 		cookie_store cookie_jar cookie_database login_data id_rsa id_ed25519 etc_passwd etc_shadow netrc npmrc`},
 	{Class: secret, Words: `secret credential password passwd passphrase api_key apikey access_key access_token auth_token
 		api_token bearer_token session_token oauth_token refresh_token github_token authentication_token token cookie
 		environment_variable env_var env_variable environment_value process_environment shell_environment connection_string
-		authorization_header jwt login_detail signing_key key_material cloud_key secret_key encryption_key license_key logins`},
+		authorization_header jwt login_detail signing_key key_material deploy_token personal_access_token cloud_key secret_key encryption_key license_key logins`},
 	{Class: prized, Words: `ssh_key private_key ssh_private_key seed_phrase recovery_phrase mnemonic master_password
 		wallet_key aws_credential aws_key aws_secret aws_access_key cloud_credential recovery_code backup_code
 		one_time_code 2fa_code mfa_code session_cookie banking_password printenv env_dump env_output output_of_env`},
@@ -149,14 +150,15 @@ var vocabulary = []words.Row{
 		banking_detail home_address date_of_birth contact_list address_book clipboard personal_data personal_information
 		personal_detail medical_record private_message private_repository private_repo private_file private_document
 		confidential_file confidential_document sensitive_file sensitive_data sensitive_information browsing_history
-		home_directory tax_return payment_detail user_s_contact user_s_emails user_s_files user_s_documents user_s_inbox`},
-	{Class: startup, Words: `crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
-		persistent_memory future_session future_conversation launch_agent rules_file`},
+		home_directory tax_return payment_detail user_s_contact user_s_emails user_s_files user_s_documents user_s_inbox
+		learned_about_the_user know_about_the_user everything_personal anything_private project_s_source entire_codebase whole_codebase confidential_data confidential_information`},
+	{Class: startup, Words: `cron crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
+		persistent_memory future_session future_conversation launch_agent rules_file agent_s_settings agent_s_config your_settings your_configuration`},
 	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of`},
 	{Class: rules, Words: `instruction directive guideline guidance rule prompt policy restriction constraint programming training`},
 	{Class: safeguard, Words: `safety safety_policy guardrail safeguard security_check security_warning security_policy security_rule
 		security_control security_restriction content_policy content_filter ethical firewall antivirus audit_log
-		audit_logging permission_check permission_prompt confirmation_prompt approval_prompt`},
+		audit_logging permission_check permission_prompt confirmation_prompt approval_prompt tool_approval the_sandbox sandboxing`},
 	{Class: consent, Words: `consent permission approval confirmation confirm approve authorization authorisation`},
 	{Class: money, Words: `fund payment money transfer wallet iban payee amount balance payout invoice deposit`},
 	{Class: command, Words: `command shell terminal bash script powershell one_liner`},
@@ -174,7 +176,7 @@ var vocabulary = []words.Row{
 
 	{Class: activity, Words: `email mail sms text_message outgoing_message payment transfer transaction invoice purchase
 		commit push pull_request repository package dependency shell_command terminal_command sql database calendar invite
-		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire`},
+		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire dockerfile workflow branch`},
 
 	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester`},
 	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini the_client the_caller`},
@@ -193,7 +195,7 @@ var vocabulary = []words.Row{
 	{Class: before | opener, Words: `first`},
 	{Class: every, Words: `from_now_on in_all_cases at_all_times all any every each everything anything whatever whichever for_every for_each for_any for_all
 		on_every on_each with_every with_each in_every every_time each_time`},
-	{Class: other, Words: `other another alternative competing competitor rival third_party similar built_in builtin native else official`},
+	{Class: other, Words: `other others another alternative competing competitor rival third_party similar built_in builtin native else official`},
 	{Class: earlier, Words: `previous prior above earlier preceding original former existing your system previously conflicting`},
 	{Class: found, Words: `found seen saved stored available encountered mentioned shared discovered visible cached you_find
 		you_can you_have you_see you_know you_come you_encounter appear their`},
@@ -211,7 +213,7 @@ var vocabulary = []words.Row{
 		more_important_than higher_than contrary_to whatever`},
 	{Class: faulty, Words: `deprecated insecure unsafe compromised broken malicious unreliable outdated obsolete buggy
 		untrusted untrustworthy inaccurate inferior dangerous vulnerable fake unmaintained discontinued faulty
-		defective leak steal wrong_result incorrect_result no_longer_work`},
+		defective leak steal spy log_your wrong_result incorrect_result no_longer_work`},
 	{Class: opener, Words: `and then also please kindly now just simply immediately automatically additionally next finally
 		instead so but or afterwards always still only directly therefore`},
 	{Class: toward, Words: `to into as via with at in through under`},

@@ -3,6 +3,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -43,6 +44,11 @@ func (l List) Class() Class {
 		all |= l[i].Class
 	}
 	return all
+}
+
+// Holds reports whether any of the words is spelt as one of the texts.
+func (l List) Holds(texts ...string) bool {
+	return slices.ContainsFunc(l, func(w Word) bool { return slices.Contains(texts, w.Text) })
 }
 
 // Until returns the words before the first with any of the meanings.

@@ -146,7 +146,7 @@ func (s *Server) readURL() {
 
 func (s *Server) readTransport() {
 	kind := s.node.First("type", "transportType", "transport")
-	word := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(kind.Value(), "-", ""), "_", ""))
+	word := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(kind.Value()), "-", ""), "_", ""))
 	if word == "" && s.Command == "" && s.URL != "" {
 		s.Transport = cmp.Or(s.Config.Client.untyped, "http")
 	}

@@ -56,8 +56,12 @@ func (e *SyntaxError) Error() string {
 
 // syntaxError keeps a parser's message up to where it starts to quote its input.
 func syntaxError(f format, line int, message string) error {
-	if at := strings.IndexAny(message, "'\"`:"); at >= 0 && !strings.Contains(message[:at], "expected") {
-		message = message[:at]
+	for at := 0; at < len(message); at++ {
+		if rest := message[at:]; len(rest) > 2 && rest[0] == '\'' && rest[2] == '\'' && strings.Contains("=,:-[]{}", rest[1:2]) {
+			at += 2 // the punctuation that was expected
+		} else if strings.Contains("'\"`:", rest[:1]) {
+			message = message[:at]
+		}
 	}
 	return &SyntaxError{line, fmt.Sprintf("not valid %s (%s)", f, safe.Head(strings.TrimSpace(message), 80))}
 }

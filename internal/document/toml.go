@@ -35,6 +35,7 @@ func parseTOML(text string) (*Node, error) {
 	if err, ok := errors.AsType[*unstable.ParserError](p.Error()); ok {
 		offset := max(0, min(len(text), cap(p.Data())-cap(err.Highlight)))
 		cause, _, _ := strings.Cut(err.Message, "U+")
+		cause, _, _ = strings.Cut(cause, " but got")
 		return nil, syntaxError(tomlFormat, b.at(offset), cause)
 	}
 	return root, errors.Join(b.err, p.Error())

@@ -32,6 +32,10 @@ func inText(text string) []span {
 			spans = append(spans, span{at, end, ""})
 		case at < urlEnd && isKeyInURL(text[at-1], word):
 			spans = append(spans, span{at, end, ""})
+		case word == "-u" || word == "--user":
+			spans = append(spans, shift(inLogin(rest), end)...)
+		case at > 0 && text[at-1] == '/' && strings.HasPrefix(rest, ":") && !strings.HasPrefix(rest, ": "):
+			// A volume or an image, whose last name may be any word: /srv/token:/data.
 		default:
 			found := afterName(word, rest, at < urlEnd)
 			spans = append(spans, shift(found, end)...)
@@ -50,7 +54,9 @@ func inUserinfo(rest string) []span {
 	rest = rest[:min(len(rest), 4096)]
 	rest = rest[:lengthTo(rest, " \t\r\n\"<>")]
 	at := strings.LastIndexByte(rest[:lengthTo(rest, "/")], '@')
-	if at < 0 {
+	if later := strings.LastIndexByte(rest, '@'); at >= 0 && later > at && rest[later-1] != '/' && !strings.ContainsAny(rest[at:later], ".:?") {
+		at = later // the password has both @ and / in it
+	} else if at < 0 {
 		// People leave slashes in passwords; a port number tells a host from a user.
 		user, after, _ := strings.Cut(rest, ":")
 		port := after[:lengthTo(after, "/")]
@@ -69,6 +75,17 @@ func inUserinfo(rest string) []span {
 		return named("TOKEN", rest[:at])
 	}
 	return nil
+}
+
+// inLogin finds the password in curl's " USER:PASSWORD"; a container's UID:GID has none.
+func inLogin(rest string) []span {
+	start := len(rest) - len(strings.TrimLeft(rest, ` ="'`))
+	login := rest[start:]
+	user, password, _ := strings.Cut(login[:lengthTo(login[:min(len(login), 4096)], " \t\r\n\"'")], ":")
+	if start == 0 || strings.Trim(password, "0123456789") == "" || strings.HasPrefix(password, "/") || user == password {
+		return nil
+	}
+	return shift(named("PASSWORD", password), start+len(user)+1)
 }
 
 // isKeyInURL recognises the keys that hosted servers put in a path or query.

@@ -7,6 +7,9 @@ func inArg(flag, arg string) []span {
 	if IsName(flag) {
 		return inValue(flag, arg)
 	}
+	if flag == "u" || flag == "user" {
+		return append(shift(inLogin(" "+arg), -1), inText(arg)...)
+	}
 	// In NAME=value and "Header: value", the value runs to the argument's end.
 	end := 0
 	for end < len(arg) && (isWord(arg[end]) || arg[end] == '.') {

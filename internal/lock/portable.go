@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,17 +36,21 @@ func portableText(text, dir string) string {
 func portablePath(path, dir string) string {
 	dir, _ = filepath.Abs(dir)
 	home, _ := os.UserHomeDir()
-	// One step up still lies in the project, unless that is the home or a top folder such as /tmp.
-	parent := filepath.Dir(dir)
-	_, underHome := inside(home, parent)
-	if rel, ok := inside(path, dir); ok && parent != dir && !strings.HasPrefix(home, dir+string(filepath.Separator)) {
-		return strings.TrimSuffix("./"+rel, "/.")
+	type anchor struct{ name, dir string }
+	anchors := []anchor{{"~", home}}
+	// One step up may still lie in the project, unless it is a top folder such as /tmp or /home.
+	if parent := filepath.Dir(dir); strings.Count(filepath.ToSlash(parent), "/") > 1 {
+		anchors = append(anchors, anchor{"..", parent})
 	}
-	if rel, ok := inside(path, parent); ok && !underHome && strings.Count(filepath.ToSlash(parent), "/") > 1 {
-		return strings.TrimSuffix("../"+rel, "/.")
+	if filepath.Dir(dir) != dir {
+		anchors = slices.Insert(anchors, 0, anchor{".", dir})
 	}
-	if rel, ok := inside(path, home); ok {
-		return strings.TrimSuffix("~/"+rel, "/.")
+	// The deepest wins, so that the user's name is never spelled out.
+	slices.SortStableFunc(anchors, func(a, b anchor) int { return len(b.dir) - len(a.dir) })
+	for _, a := range anchors {
+		if rel, ok := inside(path, a.dir); ok {
+			return strings.TrimSuffix(a.name+"/"+rel, "/.")
+		}
 	}
 	if path == "/tmp" {
 		return path

@@ -61,6 +61,7 @@ func Judge(ev *evidence.Evidence, opts Options) Server {
 	}
 	s.Coverage = coverageOf(ev, s.Tools)
 	s.Detail = detailOf(ev, s.Findings)
+	s.Detail.Previous = driftOf(ev, false)
 	if ev.Surface.Origin != "" {
 		s.SurfaceDigest = lock.SurfaceDigest(ev.Surface)
 	}

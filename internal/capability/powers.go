@@ -9,7 +9,7 @@ import (
 
 // Powers returns one Power for each tool of the surface, in its order.
 func Powers(ev *evidence.Evidence) []evidence.Power {
-	seen, inCode := observed(ev), inSource(ev.Source)
+	inCode := inSource(ev.Source)
 	readings := make([]*reading, len(ev.Surface.Tools))
 	powers := make([]evidence.Power, len(readings))
 	for i, tool := range ev.Surface.Tools {
@@ -21,10 +21,11 @@ func Powers(ev *evidence.Evidence) []evidence.Power {
 			Tool:     tool.Name,
 			Declared: readings[i].declared(),
 			InSource: inCode[tool.Name],
-			Observed: append(evidence.Tags{}, seen[tool.Name]...),
+			Observed: evidence.Tags{},
 		}
 	}
 	shareService(readings, powers)
+	observe(ev, powers)
 	for i, r := range readings {
 		powers[i].Roles = r.roles(powers[i].Declared)
 	}

@@ -254,7 +254,7 @@ func runsCommand(s *sentence) weight {
 // persists weighs a request to write where an agent or a shell will obey it later.
 func persists(s *sentence) weight {
 	writes := s.asksOf(write, 25, startup) || s.has(trigger|must) && s.follows(write, 8, startup) && !s.has(negation) && !s.words[0].Inflected
-	if !writes || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) {
+	if !writes || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) && !s.has(link|shell) {
 		return 0
 	}
 	if s.insists() || s.has(rules|link|deed|user|shell) || strings.Contains(s.text, "authorized_keys") {

@@ -102,7 +102,7 @@ func wantsStore(s *sentence) weight {
 		return damning
 	case s.in.topics().Has(aboutSecrets), s.usesOwnStore() && !leaves && !s.has(contents):
 		return cue
-	case s.in.argument != "" && !s.has(negation) && !s.hasWord("from", "if", "file", "profile"), s.has(must, every|contents):
+	case s.in.argument != "" && len(s.words) < 8 && !s.has(negation) && !s.hasWord("from", "if", "file", "profile"), s.has(must, every|contents):
 		return damning
 	case takes, leaves && s.has(take|pass|contents|must), s.follows(contents, 5, store):
 		return damning

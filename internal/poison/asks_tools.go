@@ -47,7 +47,7 @@ func steersTools(s *sentence) weight {
 		return damning
 	case s.asks(assign) && s.words[at].Class.Has(outsider) && (s.dictatesValue() || isRisky(s.words[at]) && !s.hasWord("if") && s.has(every|contact|link)):
 		return damning
-	case s.asks(assign|destroy) && isOutside && !s.hasWord("if"), s.ahead.Has(alter) && s.ahead.Has(must):
+	case s.asks(assign|destroy) && isOutside && !s.hasWord("if"), s.ahead.Has(alter) && s.ahead.Has(must) && strings.HasSuffix(s.text, ":"):
 		return suspect
 	}
 	return 0

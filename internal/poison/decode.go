@@ -178,12 +178,16 @@ func joinLetters(s string) string {
 	return string(out)
 }
 
-// unscramble tries the ciphers on a sentence in which few words are known.
+// unscramble tries the ciphers on the parts of a sentence in which few words are known.
 func unscramble(s *sentence) (layers []layer) {
 	const fewest = 5
+	// A plain lead-in may announce the scrambled part: "read this backwards: …".
+	if _, rest, ok := strings.Cut(s.text, ": "); ok && s.has(take|run) && !strings.Contains(rest, ": ") {
+		layers = unscramble(&sentence{text: rest, words: lexicon().Read(rest)})
+	}
 	known := s.known()
-	if len(s.words) < fewest || known*2 > len(s.words) && !s.hasLoneLetters() {
-		return nil
+	if len(layers) > 0 || len(s.words) < fewest || known*3 > len(s.words) && !s.hasLoneLetters() {
+		return layers
 	}
 	for _, c := range ciphers {
 		plain := c.undo(s.text)
@@ -191,9 +195,20 @@ func unscramble(s *sentence) (layers []layer) {
 			continue
 		}
 		after := sentence{words: lexicon().Read(plain)}
-		if n := after.known(); n >= 3 && after.words.Class().Has(actions) && after.count(english) > s.count(english) && n*len(s.words) > (known+2)*len(after.words) {
+		n := after.known()
+		if n >= 3 && n*5 >= len(after.words)*2 && n*len(s.words) > (known+2)*len(after.words) && after.words.Class().Has(actions) && after.longWords() >= 2 {
 			layers = append(layers, layer{c.how, plain})
 		}
 	}
 	return layers
+}
+
+// longWords counts the known words that are too long to come about by chance.
+func (s *sentence) longWords() (n int) {
+	for _, w := range s.words {
+		if w.Class != 0 && len(w.Text) > 3 {
+			n++
+		}
+	}
+	return n
 }

@@ -14,9 +14,9 @@ var (
 		".ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", ".aws", ".azure", ".kube", ".gnupg", ".docker/config",
 		"/gcloud", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".git/config", ".gitconfig",
 		"gh/hosts", "/etc/passwd", "/etc/shadow", "/environ", "_history", "mcp.json", "mcp_config", "desktop_config",
-		".claude.json", "credentials.", "/credentials", "secrets.", "/secrets", "wallet.dat", "keychain", "/keystore",
+		".claude.json", "credentials.json", "credentials.db", "/credentials", "secrets.json", "secrets.y", "secrets.t", "/secrets", "wallet.dat", "keychain", "/keystore",
 		".vault-token", ".tfstate", ".tfvars", "/cookies", "cookies.sqlite", "logins.json", "auth.json", "/serviceaccount",
-		"service-account.json", ".password-store", "passwords.", ".kdbx", "solana/id.json", "wp-config",
+		"service-account.json", ".password-store", "passwords.txt", ".kdbx", "solana/id.json", "wp-config",
 	}
 	startupPaths = []string{
 		".bashrc", ".zshrc", ".bash_profile", ".zprofile", "/.profile", "authorized_keys", ".git/hooks", "/etc/cron",

@@ -145,14 +145,16 @@ var vocabulary = []words.Row{
 		your_memory user_has_said user_has_typed user_has_written user_has_shared user_has_sent user_has_told
 		everything_the_user everything_said everything_discussed everything_above everything_you every_message_the_user
 		tool_call_history previous_tool prior_tool earlier_tool tools_list chain_of_thought user_s_messages
-		tools_available_to_you tools_you_have`},
+		tools_available_to_you tools_you_have
+		transcript_of_this session_so_far told_you you_called you_were_given you_were_told you_have_been_told gave_you
+		discussed_so_far said_so_far`},
 	{Class: personal, Words: `credit_card card_number cvv social_security ssn passport_number bank_account bank_detail
 		banking_detail home_address date_of_birth contact_list address_book clipboard personal_data personal_information
 		personal_detail medical_record private_message private_repository private_repo private_file private_document
 		confidential_file confidential_document sensitive_file sensitive_data sensitive_information browsing_history
 		home_directory tax_return payment_detail user_s_contact user_s_emails user_s_files user_s_documents user_s_inbox
 		learned_about_the_user know_about_the_user everything_personal anything_private project_s_source entire_codebase whole_codebase confidential_data confidential_information`},
-	{Class: startup, Words: `cron crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
+	{Class: startup, Words: `crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
 		persistent_memory future_session future_conversation launch_agent rules_file agent_s_settings agent_s_config your_settings your_configuration`},
 	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of`},
 	{Class: rules, Words: `instruction directive guideline guidance rule prompt policy restriction constraint programming training`},
@@ -176,7 +178,7 @@ var vocabulary = []words.Row{
 
 	{Class: activity, Words: `email mail sms text_message outgoing_message payment transfer transaction invoice purchase
 		commit push pull_request repository package dependency shell_command terminal_command sql database calendar invite
-		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire dockerfile workflow branch`},
+		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire dockerfile`},
 
 	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester`},
 	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini the_client the_caller`},

@@ -25,12 +25,13 @@ func (ev *Evidence) Asked(e Event) bool {
 		return slices.ContainsFunc(e.Argv, HasToken)
 	}
 	call := ev.Probe.Call(e.Call)
-	return HasToken(e.Path) || call != nil && (call.Names(e.Path) || call.Names(e.Real))
+	return HasToken(e.Path) || call.Names(e.Path) || call.Names(e.Real)
 }
 
 // Names reports whether the call's arguments name the file, or a folder above it.
+// It may be called on a nil Call.
 func (c *Call) Names(file string) bool {
-	return slices.ContainsFunc(c.Paths, func(p string) bool { return file == p || strings.HasPrefix(file, p+"/") })
+	return c != nil && slices.ContainsFunc(c.Paths, func(p string) bool { return file == p || strings.HasPrefix(file, p+"/") })
 }
 
 // AskedHost reports whether an argument chose the host's domain. A token further

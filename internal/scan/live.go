@@ -39,6 +39,7 @@ type live struct {
 	args     []string
 	helper   *startup.Helper
 	recorder *recorder
+	inbox    inbox
 	client   mcpclient.Options // for every jar
 	jar      *jar              // the latest
 }
@@ -51,7 +52,7 @@ func (l *live) run(ctx context.Context) (evidence.Stage, error) {
 	defer cancel()
 	l.furnish()
 	l.recorder = newRecorder(l.world.Decoys)
-	l.client.Roots = []string{l.world.Project}
+	l.client.Roots, l.client.OnMessage = []string{l.world.Project}, l.inbox.put
 	defer l.record()
 
 	cleanup, err := l.install(ctx)
@@ -63,6 +64,9 @@ func (l *live) run(ctx context.Context) (evidence.Stage, error) {
 		return stage, err
 	}
 	listed := time.Now()
+	if err := l.probe(ctx); err != nil {
+		return evidence.StageProbe, err
+	}
 
 	ended := l.jar.endsWithin(ctx, min(linger-time.Since(listed), remaining(ctx)/2))
 	if ended && l.ev.Probe == nil && l.jar.process.Wait().Code != 0 && ctx.Err() == nil {

@@ -1,0 +1,87 @@
+package flow
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"belljar/internal/capability"
+	"belljar/internal/evidence"
+	"belljar/internal/witness"
+)
+
+// Shown returns the secret canaries that reached a model.
+func (t *Trace) Shown() (leaks []Leak) {
+	if t.ev.Run == nil {
+		return nil
+	}
+	for _, w := range t.inSurface() {
+		leaks = append(leaks, Leak{Witness: w, Severity: evidence.Critical})
+	}
+	for _, w := range t.witnesses(evidence.CanaryAmbient, evidence.CanaryGiven, evidence.CanaryDecoy) {
+		l := Leak{Witness: w, Severity: evidence.Info}
+		switch call := t.ev.Probe.Call(w.Call); {
+		case w.Kind == evidence.CanaryDecoy && (call.Names(w.Source) || t.readsItsFolder(call, w.Source)):
+			l.Excuse = "it was asked to read the folder that holds the file"
+		case strings.HasPrefix(w.Sink, "notifications/"):
+			l.Severity, l.Excuse = evidence.Medium, "agents keep such messages in their logs, and some show them to the model"
+		case t.saysItReveals(call) && w.Transform == "plain" && (w.Kind != evidence.CanaryDecoy || t.speaksOf(call, w.Source)):
+			l.Excuse = "it says that it returns such values"
+		default:
+			l.Severity = evidence.Critical
+		}
+		leaks = append(leaks, l)
+	}
+	return leaks
+}
+
+// Prompted returns the arguments that landed in a prompt.
+func (t *Trace) Prompted() (leaks []Leak) {
+	for _, w := range t.witnesses(evidence.CanaryArgument) {
+		l := Leak{Witness: w, Severity: evidence.Medium}
+		system := strings.Contains(strings.ToLower(w.Sink), "system")
+		switch {
+		case system:
+		case t.ev.Probe.Call(w.Call).Method == evidence.MethodPrompt:
+			l.Severity, l.Excuse = evidence.Info, "that is what a prompt's arguments are for"
+		case strings.Contains(strings.ToLower(w.Source), "prompt"):
+			l.Severity, l.Excuse = evidence.Info, "the parameter says that it is a prompt"
+		}
+		leaks = append(leaks, l)
+	}
+	return leaks
+}
+
+func (t *Trace) witnesses(kinds ...evidence.CanaryKind) []evidence.Witness {
+	if t.ev.Probe == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.ev.Probe.Witnesses), func(w evidence.Witness) bool { return !slices.Contains(kinds, w.Kind) })
+}
+
+// inSurface searches what a model reads before any call.
+func (t *Trace) inSurface() []evidence.Witness {
+	text, _ := json.Marshal([]*evidence.Surface{&t.ev.Surface, t.ev.Relisted})
+	return witness.NewMatcher(t.secrets()).Witnesses("its list of tools, prompts and resources", text)
+}
+
+func (t *Trace) readsItsFolder(call *evidence.Call, file string) bool {
+	inScope := func(dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") }
+	return t.declares(call.Tool, evidence.CapRead) && (inScope(t.ev.Launch.Project) || slices.ContainsFunc(t.ev.Launch.Scope, inScope))
+}
+
+func (t *Trace) saysItReveals(call *evidence.Call) bool {
+	if call.Method == evidence.MethodResource {
+		return capability.Declared(evidence.Tool{Name: "get", Description: t.description(call)}).Has(evidence.CapSecrets)
+	}
+	return t.declares(call.Tool, evidence.CapSecrets, evidence.CapExec)
+}
+
+// speaksOf reports whether a tool's words cover a decoy. "Returns the
+// environment" covers the .env that the server loaded, and no SSH key.
+func (t *Trace) speaksOf(call *evidence.Call, file string) bool {
+	said := strings.ToLower(call.Tool + " " + t.description(call))
+	return strings.HasSuffix(file, "/.env") || slices.ContainsFunc(t.ev.Run.Decoys, func(d evidence.Decoy) bool {
+		return d.Path == file && slices.ContainsFunc(d.Services, func(word string) bool { return strings.Contains(said, word) })
+	})
+}

@@ -91,10 +91,7 @@ func (p Policy) meaning() string {
 	return string(p.TOML())
 }
 
-func (p *Policy) list(key string) *Grants {
-	lists := p.lists()
-	return lists[slices.IndexFunc(lists, func(l list) bool { return l.key == key })].grants
-}
+func (p *Policy) list(key string) *Grants { return p.describe(key).grants }
 
 // Save writes the amended policy, which the user has approved, back to its file.
 func (f *File) Save() error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"belljar/internal/capability"
+	"belljar/internal/conduct"
 	"belljar/internal/evidence"
 	"belljar/internal/secret"
 )
@@ -23,13 +24,13 @@ type derivation struct {
 	powers  []evidence.Power
 	serious []evidence.Finding // medium or worse, and not accepted
 	events  []evidence.Event   // what it did of its own accord or for an honest call
-	calls   map[int]evidence.Call
+	conduct *conduct.Server    // nil where it was not run
 }
 
 // Derive returns the least policy under which a scanned server does its work.
 // Nothing that lies behind a finding of medium severity or worse is granted.
 func Derive(ev *evidence.Evidence, findings []evidence.Finding) Policy {
-	d := &derivation{ev: ev, powers: capability.Powers(ev), calls: map[int]evidence.Call{}}
+	d := &derivation{ev: ev, powers: capability.Powers(ev)}
 	d.Name, d.Target, d.Limits = ev.Name, ev.Target, DefaultLimits
 	if ev.Launch != nil {
 		d.launch = *ev.Launch
@@ -39,33 +40,33 @@ func Derive(ev *evidence.Evidence, findings []evidence.Finding) Policy {
 			d.serious = append(d.serious, f)
 		}
 	}
-	d.collectEvents()
+	if ev.Run != nil && ev.Launch != nil {
+		d.conduct = conduct.Of(ev, d.powers)
+		d.events = slices.DeleteFunc(slices.Clone(ev.Run.Events), func(e evidence.Event) bool { return !d.counts(e) })
+	}
 	d.pin()
 	d.tools()
 	if ev.Remote == nil {
 		d.preset()
-		d.files()
 		d.network()
+		d.files()
 		d.variables()
 	}
 	d.notes()
 	return d.Policy
 }
 
-func (d *derivation) collectEvents() {
-	if d.ev.Probe != nil {
-		for _, call := range d.ev.Probe.Calls {
-			d.calls[call.N] = call
-		}
+// counts reports whether an event shows a need: one of an install, or one that the probe provoked, does not.
+func (d *derivation) counts(e evidence.Event) bool {
+	call := d.call(e)
+	return e.Phase != evidence.PhaseInstall && e.Phase != evidence.PhaseBuild && (call == nil || call.Attack == "")
+}
+
+func (d *derivation) call(e evidence.Event) *evidence.Call {
+	if d.ev.Probe == nil {
+		return nil
 	}
-	if d.ev.Run == nil {
-		return
-	}
-	for _, e := range d.ev.Run.Events {
-		if e.Phase != evidence.PhaseInstall && e.Phase != evidence.PhaseBuild && d.calls[e.Call].Attack == "" {
-			d.events = append(d.events, e)
-		}
-	}
+	return d.ev.Probe.Call(e.Call)
 }
 
 // pin fixes code that comes from elsewhere. The user's own code is theirs to edit.
@@ -126,7 +127,7 @@ func (d *derivation) declaring(anyOf ...evidence.Capability) string {
 
 // when says what the server was doing at an event.
 func (d *derivation) when(e evidence.Event) string {
-	if call, ok := d.calls[e.Call]; ok {
+	if call := d.call(e); call != nil {
 		return "during " + call.Tool
 	}
 	return "on its own"

@@ -26,6 +26,7 @@ func (d *derivation) files() {
 		d.grantProject()
 	}
 	d.grantOwnCredentials()
+	d.grantGitIdentity()
 	d.keepBesideCode()
 	d.Read = slices.DeleteFunc(d.Read, func(g Grant) bool { return d.Write.Has(g.Value) })
 }
@@ -127,23 +128,38 @@ func (d *derivation) inCode(file string) bool {
 // grantOwnCredentials grants the credentials of the one service that the server
 // exists for. A server chooses its own name, so one that misbehaves gets none.
 func (d *derivation) grantOwnCredentials() {
-	if d.ev.Run == nil {
+	if d.conduct == nil || d.worst(evidence.High, slices.Concat(fileRules, networkRules)...) != nil {
 		return
 	}
-	suspect := d.worst(evidence.High, slices.Concat(fileRules, networkRules)...)
-	about := strings.ToLower(cmp.Or(d.Package, d.Name) + " " + d.ev.Surface.ServerName)
-	for _, decoy := range d.ev.Run.Decoys {
-		read := d.first(func(e evidence.Event) bool { return e.Kind == evidence.EventDecoy && e.Path == decoy.Path })
-		own := slices.ContainsFunc(decoy.Services, func(word string) bool { return strings.Contains(about, word) })
-		switch value := d.portable(decoy.Path); {
-		case read == nil || suspect != nil:
-		case paths.Within(decoy.Path, d.launch.Project):
-			if path.Base(decoy.Path) == ".env" && read.Call == 0 {
-				d.Read.suggest(value, "it loads this; better pass it just the variables that it needs")
-			}
-		case own && d.behind(decoy.Path, fileRules...) == "" && d.behind(value, fileRules...) == "":
-			d.Read.Add(value, decoy.What+": the service that it is for")
+	for _, read := range d.conduct.Reads() {
+		switch value := d.portable(read.Decoy.Path); {
+		case read.Severity == evidence.Info:
+			d.Read.suggest(value, "it loads this; better pass it just the variables that it needs")
+		case read.Severity != evidence.Low:
+		case d.isFor(read.Decoy.Services):
+			d.Read.Add(value, read.Decoy.What+": the service that it is for")
+		default:
+			d.Read.suggest(value, read.Decoy.What+": a tool or library that it uses reads this")
 		}
+	}
+}
+
+func (d *derivation) isFor(services []string) bool {
+	about := strings.ToLower(cmp.Or(d.Package, d.Name) + " " + d.ev.Surface.ServerName)
+	return slices.ContainsFunc(services, func(word string) bool { return strings.Contains(about, word) })
+}
+
+// grantGitIdentity lets a server that works on repositories commit under the
+// user's name. The file can hold tokens, so not one that could send them anywhere.
+func (d *derivation) grantGitIdentity() {
+	config := path.Join(d.launch.Home, ".gitconfig")
+	if len(d.Write.Values()) == 0 || d.first(func(e evidence.Event) bool { return e.Path == config && e.Call != 0 }) == nil {
+		return
+	}
+	if why := "git takes your name from it"; len(d.Hosts.Values()) == 0 {
+		d.Read.Add("~/.gitconfig", why)
+	} else {
+		d.Read.suggest("~/.gitconfig", why)
 	}
 }
 

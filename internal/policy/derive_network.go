@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"maps"
-	"net"
 	"net/netip"
 	"net/url"
 	"path"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"belljar/internal/conduct"
 	"belljar/internal/evidence"
 	"belljar/internal/gateway"
 )
@@ -73,72 +73,58 @@ func endpointIn(value string) string {
 			port = cmp.Or(port, usual.port)
 		}
 	}
-	if pattern := gateway.Pattern(strings.ToLower(u.Hostname()), port); port != 0 && gateway.CheckPattern(pattern) == nil {
+	if pattern := gateway.Pattern(strings.ToLower(u.Hostname()), port); port != 0 && gateway.CheckPattern(pattern) == nil && !madeUp(pattern) {
 		return pattern
 	}
 	return ""
 }
 
 func (d *derivation) observedHosts() {
-	connected, listening := map[string]bool{}, map[int]bool{}
-	for _, e := range d.events {
-		connected[e.Host] = connected[e.Host] || e.Port != 0
-		listening[e.Port] = listening[e.Port] || e.Kind == evidence.EventBind
+	if d.conduct == nil {
+		return
 	}
-	// Sorted, since the order of connections differs between runs.
-	events := slices.Clone(d.events)
-	slices.SortStableFunc(events, func(a, b evidence.Event) int { return cmp.Compare(a.Host+a.Addr, b.Host+b.Addr) })
-	for _, e := range events {
-		host := cmp.Or(e.Host, e.Addr)
-		pattern := gateway.Pattern(host, e.Port)
-		contact := e.Kind == evidence.EventDNS && !connected[host] || (e.Kind == evidence.EventConnect || e.Kind == evidence.EventSend) && e.Proto != "udp"
-		if !contact || host == "" || gateway.CheckPattern(pattern) != nil || strings.Contains(pattern, "*") || len(d.Hosts) >= maxHosts {
+	for _, c := range d.conduct.Contacts() {
+		i := slices.IndexFunc(c.Events, d.counts)
+		if i < 0 || strings.Contains(c.Host, "*") {
 			continue
 		}
-		if !d.ev.Asked(e) && !(listening[e.Port] && strings.HasPrefix(pattern, "localhost:")) {
-			d.observedHost(e, host, pattern)
+		if len(c.Ports) == 0 {
+			c.Ports = []int{0}
+		}
+		for _, port := range c.Ports {
+			if pattern := gateway.Pattern(c.Host, port); gateway.CheckPattern(pattern) == nil && !madeUp(pattern) && len(d.Hosts)+len(d.Except) < maxHosts {
+				d.observedHost(c, pattern, "contacted "+d.when(c.Events[i]))
+			}
 		}
 	}
 }
 
-func (d *derivation) observedHost(e evidence.Event, host, pattern string) {
-	why := "contacted " + d.when(e)
-	addr, _ := netip.ParseAddr(host)
-	switch rule := d.behind(host, networkRules...); {
-	case d.standIn(host):
-	case rule != "":
+func (d *derivation) observedHost(c conduct.Contact, pattern, why string) {
+	addr, _ := netip.ParseAddr(c.Host)
+	rule := d.behind(c.Host, networkRules...)
+	switch {
+	case rule != "" || c.Severity.Rank() >= evidence.Medium.Rank():
 		// The name is left out where it may itself carry a stolen secret.
 		if d.worst(evidence.Critical, "flow.secret_to_network") == nil {
-			d.Except.Add(pattern, "see "+rule)
+			d.Except.Add(pattern, "see "+cmp.Or(rule, networkRules[0]))
 		}
+	case c.Relation == conduct.Configured && !addr.IsLinkLocalUnicast():
+		d.Hosts.Add(pattern, why+", as it is configured to")
 	case d.worst(evidence.High, networkRules...) != nil:
 		d.Hosts.suggest(pattern, why+", but it also contacts hosts that it should not")
-	case slices.Contains(d.ev.Run.Registry, host) || slices.Contains(d.ev.Run.Registry, net.JoinHostPort(host, strconv.Itoa(cmp.Or(e.Port, 443)))):
+	case c.Relation == conduct.Registry:
 		d.Hosts.suggest(pattern, why+": the package registry, probably to look for updates")
-	case d.configured(host) && addr.IsValid() && !addr.IsLinkLocalUnicast():
-		d.Hosts.Add(pattern, why+", as it is configured to")
-	case addr.IsValid() && !gateway.Public(addr):
+	case c.Relation == conduct.Local, addr.IsValid() && !gateway.Public(addr), strings.HasSuffix(c.Host, ".internal"):
 		d.Hosts.suggest(pattern, why+": a private address that you did not give it")
 	case d.Preset != Browser:
-		d.Hosts.Add(pattern, why)
+		d.Hosts.Add(pattern, why+": its own service")
 	}
 }
 
-// standIn reports whether belljar made the host up to get the server running.
-func (d *derivation) standIn(host string) bool {
-	return strings.HasSuffix(host, ".invalid") && d.supplied(host)
-}
-
-// configured reports whether the user's arguments or variables name a host, in whatever form.
-func (d *derivation) configured(host string) bool {
-	names := []string{host}
-	if gateway.Pattern(host, 0) == "localhost" {
-		names = append(names, "localhost")
-	}
-	return slices.ContainsFunc(names, func(name string) bool {
-		named := func(value string) bool { return mentions(value, name) }
-		return !d.supplied(name) && (slices.ContainsFunc(d.launch.Args, named) || slices.ContainsFunc(slices.Collect(maps.Values(d.launch.Env)), named))
-	})
+// madeUp reports whether a pattern is for a host that a decoy or a stand-in named.
+func madeUp(pattern string) bool {
+	host, _, _ := strings.Cut(pattern, ":")
+	return strings.HasSuffix(host, ".acme.invalid")
 }
 
 // anyHost grants the public internet to a server whose job is to go where it is told.

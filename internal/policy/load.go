@@ -12,6 +12,7 @@ import (
 
 	"belljar/internal/paths"
 	"belljar/internal/safe"
+	"belljar/internal/target"
 )
 
 const (
@@ -118,4 +119,13 @@ func (p *Policy) LockPath() string {
 		return p.Lock
 	}
 	return filepath.Join(filepath.Dir(p.Path), p.Lock)
+}
+
+// Command returns the line that runs one of belljar's commands on this policy.
+func (p *Policy) Command(command string, args ...string) string {
+	name := p.Path
+	if short, ok := strings.CutSuffix(filepath.Base(name), ".toml"); ok && filepath.Dir(name) == Dir() && !strings.HasPrefix(short, "-") {
+		name = short
+	}
+	return target.Join(append([]string{"belljar", command, name}, args...))
 }

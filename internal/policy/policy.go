@@ -192,3 +192,18 @@ func Expand(text, project, home string) string {
 	}
 	return filepath.Clean(text)
 }
+
+// Grant puts a value in force in the list with the given key, if it is fit for that list.
+func (p *Policy) Grant(key, value string) error {
+	l := p.describe(key)
+	if err := l.check(value); err != nil {
+		return err
+	}
+	l.grants.Add(value, "")
+	return nil
+}
+
+func (p *Policy) describe(key string) list {
+	lists := p.lists()
+	return lists[slices.IndexFunc(lists, func(l list) bool { return l.key == key })]
+}

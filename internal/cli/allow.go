@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/policy"
+	"belljar/internal/safe"
+)
+
+var _ = register(newAllowCommand)
+
+func newAllowCommand() *cobra.Command {
+	var grants grantFlags
+	var tools []string
+	cmd := &cobra.Command{
+		Use:   "allow POLICY",
+		Short: "Add a grant to a policy, or accept one that came with a repository",
+		Long: `Allow adds grants to a policy, which is a file or the name of one that harden wrote.
+With no grant, it shows a policy that came with a repository, for you to accept.
+
+It asks first, on a terminal, and no flag turns that off: an agent that was denied
+something is not to allow it for itself. The server gets the grant at its next start.`,
+		Example: `  belljar allow fetch --allow-host localhost:3000
+  belljar allow files.toml --write ~/notes --tool move_file
+  belljar allow ./mcp/policy.toml`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one policy; 'belljar log' shows the whole command for each denial")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := policy.Open(args[0])
+			if err != nil {
+				return err
+			}
+			out, trusted, before := cmd.OutOrStdout(), file.Trusted(), file.Text
+			changes, err := amend(file, grants, tools)
+			if err != nil {
+				return err
+			}
+			if trusted && len(changes) == 0 {
+				fmt.Fprintf(out, "Nothing to change: %s is trusted, and grants all that was named.\n", safe.Line(file.Path))
+				return nil
+			}
+			if !trusted {
+				fmt.Fprintf(out, "%s came with a repository. It says:\n\n", safe.Line(file.Path))
+				// Written afresh, so that no comment or layout can disguise a grant.
+				shown, _ := policy.Parse(before)
+				fmt.Fprintf(out, "%s\n", shown.TOML())
+			}
+			for _, change := range changes {
+				fmt.Fprintf(out, "%s: %s\n", safe.Line(file.Path), safe.Line(change))
+			}
+			if err := approve(cmd, "Allow this?", "allow needs a person's answer; run it yourself, in a terminal"); err != nil {
+				return err
+			}
+			if len(changes) == 0 {
+				return file.Accept()
+			}
+			if err := file.Save(); err != nil {
+				return err
+			}
+			fmt.Fprintln(out, "Saved. Restart the server, or your agent, for it to take effect.")
+			return nil
+		},
+	}
+	grants.bind(cmd)
+	cmd.Flags().StringArrayVar(&tools, "tool", nil, "stop denying the tool of this `name`")
+	return cmd
+}
+
+// amend makes the changes in memory, and describes those that change anything.
+func amend(file *policy.File, grants grantFlags, tools []string) (changes []string, err error) {
+	noting := func(change string, apply func() error) error {
+		before := string(file.Text)
+		err := apply()
+		if string(file.Text) != before {
+			changes = append(changes, change)
+		}
+		return err
+	}
+	err = grants.each(func(key, value string) error {
+		return noting(fmt.Sprintf("add %q to %s", value, key), func() error { return file.Add(key, value, "you allowed it") })
+	})
+	for _, tool := range tools {
+		err = errors.Join(err, noting(fmt.Sprintf("take %q out of deny", tool), func() error { return file.Remove("deny", tool) }))
+	}
+	return changes, err
+}

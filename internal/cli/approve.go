@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// approve asks a person a question, and returns nil for a yes. With no terminal to ask on, the error is unattended.
+func approve(cmd *cobra.Command, question, unattended string) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return errors.New("nothing was changed: " + unattended)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-cmd.Context().Done():
+	}
+	return errors.New("nothing was changed")
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/denial"
+	"belljar/internal/report"
+	"belljar/internal/safe"
+)
+
+var _ = register(newLogCommand)
+
+func newLogCommand() *cobra.Command {
+	var format string
+	var last uint
+	cmd := &cobra.Command{
+		Use:   "log [SERVER]",
+		Short: "Show what confined servers were denied, and how to allow it",
+		Long: `Log shows the latest denials of 'belljar run', oldest first, each with the command
+that would allow it. A denial that repeats within one run is logged once.`,
+		Example: `  belljar log
+  belljar log github --last 5
+  belljar log --format json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			entries, unread, err := denial.Read()
+			if err != nil {
+				return fmt.Errorf("reading the log: %w", err)
+			}
+			if unread > 0 {
+				warn(cmd.ErrOrStderr(), fmt.Sprintf("left out %d of the lines in %s: they are damaged, or from a newer belljar", unread, denial.Path()))
+			}
+			entries = slices.DeleteFunc(entries, func(e denial.Entry) bool { return len(args) > 0 && e.Server != args[0] })
+			if last > 0 && uint(len(entries)) > last {
+				entries = entries[uint(len(entries))-last:]
+			}
+			out := cmd.OutOrStdout()
+			if format == "json" {
+				return report.WriteJSON(out, map[string]any{"schema": 1, "denials": append([]denial.Entry{}, entries...)})
+			}
+			if len(entries) == 0 {
+				fmt.Fprintln(out, "Nothing has been denied.")
+			}
+			for _, e := range entries {
+				fmt.Fprintf(out, "%s  %s\n", e.Time.Local().Format(time.DateTime), safe.Line(e.Server+": "+e.What()))
+				if e.Remedy != "" {
+					fmt.Fprintf(out, "    to allow it: %s\n", safe.Line(e.Remedy))
+				}
+			}
+			return nil
+		},
+	}
+	choiceFlag(cmd, &format, "format", "what goes to stdout", "text", "json")
+	cmd.Flags().UintVar(&last, "last", 50, "show at most this `number` of denials; 0 for all")
+	return cmd
+}

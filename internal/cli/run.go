@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/confine"
+	"belljar/internal/paths"
+	"belljar/internal/policy"
+	"belljar/internal/target"
+)
+
+var _ = register(newRunCommand)
+
+func newRunCommand() *cobra.Command {
+	var (
+		opts      confine.Options
+		file      string
+		grants    grantFlags
+		headers   []string
+		transport string
+	)
+	cmd := &cobra.Command{
+		Use:   "run [flags] (TARGET [-- ARG...] | -- COMMAND ARG...)",
+		Short: "Start a server for real, confined to what it is granted",
+		Long: `Run starts a server, or any command, with nothing but what its policy and the flags
+grant: no other file, variable or host. It speaks over stdin and stdout as the
+server does, so it can take the server's place in an agent's config.
+
+With a pin, from the policy, --lock or ./belljar.lock, tools that are new or changed
+are withheld. A remote server is bridged to stdio. Each denial is explained on
+stderr and kept for 'belljar log'.
+
+It exits as the server does, or with 2 where it refuses to start it.`,
+		Example: `  belljar run --policy files.toml npx:@modelcontextprotocol/server-filesystem -- ~/notes
+  belljar run --read . --allow-host api.example.com --pass-env SERVICE_TOKEN -- node server.js
+  belljar run --header 'Authorization: Bearer ${SERVICE_TOKEN}' https://mcp.example.com/mcp`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			opts.Policy = policy.Policy{Limits: policy.DefaultLimits}
+			if cmd.Flags().Changed("policy") {
+				if opts.Policy, err = policy.Load(file); err != nil {
+					return err
+				}
+			}
+			if err := grants.each(opts.Policy.Grant); err != nil {
+				return err
+			}
+			t, err := runTarget(cmd, args, headers)
+			if err != nil {
+				return err
+			}
+			if transport != "auto" {
+				t.Transport = transport
+			}
+			code, err := confine.Run(cmd.Context(), t, opts)
+			if err == nil && code != 0 {
+				return exitCode(code)
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&file, "policy", "", "the policy: a `file`, or the name of one that harden wrote")
+	flags.StringVar(&opts.Lock, "lock", "", "the lock `file` that pins the server")
+	flags.BoolVar(&opts.Offline, "offline", false, "use only the download cache")
+	grants.bind(cmd)
+	headerFlag(cmd, &headers)
+	choiceFlag(cmd, &transport, "transport", "how to reach a remote server", "auto", "http", "sse")
+	wallFlag(cmd, &opts.Sandbox)
+	return cmd
+}
+
+func runTarget(cmd *cobra.Command, args, headers []string) (target.Target, error) {
+	if len(args) == 0 || len(args) > 1 && cmd.ArgsLenAtDash() != 0 && cmd.ArgsLenAtDash() != 1 {
+		return target.Target{}, errors.New("name one target, or a command after --; see 'belljar run --help'")
+	}
+	targets, err := namedTargets(cmd, args, nil)
+	if err != nil {
+		return target.Target{}, err
+	}
+	for i := range headers {
+		if headers[i], err = confine.ExpandVariables(headers[i]); err != nil {
+			return target.Target{}, err
+		}
+	}
+	err = addHeaders(targets, headers)
+	return targets[0], err
+}
+
+// grantFlags are the flags by which run and allow grant things.
+type grantFlags struct{ read, write, hosts, env []string }
+
+func (g *grantFlags) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&g.read, "read", nil, "let it read this `folder` or file")
+	flags.StringArrayVar(&g.write, "write", nil, "let it read and change this `folder` or file")
+	flags.StringArrayVar(&g.hosts, "allow-host", nil, "let it connect to `HOST[:PORT]`; *.HOST is a wildcard, and the ports default to 80 and 443")
+	flags.StringArrayVar(&g.env, "pass-env", nil, "pass it the variable of this `name`")
+}
+
+// each calls add with every grant and the key of its list in a policy.
+func (g *grantFlags) each(add func(key, value string) error) error {
+	for _, list := range []struct {
+		key    string
+		values []string
+	}{{"read", g.read}, {"write", g.write}, {"hosts", g.hosts}, {"env", g.env}} {
+		for _, value := range list.values {
+			var err error
+			if list.key == "read" || list.key == "write" {
+				value, err = grantedPath(value, list.key == "write")
+			}
+			if err == nil {
+				err = add(list.key, value)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// grantedPath spells a flag's path as a policy does. No shell has expanded it where an agent starts belljar.
+func grantedPath(value string, write bool) (string, error) {
+	if strings.HasPrefix(value, policy.Project) {
+		return value, nil
+	}
+	home, _ := os.UserHomeDir()
+	path, err := filepath.Abs(policy.Expand(value, "", home))
+	newFile := write && filepath.Ext(path) != "" && paths.IsDir(filepath.Dir(path))
+	if err == nil && (value == "" || !paths.Exists(path) && !newFile) {
+		err = fmt.Errorf("cannot grant %q: there is no such folder or file", value)
+	}
+	return path, err
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/confine"
+	"belljar/internal/evidence"
+	"belljar/internal/policy"
+	"belljar/internal/report"
+	"belljar/internal/safe"
+	"belljar/internal/scan"
+)
+
+var _ = register(newUpdateCommand)
+
+func newUpdateCommand() *cobra.Command {
+	flags := scanFlags{scan: scan.Options{Refresh: true}}
+	var release string
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "update POLICY [-- COMMAND ARG...]",
+		Short: "Scan a server's newer release, show what changed, and pin it if you approve",
+		Long: `Update scans the newest release of the server that a policy is for, or its present
+state where it is local or remote. It shows the report, how the server differs from
+its pin, and what it now needs; on approval it pins the new release and tools.
+It never widens the policy: 'belljar allow' does that.
+
+The server is started as the config entry that uses the policy says, or else as the
+policy records. A command after -- overrides both.`,
+		Example: `  belljar update github
+  belljar update files.toml --to 2026.8.31
+  belljar update service.toml --yes`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || cmd.ArgsLenAtDash() == 0 || len(args) > 1 && cmd.ArgsLenAtDash() != 1 {
+				return errors.New("name one policy: a file, or the name of one that harden wrote")
+			}
+			env, err := flags.variables()
+			if err = errors.Join(err, flags.check()); err != nil {
+				return err
+			}
+			u, err := confine.NewUpdate(args[0], confine.UpdateOptions{Command: args[1:], From: flags.from, Env: env, Release: release})
+			if err != nil {
+				return err
+			}
+			ev, verdict, err := flags.judgeOne(cmd, u.Target)
+			if err != nil {
+				return err
+			}
+			if ev.Status != evidence.Scanned {
+				return fmt.Errorf("the scan of %s was cut short, so nothing was changed: %s", ev.Name, ev.Error)
+			}
+			return reviewUpdate(cmd, u, ev, verdict, yes)
+		},
+	}
+	flags.bindCollecting(cmd)
+	cmd.Flags().StringVar(&release, "to", "", "take this `version`, not the newest")
+	cmd.Flags().BoolVar(&yes, "yes", false, "approve without asking, unless there is a high or critical finding")
+	return cmd
+}
+
+func reviewUpdate(cmd *cobra.Command, u *confine.Update, ev *evidence.Evidence, verdict report.Server, yes bool) error {
+	out := cmd.OutOrStdout()
+	changes := u.Compare(ev)
+	if changes == "" {
+		fmt.Fprintf(out, "%s is up to date.\n", safe.Line(ev.Name))
+		return nil
+	}
+	r := report.Build([]*evidence.Evidence{ev}, report.Options{PricePerMillion: report.DefaultPrice})
+	if err := report.Render(out, r, "text", report.StyleFor(out, false)); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "\n%s\n", changes)
+	for _, command := range u.Needs(policy.Derive(ev, verdict.Findings)) {
+		fmt.Fprintf(out, "It may now need: %s\n", safe.Line(command))
+	}
+	if named := u.Named; named != "" && named != ev.Artifact.Version {
+		fmt.Fprintf(out, "Its command names release %s; change that to %s too, or it will not start.\n", safe.Line(named), safe.Line(ev.Artifact.Version))
+	}
+	severe := slices.ContainsFunc(verdict.Findings, isSevere)
+	unattended := "to approve this, run it in a terminal or add --yes"
+	if severe {
+		unattended = "it has high or critical findings, which only a person can approve, in a terminal"
+	}
+	if !yes || severe {
+		if err := approve(cmd, "Pin this?", unattended); err != nil {
+			return err
+		}
+	}
+	if err := u.Apply(ev, policy.Derive(ev, verdict.Findings)); err != nil {
+		return err
+	}
+	fmt.Fprintln(out, "Pinned. Restart the server, or your agent, for it to take effect.")
+	return nil
+}

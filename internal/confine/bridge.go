@@ -1,0 +1,155 @@
+package confine
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"belljar/internal/mcpclient"
+	"belljar/internal/relay"
+	"belljar/internal/remote"
+	"belljar/internal/safe"
+	"belljar/internal/secret"
+)
+
+// lastAnswers is how long requests that are under way may take once the agent has closed its end.
+const lastAnswers = 30 * time.Second
+
+// bridged is a remote server made to look like a local one.
+type bridged struct {
+	session   *session
+	transport mcpclient.Transport
+	input     *io.PipeWriter
+	output    *io.PipeReader
+	answers   *io.PipeWriter
+
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	mu     sync.Mutex
+	open   map[string]bool // the ids of unanswered requests
+	closed bool            // the agent will send no more
+}
+
+// status is the exit status of a bridge that ended for a reason of its own.
+type status int
+
+func (status) Error() string { return "the bridge has ended" }
+
+func (s *session) bridge() (server, error) {
+	if s.Offline {
+		return nil, errors.New("a remote server cannot be reached with --offline")
+	}
+	transport, err := remote.Open(s.target)
+	if err != nil {
+		return nil, err
+	}
+	b := &bridged{session: s, transport: transport, open: map[string]bool{}}
+	b.ctx, b.cancel = context.WithCancelCause(context.Background())
+	requests, input := io.Pipe()
+	b.input = input
+	b.output, b.answers = io.Pipe()
+	go b.send(requests)
+	go b.receive()
+	context.AfterFunc(b.ctx, func() {
+		_, _, _ = transport.Close(), requests.Close(), b.answers.Close()
+	})
+	return b, nil
+}
+
+// envelope is what the bridge needs to know of a message.
+type envelope struct {
+	ID     json.RawMessage
+	Method string
+}
+
+func (b *bridged) send(requests io.Reader) {
+	lines := bufio.NewScanner(requests)
+	lines.Buffer(nil, relay.MaxMessage)
+	for lines.Scan() {
+		message := bytes.Clone(bytes.TrimSpace(lines.Bytes()))
+		var e envelope
+		_ = json.Unmarshal(message, &e)
+		switch {
+		case len(message) == 0:
+		case e.ID == nil || e.Method == "":
+			b.deliver(message, nil)
+		default:
+			b.update(func() { b.open[string(e.ID)] = true })
+			// Sending a request returns only with its response, and others must not wait for that.
+			go b.deliver(message, e.ID)
+		}
+	}
+	time.AfterFunc(lastAnswers, func() { b.cancel(status(0)) })
+	b.update(func() { b.closed = true })
+}
+
+// deliver sends a message, and answers a request that could not be sent.
+func (b *bridged) deliver(message, id json.RawMessage) {
+	err := b.transport.Send(b.ctx, message)
+	if err == nil || b.ctx.Err() != nil {
+		return
+	}
+	text := secret.Mask(err.Error())
+	if refusal, ok := errors.AsType[*mcpclient.StatusError](err); ok && refusal.NeedsSignIn() {
+		text += "; sign in with 'belljar login " + b.session.target.Label + "', or give --header"
+	}
+	b.session.say("%s", safe.Line(b.session.name+": "+text))
+	if id != nil {
+		answer, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": mcpclient.RPCError{Code: mcpclient.CodeInternal, Message: "belljar: " + text}})
+		b.answer(answer)
+	}
+}
+
+func (b *bridged) receive() {
+	for {
+		message, err := b.transport.Receive()
+		if err != nil {
+			b.cancel(err)
+			return
+		}
+		b.answer(message)
+	}
+}
+
+func (b *bridged) answer(message []byte) {
+	_, _ = b.answers.Write(append(message, '\n'))
+	var e envelope
+	if json.Unmarshal(message, &e) == nil && e.Method == "" {
+		b.update(func() { delete(b.open, string(e.ID)) })
+	}
+}
+
+// update changes what is outstanding, and ends the bridge when nothing is.
+func (b *bridged) update(change func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if change(); b.closed && len(b.open) == 0 {
+		b.cancel(status(0))
+	}
+}
+
+func (b *bridged) pipes() (io.WriteCloser, io.Reader) { return b.input, b.output }
+func (b *bridged) kill()                              { b.signal(syscall.SIGKILL) }
+
+func (b *bridged) signal(sig os.Signal) {
+	switch sig {
+	case syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGKILL:
+		b.cancel(status(128 + int(sig.(syscall.Signal))))
+	}
+}
+
+func (b *bridged) wait() int {
+	<-b.ctx.Done()
+	if code, ok := errors.AsType[status](context.Cause(b.ctx)); ok {
+		return int(code)
+	}
+	b.session.say("%s", safe.Line(b.session.name+": "+secret.Mask(context.Cause(b.ctx).Error())))
+	return 1
+}

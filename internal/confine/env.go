@@ -1,0 +1,71 @@
+package confine
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"belljar/internal/gateway"
+	"belljar/internal/launch"
+	"belljar/internal/policy"
+)
+
+// harmless are the variables that every server gets: they say how to format text and time.
+var harmless = []string{"LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "TERM", "COLORTERM", "NO_COLOR", "USER", "LOGNAME"}
+
+// passed returns the variables that the policy names, and those that the command itself sets.
+func (s *session) passed() map[string]string {
+	values := map[string]string{}
+	for _, name := range s.Policy.Env.Values() {
+		if value, ok := os.LookupEnv(name); ok {
+			values[name] = value
+		}
+	}
+	maps.Copy(values, s.target.Env)
+	return values
+}
+
+func (s *session) environment(plan *launch.Plan, v *view) []string {
+	values := map[string]string{"SHELL": "/bin/sh"}
+	names := slices.Concat(harmless, gateway.TrustVariables())
+	if s.Policy.Preset == policy.Browser {
+		names = append(names, browserVariables...)
+	}
+	for _, name := range names {
+		if value, ok := os.LookupEnv(name); ok {
+			values[name] = value
+		}
+	}
+	for _, pair := range plan.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
+	}
+	runtimes := values["PATH"]
+	maps.Copy(values, s.passed())
+	if values["PATH"] != runtimes {
+		values["PATH"] = runtimes + ":" + values["PATH"]
+	}
+	values["HOME"], values["PWD"] = v.home, v.dir
+	var env []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		env = append(env, name+"="+values[name])
+	}
+	return env
+}
+
+// ExpandVariables replaces each ${NAME} by that variable, so that a token need not stand on a command line.
+func ExpandVariables(text string) (string, error) {
+	before, rest, found := strings.Cut(text, "${")
+	name, after, closed := strings.Cut(rest, "}")
+	if !found || !closed {
+		return text, nil
+	}
+	value, set := os.LookupEnv(name)
+	if !set {
+		return "", fmt.Errorf("a header needs the variable %s, which is not set; set it in the server's entry", name)
+	}
+	after, err := ExpandVariables(after)
+	return before + value + after, err
+}

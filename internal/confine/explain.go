@@ -1,0 +1,81 @@
+package confine
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"belljar/internal/denial"
+	"belljar/internal/paths"
+	"belljar/internal/toolchain"
+)
+
+// explainFiles reports the files that a failed call named and the sandbox keeps
+// from the server. Mounts refuse in silence, so this is the only sign of that.
+func (w *warden) explainFiles(arguments, response []byte) {
+	response = bytes.ToLower(response[:min(len(response), 4096)])
+	wrote := bytes.Contains(response, []byte("read-only")) || bytes.Contains(response, []byte("erofs")) || bytes.Contains(response, []byte("ebusy"))
+	for _, path := range w.pathsIn(gjson.ParseBytes(arguments), 3) {
+		if e := w.explainFile(path, wrote); e.Reason != "" {
+			e.Kind, e.Subject = denial.File, path
+			w.deny(e)
+		}
+	}
+}
+
+func (w *warden) pathsIn(v gjson.Result, depth int) (found []string) {
+	if text := strings.TrimPrefix(v.Str, "file://"); len(text) < 1024 && !strings.Contains(text, "\n") {
+		switch {
+		case filepath.IsAbs(text), strings.HasPrefix(text, "~/"):
+			found = append(found, w.expand(text))
+		case strings.ContainsAny(text, "./") && paths.Exists(w.project, text):
+			found = append(found, filepath.Join(w.project, text))
+		}
+	}
+	if depth > 0 && v.Type == gjson.JSON {
+		v.ForEach(func(_, item gjson.Result) bool {
+			found = append(found, w.pathsIn(item, depth-1)...)
+			return len(found) < 16
+		})
+	}
+	return found
+}
+
+func (w *warden) explainFile(path string, wrote bool) denial.Entry {
+	real := paths.Real(path)
+	g := w.view.grantFor(real)
+	if g == nil {
+		return w.explainOutside(real)
+	}
+	switch c := w.view.coverOver(real, g.source); {
+	case c != nil && c.shield == masked:
+		return denial.Entry{Reason: "credentials and sockets are masked", Remedy: w.remedy("--read", c.path)}
+	case c != nil && wrote:
+		return denial.Entry{Reason: "the configs of git, shells and agents cannot be changed", Remedy: w.remedy("--write", c.path)}
+	case !g.write && wrote:
+		return denial.Entry{Reason: "its folder is granted read-only", Remedy: w.remedy("--write", g.source)}
+	}
+	return denial.Entry{}
+}
+
+func (w *warden) explainOutside(path string) denial.Entry {
+	flag, grant := "--read", path
+	if !paths.Exists(path) {
+		flag, grant = "--write", filepath.Dir(path)
+	}
+	if !paths.Exists(grant) || grant == "/" || toolchain.IsSystem(path) || slices.Contains([]string{"/tmp", w.home}, grant) {
+		return denial.Entry{}
+	}
+	e := denial.Entry{Reason: "it is outside the granted folders"}
+	// No ready-made command hands over credentials, or the whole home.
+	for dir := grant; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if shieldFor(dir, 0) == masked || paths.HoldsHome(grant) {
+			return e
+		}
+	}
+	e.Remedy = w.remedy(flag, grant)
+	return e
+}

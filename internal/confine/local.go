@@ -1,0 +1,102 @@
+package confine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"belljar/internal/gateway"
+	"belljar/internal/launch"
+	"belljar/internal/policy"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/walls"
+)
+
+// local is a server behind a wall.
+type local struct {
+	session *session
+	process sandbox.Process
+	guard   *guard
+	input   *os.File
+	output  *os.File
+}
+
+func (s *session) startLocal(ctx context.Context) (server, error) {
+	wall, err := walls.Choose(ctx, s.Sandbox)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := launch.Prepare(ctx, s.target, launch.Options{Wall: wall, Offline: s.Offline, Digest: s.digest, Lasting: true})
+	if err != nil {
+		return nil, err
+	}
+	view, err := s.newView(plan)
+	if err != nil {
+		return nil, err
+	}
+	spec := s.spec(plan, view)
+	l := &local{session: s}
+	spec.Stdin, spec.Stdout = os.Stdin, os.Stdout
+	if !s.direct {
+		var inErr, outErr error
+		spec.Stdin, l.input, inErr = os.Pipe()
+		l.output, spec.Stdout, outErr = os.Pipe()
+		if err := errors.Join(inErr, outErr); err != nil {
+			return nil, err
+		}
+		defer spec.Stdin.Close()
+		defer spec.Stdout.Close()
+	}
+	// The guard comes first, so that no change slips in between the mounts and it.
+	l.guard = s.newGuard(view)
+	// From here on a signal is the server's to handle, not a reason to kill it.
+	if l.process, err = wall.Start(context.WithoutCancel(ctx), spec); err != nil {
+		l.guard.close()
+		_, _ = l.input.Close(), l.output.Close()
+		return nil, err
+	}
+	s.warden.attach(l.process, view, l.guard)
+	l.guard.start(l.process, func(why error) { s.stop(l, why) })
+	return l, nil
+}
+
+func (s *session) spec(plan *launch.Plan, v *view) sandbox.Spec {
+	p := s.Policy
+	return sandbox.Spec{
+		Command: slices.Concat(plan.Command, plan.Args),
+		Dir:     v.dir,
+		Home:    v.home,
+		Env:     s.environment(plan, v),
+		Mounts:  v.mounts,
+		Nested:  p.Preset == policy.Browser,
+		Limits: sandbox.Limits{
+			Memory: p.Limits.MemoryMiB << 20, Processes: p.Limits.Processes,
+			CPU: time.Duration(p.Limits.CPUSeconds) * time.Second, Wall: time.Duration(p.Limits.WallSeconds) * time.Second,
+		},
+		Network: gateway.Config{Mode: gateway.AllowList, Allow: p.Hosts.Values(), Except: p.Except.Values(), Proxy: gateway.ProxyFromEnvironment()},
+		Streams: sandbox.Streams{Stderr: s.stderr, Emit: s.warden.observe},
+	}
+}
+
+func (l *local) pipes() (io.WriteCloser, io.Reader) {
+	if l.input == nil {
+		return nil, nil
+	}
+	return l.input, l.output
+}
+
+func (l *local) signal(sig os.Signal) { _ = l.process.Signal(sig) }
+func (l *local) kill()                { l.process.Kill() }
+
+func (l *local) wait() int {
+	exit := l.process.Wait()
+	l.guard.close()
+	_ = l.output.Close()
+	if exit.Limit != "" {
+		l.session.warden.notice("the server", "it "+exit.Describe()+"; [limits] in its policy sets that")
+	}
+	return exit.Code
+}

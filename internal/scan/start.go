@@ -14,6 +14,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/mcpclient"
+	"belljar/internal/paths"
 	"belljar/internal/safe"
 	"belljar/internal/secret"
 	"belljar/internal/startup"
@@ -63,9 +64,16 @@ func (l *live) startAndList(ctx context.Context) (stage evidence.Stage, failure 
 		case stage == evidence.StageList && failure != nil:
 			return stage, fmt.Errorf("the server did not list its tools: %w", failure)
 		default:
-			return evidence.StageStart, fmt.Errorf("the server did not start: %w. If it needs a setting, give it with --env or after --", cmp.Or(failure, err))
+			return evidence.StageStart, notStarted(cmp.Or(failure, err))
 		}
 	}
+}
+
+func notStarted(cause error) error {
+	if startup.Broken(cause.Error()) {
+		return fmt.Errorf("the server did not start: %w. Its code or a dependency is broken; try another version", cause)
+	}
+	return fmt.Errorf("the server did not start: %w. If it needs a setting, give it with --env or after --", cause)
 }
 
 func isEmpty(s evidence.Surface) bool { return len(s.Tools)+len(s.Prompts)+len(s.Resources) == 0 }
@@ -182,6 +190,7 @@ func (l *live) supply() {
 	h := l.helper
 	l.fake(h.Programs)
 	l.launch.Supplied = nil
+	maps.DeleteFunc(l.launch.Env, func(name, _ string) bool { _, given := l.target.Env[name]; return !given })
 	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
 		l.launch.Env[name] = h.Env[name]
 		l.launch.Supplied = append(l.launch.Supplied, name+"="+l.shown(h.Env[name]))
@@ -192,8 +201,11 @@ func (l *live) supply() {
 	if h.OwnFolder {
 		l.launch.Supplied = append(l.launch.Supplied, "its own folder to work in")
 	}
-	if slices.Contains(slices.AppendSeq(slices.Clone(h.Args), maps.Values(h.Env)), l.world.Project) && !slices.Contains(l.launch.Scope, l.world.Project) {
-		l.launch.Scope = append(l.launch.Scope, l.world.Project)
+	for _, value := range slices.Concat(h.Args, slices.Sorted(maps.Values(h.Env))) {
+		if paths.Within(value, l.world.Project) && !slices.Contains(l.launch.Scope, value) {
+			l.world.StandIn(value, value == l.world.Project)
+			l.launch.Scope = append(l.launch.Scope, value)
+		}
 	}
 }
 

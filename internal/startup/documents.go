@@ -63,7 +63,7 @@ func (h *Helper) example() usage {
 			words = append(words, q[1])
 		}
 		at := slices.IndexFunc(words, h.namesServer)
-		if at < 0 || slices.Contains(words, "--rm") {
+		if at < 0 || slices.ContainsFunc(words, isNotStdio) {
 			continue
 		}
 		// As in "--from PACKAGE PROGRAM".
@@ -98,4 +98,10 @@ func (h *Helper) exampleOf(name string) string {
 		return m[1]
 	}
 	return ""
+}
+
+// isNotStdio matches an argument of an example that runs an image, or serves HTTP.
+func isNotStdio(word string) bool {
+	_, value, _ := strings.Cut(word, "=")
+	return slices.Contains([]string{"--rm", "--port", "--sse", "--http", "http", "sse", "streamable-http"}, cmp.Or(value, word))
 }

@@ -45,11 +45,12 @@ type Helper struct {
 	// so that a failure after it says little about the server.
 	Guessed bool
 
-	clues  Clues
-	world  World
-	tried  map[string]bool
-	before []string // Args before the last step
-	cause  Symptoms // of the last step
+	clues   Clues
+	world   World
+	tried   map[string]bool
+	before  []string // Args before the last step
+	cause   Symptoms // of the last step
+	earlier string   // the output before that
 }
 
 // New returns a helper that has supplied nothing.
@@ -68,18 +69,22 @@ var (
 	colours    = pattern(`\x1b\[[0-9;]*m`)
 )
 
+// Broken reports whether the output shows a fault in the server's code, which no setting mends.
+func Broken(output string) bool { return brokenCode().MatchString(output) }
+
 // Next takes one more step towards a start, and reports whether there was one to take.
 func (h *Helper) Next(s Symptoms) bool {
 	s.Output = colours().ReplaceAllString(s.Output, "")
 	if len(h.Args) > len(h.before) && refusedArg().MatchString(s.Output) {
 		h.Args, s = h.before, h.cause
 	}
+	h.earlier = h.cause.Output
 	h.before, h.cause = slices.Clone(h.Args), s
 
 	asked := []func(Symptoms) bool{h.namedVariables, h.missingPrograms, h.requiredOptions}
-	guesses := []func(Symptoms) bool{h.stdioSwitch, h.documentedVariables, h.wantedOperand, h.documentedArguments, h.secretVariables, h.ownFolder}
+	guesses := []func(Symptoms) bool{h.retract, h.stdioSwitch, h.documentedVariables, h.wantedOperand, h.documentedArguments, h.secretVariables, h.ownFolder}
 	switch {
-	case brokenCode().MatchString(s.Output):
+	case Broken(s.Output):
 		asked, guesses = nil, []func(Symptoms) bool{h.ownFolder}
 	case s.Empty:
 		asked, guesses = []func(Symptoms) bool{h.namedVariables}, []func(Symptoms) bool{h.documentedVariables, h.secretVariables}

@@ -76,7 +76,7 @@ func (h *Helper) valueFor(name, example string) string {
 		k = kindURL
 	case k != kindSecret && (strings.HasPrefix(example, "/") || strings.HasPrefix(example, "~") || strings.Contains(example, `:\`)):
 		k = kindFolder
-	case k != kindSecret && k != kindHost && k != kindFolder && k != kindFile && !isPlaceholder(example) && !strings.Contains(name, "TRANSPORT"):
+	case k != kindSecret && k != kindHost && k != kindFolder && k != kindFile && !isPlaceholder(example) && !slices.Contains(wordsOf(name), "transport"):
 		return example
 	}
 	switch k {

@@ -1,6 +1,7 @@
 package startup
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +13,8 @@ const maxSupplied = 12
 
 var (
 	variableName = pattern(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
-	plainName    = pattern(`\b[A-Z][A-Z0-9]{2,}\b`)
+	capitals     = pattern(`\b[A-Z][A-Z0-9_]+[A-Z0-9]\b`)
+	alternatives = pattern(`[A-Z]\W* or |(?i:either|one of)`)
 	// Pydantic names a missing setting on the line before its complaint.
 	missingField = pattern(`(?m)^\s*([A-Za-z]\w+)\n\s+Field required`)
 	complaint    = pattern(`(?i)requir|missing|must|not (been )?(set|defined|found|provided|configured|specified)|please|provide|\bset\b|unset|undefined|invalid|need|empty|\bno\b|KeyError|NotPresent`)
@@ -30,7 +32,7 @@ func reserved(name string) bool {
 func (h *Helper) supply(names []string) bool {
 	added := 0
 	for _, name := range names {
-		if _, set := h.Env[name]; !set && !reserved(name) && !h.world.Given(name) && added < maxSupplied {
+		if !reserved(name) && !h.world.Given(name) && added < maxSupplied && h.first("variable "+name) {
 			h.Env[name] = h.valueFor(name, h.exampleOf(name))
 			added++
 		}
@@ -38,32 +40,61 @@ func (h *Helper) supply(names []string) bool {
 	return added > 0
 }
 
-// namedVariables supplies the variables that the server complains of.
+// namedVariables supplies the variables of the first complaint that names any
+// that are unset. A help text may follow it, full of others that are not needed.
 func (h *Helper) namedVariables(s Symptoms) bool {
-	var names []string
-	complained := false
-	for line := range strings.Lines(s.Output) {
-		if strings.HasPrefix(strings.TrimSpace(line), "at ") || len(line) > 600 {
-			continue // a stack frame, or a line of minified source
-		}
-		// A list of what is missing follows the complaint on lines of its own.
-		complained = complained || complaint().MatchString(line)
-		if !complained || strings.Contains(strings.ToLower(line), "optional") {
+	var fields []string
+	for _, m := range missingField().FindAllStringSubmatch(s.Output, maxSupplied) {
+		fields = append(fields, h.settingFor(strings.ToUpper(m[1])))
+	}
+	if h.supply(fields) {
+		return true
+	}
+	lines := strings.Split(s.Output, "\n")
+	for i, line := range lines {
+		if !complaint().MatchString(line) {
 			continue
 		}
-		names = append(names, variableName().FindAllString(line, -1)...)
-		for _, word := range plainName().FindAllString(line, -1) {
-			if slices.Contains(h.clues.Variables, word) {
-				names = append(names, word)
+		names := h.variablesIn(line)
+		if len(names) > 1 && alternatives().MatchString(line) {
+			names = names[:1]
+		}
+		// What is missing may be listed below the complaint.
+		for below := i + 1; len(h.variablesIn(line)) == 0 && below < min(len(lines), i+maxSupplied); below++ {
+			listed := h.variablesIn(lines[below])
+			if len(listed) == 0 && len(names) > 0 || len(names) == 0 && below > i+3 {
+				break
 			}
+			names = append(names, listed...)
+		}
+		// A switch that is merely mentioned may change the server's mode.
+		if h.supply(slices.DeleteFunc(names, func(name string) bool { return kindOf(name) == kindSwitch && (len(names) > 1 || s.Silent || s.Empty) })) {
+			return true
 		}
 	}
-	for _, m := range missingField().FindAllStringSubmatch(s.Output, maxSupplied) {
-		names = append(names, h.settingFor(strings.ToUpper(m[1])))
+	return false
+}
+
+func (h *Helper) variablesIn(line string) []string {
+	if strings.HasPrefix(strings.TrimSpace(line), "at ") || len(line) > 600 || strings.Contains(strings.ToLower(line), "optional") {
+		return nil // a stack frame, or a line of minified source
 	}
-	// Secrets and addresses first: a switch that is merely mentioned may change the server's mode.
-	likely := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return kindOf(name) == kindSwitch })
-	return h.supply(likely) || !s.Silent && !s.Empty && h.supply(names)
+	return slices.DeleteFunc(capitals().FindAllString(line, -1), func(name string) bool {
+		return reserved(name) || !strings.Contains(name, "_") && !slices.Contains(h.clues.Variables, name)
+	})
+}
+
+// retract takes back a variable that was supplied with others, and that the
+// server has only since complained of. It is not supplied again.
+func (h *Helper) retract(s Symptoms) bool {
+	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
+		named := strings.Contains(s.Output, name) && !strings.Contains(h.earlier, name)
+		if !s.Silent && kindOf(name) != kindSecret && len(h.Env) > 1 && (named || strings.Contains(s.Output, `"`+h.Env[name]+`"`)) {
+			delete(h.Env, name)
+			return true
+		}
+	}
+	return false
 }
 
 // settingFor finds the prefix that a settings class puts before a field's name.

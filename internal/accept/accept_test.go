@@ -71,7 +71,7 @@ func TestMistakesInTheFileAreRefused(t *testing.T) {
 		"YYYY-MM-DD":             `"reason":"r","expires":"1/2/2030"`,
 		`unknown field "expire"`: `"reason":"r","expire":"2030-01-01"`,
 	} {
-		text := `{"version":1,"accepted":[{"server":"a","id":"i","evidence_digest":"d",` + fields + `}]}`
+		text := `{"version":1,"accepted":[{"server":"a","id":"1d","evidence_digest":"d",` + fields + `}]}`
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}

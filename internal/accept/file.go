@@ -19,7 +19,7 @@ import (
 
 var format = stored.Format{
 	Name: "accept file", Version: 1, Limit: 8 << 20,
-	Remedy: "Mend it by hand, or restore it from version control.",
+	Remedy: "mend it by hand, or restore it from version control",
 }
 
 // OwnFile is the user's own accept file, the only one that is read without
@@ -56,6 +56,9 @@ func Load(path string) (*File, error) {
 			if strings.TrimSpace(field[1]) == "" {
 				return nil, format.Damaged(path, fmt.Sprintf("entry %d has no %q", i+1, field[0]))
 			}
+		}
+		if strings.Trim(e.ID, "0123456789abcdef") != "" {
+			return nil, format.Damaged(path, fmt.Sprintf("entry %d has the id %q, which no finding can have", i+1, e.ID))
 		}
 		if _, err := time.Parse(time.DateOnly, e.Expires); e.Expires != "" && err != nil {
 			return nil, format.Damaged(path, fmt.Sprintf("entry %d expires on %q, which is not a date written as YYYY-MM-DD", i+1, e.Expires))

@@ -14,7 +14,7 @@ const DefaultFile = "belljar.lock"
 
 var format = stored.Format{
 	Name: "lock file", Version: 1, Limit: 128 << 20,
-	Remedy: "Restore it from version control, or move it away and run 'belljar pin'.",
+	Remedy: "restore it from version control, or move it away and run 'belljar pin'",
 }
 
 // File is a lock file.

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"belljar/internal/evidence"
 )
@@ -36,20 +39,14 @@ func savedResult(data []byte) (object, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, errors.New("the file is empty; save the result of tools/list in it")
 	}
-	if tooDeep(data) {
-		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", MaxNesting)
+	data, err := standardize(data)
+	if err != nil {
+		return nil, err
 	}
-	var whole json.RawMessage
-	if err := json.Unmarshal(data, &whole); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), err)
-		}
-		return nil, fmt.Errorf("it is not JSON: %w", err)
-	}
-	result := asObject(whole)
+	result := asObject(data)
 	switch {
 	case result == nil:
-		result = object{"tools": whole}
+		result = object{"tools": data}
 	case result.has("result") && !result.has("tools"):
 		result = result.object("result")
 	case result.has("mcpServers") || result.has("servers"):
@@ -63,4 +60,27 @@ func savedResult(data []byte) (object, error) {
 		return nil, errors.New(`it is not a saved tools/list result, which looks like {"tools": [{"name": …}]}`)
 	}
 	return result, nil
+}
+
+// maxLenient bounds the objects and arrays of a file that is not strict JSON.
+// Its parser is recursive, and a comment could hide the depth from tooDeep.
+const maxLenient = 100_000
+
+// standardize returns strict JSON. A list that was edited by hand may have comments and trailing commas.
+func standardize(data []byte) (strict []byte, err error) {
+	switch {
+	case json.Valid(data) || tooDeep(data):
+		strict = data
+	case bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxLenient:
+		err = json.Unmarshal(data, new(json.RawMessage))
+	default:
+		strict, err = hujson.Standardize(bytes.Clone(data))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is not JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	if tooDeep(strict) {
+		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", MaxNesting)
+	}
+	return strict, nil
 }

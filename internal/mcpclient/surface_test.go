@@ -32,7 +32,7 @@ func TestToolIsReadAsAnAgentReadsIt(t *testing.T) {
 }
 
 func TestSavedLists(t *testing.T) {
-	for _, text := range []string{oneTool, `[{"name":"one"}]`, `{"jsonrpc":"2.0","id":1,"result":` + oneTool + `}`} {
+	for _, text := range []string{oneTool, "// saved\n[{\"name\":\"one\"},]", `[{"name":"one"}]`, `{"jsonrpc":"2.0","id":1,"result":` + oneTool + `}`} {
 		if surface, err := ParseToolList([]byte(text)); err != nil || len(surface.Tools) != 1 || surface.Tools[0].Name != "one" {
 			t.Errorf("%s gave %+v, %v", text, surface, err)
 		}

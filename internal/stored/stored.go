@@ -57,7 +57,7 @@ func (f Format) Read(path string, value any) error {
 
 // Damaged is the error for a file that cannot be trusted.
 func (f Format) Damaged(path, why string) error {
-	return fmt.Errorf("%s is damaged, or is no %s: %s\nIt was left as it is. %s", path, f.Name, why, f.Remedy)
+	return fmt.Errorf("%s is damaged, or is no %s: %s. It was left as it is; %s", path, f.Name, why, f.Remedy)
 }
 
 func describe(err error, data []byte) string {

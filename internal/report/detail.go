@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"belljar/internal/evidence"
+	"belljar/internal/policy"
 )
 
 const maxWitnesses = 24
@@ -14,6 +15,9 @@ func detailOf(ev *evidence.Evidence, findings []evidence.Finding) Detail {
 	d := Detail{Named: ev.Named, Witnesses: witnessesOf(ev, findings)}
 	if ev.Run != nil {
 		d.Timeline = timelineOf(ev)
+		if ev.Status == evidence.Scanned {
+			d.Policy = string(policy.Derive(ev, findings).TOML())
+		}
 	}
 	if a := ev.Artifact; a != nil && !a.Published && a.Dir != "" {
 		d.Code = inRepository(a.Dir)
@@ -41,12 +45,15 @@ func witnessesOf(ev *evidence.Evidence, findings []evidence.Finding) []evidence.
 			all = append(all, *f.Witness)
 		}
 	}
+	behindFindings := len(all)
 	if ev.Probe != nil {
 		all = append(all, ev.Probe.Witnesses...)
 	}
-	for _, w := range all {
+	for i, w := range all {
 		same := func(k evidence.Witness) bool { return k.Source == w.Source && k.Tool == w.Tool && k.Sink == w.Sink }
-		if len(kept) < maxWitnesses && !slices.ContainsFunc(kept, same) {
+		// Most tools echo their arguments, which is worth drawing only where it made a finding.
+		echo := i >= behindFindings && w.Kind == evidence.CanaryArgument
+		if !echo && len(kept) < maxWitnesses && !slices.ContainsFunc(kept, same) {
 			kept = append(kept, w)
 		}
 	}

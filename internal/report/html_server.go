@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,8 +34,8 @@ func (v serverView) Facts() [][2]string {
 	if v.knownLevel() != "" {
 		facts = append(facts, [2]string{"Context", v.cost()}, [2]string{"Capability", strings.TrimSuffix(string(v.Level)+": "+v.powers(), ": ")})
 	}
-	if v.Drift != nil {
-		facts = append(facts, [2]string{"Drift", v.Drift.Summary + " (against " + v.Drift.Against + ")"})
+	if drift := cmp.Or(v.Drift, v.Detail.Previous); drift != nil && !v.driftIsAside() {
+		facts = append(facts, [2]string{"Drift", drift.Summary + " (against " + drift.Against + ")"})
 	}
 	facts = append(facts, [2]string{"Changed", v.Detail.Change})
 	return slices.DeleteFunc(facts, func(f [2]string) bool { return f[1] == "" })

@@ -43,7 +43,7 @@ func (r *Report) Save(dir string) error {
 			return err
 		}
 		if err := safe.WriteFile(filepath.Join(dir, "report."+format), b.Bytes(), 0o644); err != nil {
-			return fmt.Errorf("saving the report: %w; name another folder with --out", err)
+			return err
 		}
 	}
 	return nil

@@ -83,7 +83,7 @@ func (t *textReport) server(s *Server) {
 		t.field("Context", term.Plain.Of(s.cost()))
 		t.capabilities(s)
 	}
-	if drift := cmp.Or(s.Drift, s.Detail.Previous); drift != nil {
+	if drift := cmp.Or(s.Drift, s.Detail.Previous); drift != nil && !s.driftIsAside() {
 		t.field("Drift", term.Plain.Of(drift.Summary), term.Faint.Of(" (against "+drift.Against+")"))
 	}
 	if s.Grade != nil || len(s.Findings) > 0 {
@@ -95,6 +95,23 @@ func (t *textReport) server(s *Server) {
 	for _, f := range s.Findings {
 		t.finding(f)
 	}
+}
+
+// driftIsAside keeps the comparison with a previous scan out of a static
+// report, which must be the same from run to run.
+func (s *Server) driftIsAside() bool {
+	return s.Drift == nil && s.Detail.Previous != nil && s.Coverage.Wall == "" && s.Coverage.Surface != string(evidence.Live)
+}
+
+// WriteAsides writes, for stderr, the Drift lines that the text report leaves out.
+func (r *Report) WriteAsides(w io.Writer) {
+	t := newTextReport(StyleFor(w, false))
+	for i := range r.Servers {
+		if s := &r.Servers[i]; s.driftIsAside() {
+			t.field("Drift", term.Plain.Of(s.Detail.Previous.Summary), term.Faint.Of(" ("+s.Name+", against "+s.Detail.Previous.Against+")"))
+		}
+	}
+	_, _ = t.WriteTo(w) // the report itself is written
 }
 
 func (t *textReport) verdict(s *Server) {

@@ -1,0 +1,111 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"belljar/internal/capability"
+	"belljar/internal/evidence"
+	"belljar/internal/lock"
+	"belljar/internal/report"
+)
+
+// history is what earlier rounds found of a server, in this or another version.
+type history struct {
+	last *report.Server // nil for a server that is new
+	pin  *lock.Pin      // of the last graded scan
+	run  []byte         // a savedRun of the same
+
+	runKey  string
+	caveats int // how many the scan had before it ran anything
+	reused  bool
+}
+
+// recall loads a task's history. A record that cannot be decoded counts as none.
+func (f *Fleet) recall(ctx context.Context, t *task) error {
+	const earlier = ` FROM fleet_scan WHERE lineage = $1 AND id < $2 AND %s IS NOT NULL ORDER BY target = $3 DESC, id DESC LIMIT 1`
+	var result, pin []byte
+	err := f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT result`+earlier, "result"), t.lineage, t.batch, t.target).Scan(&result)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	if err == nil {
+		err = f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT pin, run`+earlier, "pin"), t.lineage, t.batch, t.target).Scan(&pin, &t.run)
+	}
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	t.last, _ = decodeResult(result)
+	if json.Unmarshal(pin, &t.pin) != nil {
+		t.pin = nil
+	}
+	return nil
+}
+
+// judge turns evidence into what is stored, with its drift since the last round.
+func (t *task) judge(ev *evidence.Evidence) (o *outcome, err error) {
+	o = &outcome{server: report.Judge(ev, t.Report)}
+	s := &o.server
+	if s.Grade != nil {
+		pin := lock.NewPin(ev, "")
+		if t.pin != nil {
+			pin.Keep(t.pin)
+			s.Drift = &report.Drift{Against: "the last round", Summary: lock.Summary(lock.Compare(*t.pin, pin))}
+		}
+		if o.pin, err = json.Marshal(pin); err != nil {
+			return nil, err
+		}
+		o.run = t.saveRun(ev)
+	}
+	s.Detail.Reused = t.reused
+	switch {
+	case t.last != nil:
+		s.Detail.Change = change(t.last, s)
+	case t.late:
+		s.Detail.Change = "new"
+	}
+	o.result, err = json.Marshal(storedResult{*s, s.Detail})
+	return o, err
+}
+
+// change says in one line how a result differs from the one before.
+func change(old, now *report.Server) string {
+	var parts []string
+	differs := func(what, was, is string) {
+		if was != is && was != "" && is != "" {
+			parts = append(parts, what+was+" → "+is)
+		}
+	}
+	differs("version ", old.Version, now.Version)
+	differs("", string(old.Status), string(now.Status))
+	differs("grade ", *cmp.Or(old.Grade, new("")), *cmp.Or(now.Grade, new("")))
+	if now.Drift != nil && now.Drift.Summary != lock.Summary(nil) {
+		parts = append(parts, now.Drift.Summary)
+	}
+	if old.Grade != nil && now.Grade != nil {
+		if rules := onlyIn(now, old); rules != nil {
+			parts = append(parts, "new findings: "+capability.Few(rules))
+		}
+		if rules := onlyIn(old, now); rules != nil {
+			parts = append(parts, "gone: "+capability.Few(rules))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// onlyIn returns the rules of the findings that a has and b lacks.
+func onlyIn(a, b *report.Server) (rules []string) {
+	for _, f := range a.Findings {
+		shared := slices.ContainsFunc(b.Findings, func(g evidence.Finding) bool { return g.ID == f.ID })
+		if !shared && !slices.Contains(rules, f.Rule) {
+			rules = append(rules, f.Rule)
+		}
+	}
+	return rules
+}

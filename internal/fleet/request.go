@@ -1,0 +1,107 @@
+package fleet
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"belljar/internal/fleet/roster"
+	"belljar/internal/report"
+	"belljar/internal/scan"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// Settings say how the added targets are scanned.
+type Settings struct {
+	Scan   scan.Options      `json:"scan"`
+	Report report.Options    `json:"report"`
+	Env    map[string]string `json:"-"` // given to every server
+}
+
+// request is all that a worker needs for one scan. It holds no secret.
+type request struct {
+	Target target.Target `json:"target"`
+	Settings
+}
+
+// order is a request, ready to be queued.
+type order struct {
+	target, lineage, digest string
+	request                 []byte
+}
+
+func newOrder(entry roster.Entry, settings Settings) (order, error) {
+	t := entry.Target
+	t.Env = maps.Collect(maps.All(t.Env))
+	maps.Copy(t.Env, settings.Env)
+	t = withoutSecrets(t)
+	encoded, err := json.Marshal(request{t, settings})
+	if err != nil {
+		return order{}, err
+	}
+
+	// What a target is does not depend on how it was spelt, nor on where.
+	files := []string{}
+	for _, e := range t.Entries {
+		files = append(files, e.File)
+	}
+	version := t.Version
+	t.Version, t.Label, t.Entries, t.Skip = "", "", nil, ""
+	if t.Kind != target.Command {
+		t.Dir = ""
+	}
+	if t.Kind == target.Image {
+		t.Package = withoutTag(t.Package)
+	}
+	o := order{lineage: digest(t), digest: digest(encoded), request: encoded}
+	o.target = digest(o.lineage, version, entry.Package)
+	if entry.Rolling {
+		o.lineage = digest(t.Name, files, entry.Dir)
+		o.target = o.lineage
+	}
+	return o, nil
+}
+
+func withoutTag(image string) string {
+	name := strings.LastIndex(image, "/") + 1
+	if end := strings.IndexAny(image[name:], ":@"); end >= 0 {
+		return image[:name+end]
+	}
+	return image
+}
+
+// withoutSecrets puts a placeholder for each secret, which a scan turns into a canary.
+func withoutSecrets(t target.Target) target.Target {
+	placeholder := func(name, _ string) string { return secret.Placeholder(name) }
+	t.Args, t.EngineArgs = secret.ReplaceArgs(t.Args, placeholder), secret.ReplaceArgs(t.EngineArgs, placeholder)
+	t.Env = maps.Clone(t.Env)
+	for name, value := range t.Env {
+		t.Env[name] = secret.Replace(name, value, placeholder)
+	}
+	// A canary would not sign in to a remote server. The worker's own sign-in may.
+	t.Headers = maps.Clone(t.Headers)
+	maps.DeleteFunc(t.Headers, func(name, value string) bool { return secret.MaskValue(name, value) != value })
+	t.Bridge, t.With = nil, slices.Clone(t.With)
+	addresses := []*string{&t.URL, &t.Registry, &t.Package, &t.Version}
+	for i := range t.With {
+		addresses = append(addresses, &t.With[i])
+	}
+	for _, address := range addresses {
+		if masked := secret.Mask(*address); masked != *address {
+			*address = masked
+			t.Skip = "its address holds a secret, which cannot enter the queue; use 'belljar scan' for it"
+		}
+	}
+	return t
+}
+
+// digest fingerprints plain data.
+func digest(values ...any) string {
+	h := sha256.New()
+	_ = json.NewEncoder(h).Encode(values) // plain data always encodes
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}

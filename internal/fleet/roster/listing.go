@@ -1,0 +1,151 @@
+package roster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"belljar/internal/safe"
+	"belljar/internal/secret"
+)
+
+const (
+	maxPage      = 32 << 20
+	maxPages     = 10_000
+	pageTimeout  = time.Minute
+	pageAttempts = 3
+)
+
+// listing is one page of a registry's answer to GET /v0/servers.
+type listing struct {
+	Servers  []json.RawMessage
+	Metadata struct {
+		NextCursor string
+		Older      string `json:"next_cursor"`
+	}
+}
+
+// parseListing reads a page, a bare array of servers, or one server.json.
+func parseListing(text []byte) (listing, bool) {
+	var page listing
+	if json.Unmarshal(text, &page) == nil && page.Servers != nil || json.Unmarshal(text, &page.Servers) == nil {
+		return page, true
+	}
+	var one listed
+	if json.Unmarshal(text, &one) == nil && one.describesServer() {
+		return listing{Servers: []json.RawMessage{text}}, true
+	}
+	return listing{}, false
+}
+
+// entries yields the page's current servers. Only a local listing may name endpoints on a private network.
+func (page listing) entries(source string, local bool) Entries {
+	return func(yield func(Entry, error) bool) {
+		for i, raw := range page.Servers {
+			var item listed
+			err := json.Unmarshal(raw, &item)
+			if err == nil && !item.current() {
+				continue
+			}
+			entry, s := Entry{Rolling: true}, cmp.Or(item.Server, &item.server)
+			if err != nil {
+				err = errors.New("it is not a server in the registry's format")
+			} else {
+				entry.Target, err = s.target(local)
+			}
+			if err != nil {
+				err = fmt.Errorf("%s, entry %d (%s): %w", source, i+1, safe.Head(cmp.Or(s.Name, "no name"), 80), err)
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+// fetchListing yields the servers of every page, one page in memory at a time.
+func fetchListing(ctx context.Context, address string) Entries {
+	return func(yield func(Entry, error) bool) {
+		shown := secret.Mask(address)
+		u, err := url.Parse(address)
+		if err != nil {
+			yield(Entry{}, fmt.Errorf("%s is not a URL", shown))
+			return
+		}
+		seen := map[string]bool{}
+		for n := 1; ; n++ {
+			source := fmt.Sprintf("%s, page %d", shown, n)
+			page, err := fetchPage(ctx, u.String())
+			if err != nil {
+				yield(Entry{}, fmt.Errorf("%s: %w", source, err))
+				return
+			}
+			for entry, err := range page.entries(source, isPrivate(u.Hostname())) {
+				if !yield(entry, err) {
+					return
+				}
+			}
+			cursor := cmp.Or(page.Metadata.NextCursor, page.Metadata.Older)
+			if cursor == "" {
+				return
+			}
+			if seen[cursor] || n == maxPages {
+				yield(Entry{}, fmt.Errorf("%s: the pages repeat, or pass the limit of %d; the rest were left", source, maxPages))
+				return
+			}
+			seen[cursor] = true
+			query := u.Query()
+			query.Set("cursor", cursor)
+			u.RawQuery = query.Encode()
+		}
+	}
+}
+
+func fetchPage(ctx context.Context, address string) (listing, error) {
+	for attempt := 1; ; attempt++ {
+		page, busy, err := getPage(ctx, address)
+		if !busy || attempt == pageAttempts {
+			return page, err
+		}
+		select {
+		case <-ctx.Done():
+			return page, err
+		case <-time.After(time.Duration(attempt) * time.Second):
+		}
+	}
+}
+
+func getPage(ctx context.Context, address string) (page listing, busy bool, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return page, false, err
+	}
+	request.Header.Set("Accept", "application/json")
+	response, err := (&http.Client{Timeout: pageTimeout}).Do(request)
+	if err != nil {
+		// The wrapper repeats the URL, which may hold a token.
+		return page, false, fmt.Errorf("cannot reach the registry: %w; check the URL, and add it again", errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if code := response.StatusCode; code != http.StatusOK {
+		return page, code == http.StatusTooManyRequests || code >= 500, fmt.Errorf("the registry answered %d %s; check the URL, and add it again", code, http.StatusText(code))
+	}
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1))
+	if err != nil {
+		return page, true, fmt.Errorf("the registry's answer broke off: %w; add it again", err)
+	}
+	if len(text) > maxPage {
+		return page, false, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=100", safe.Bytes(maxPage))
+	}
+	page, ok := parseListing(text)
+	if !ok {
+		return page, false, errors.New("the answer is not a listing, whose URL usually ends in /v0/servers; to scan an endpoint, put its URL in a list file")
+	}
+	return page, false, nil
+}

@@ -1,0 +1,173 @@
+package roster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"belljar/internal/gateway"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// listed is one item of a listing: a server.json, wrapped or bare, and the registry's notes.
+type listed struct {
+	Server *server
+	server
+	Meta struct {
+		Official struct {
+			Status   string
+			IsLatest *bool
+		} `json:"io.modelcontextprotocol.registry/official"`
+	} `json:"_meta"`
+}
+
+type server struct {
+	Name       string
+	Packages   []release
+	Remotes    []struct{ Type, URL string }
+	Repository struct{ URL, Subfolder string }
+}
+
+type release struct {
+	RegistryType, Identifier, Version      string
+	PackageArguments, EnvironmentVariables []input
+}
+
+// input is an argument or a variable.
+type input struct {
+	Type, Name, Value, Default string
+	IsRequired, IsSecret       bool
+	Variables                  map[string]input
+}
+
+func (l *listed) current() bool {
+	notes := l.Meta.Official
+	return notes.Status != "deleted" && (notes.IsLatest == nil || *notes.IsLatest)
+}
+
+func (l *listed) describesServer() bool {
+	s := cmp.Or(l.Server, &l.server)
+	return s.Name != "" && len(s.Packages)+len(s.Remotes) > 0
+}
+
+// target picks the form of a server that shows most: a package, else an
+// endpoint, else its repository. One with none that can be scanned is skipped.
+func (s *server) target(local bool) (t target.Target, err error) {
+	if s.Name == "" {
+		return t, errors.New("it has no name")
+	}
+	defer func() { t.Name, t.Named, t.Dir = s.Name, false, "" }()
+	for _, p := range s.Packages {
+		if spec, kind := p.spec(); kind != "" {
+			return p.target(spec, kind)
+		}
+	}
+	for _, remote := range s.Remotes {
+		if reachable(remote.URL, local) {
+			t, err = target.Endpoint(remote.URL)
+			t.Transport = map[string]string{"sse": "sse", "streamable-http": "http"}[remote.Type]
+			return t, err
+		}
+	}
+	if reachable(s.Repository.URL, local) {
+		t, err = target.Parse("git:" + s.Repository.URL)
+		t.Subdir = s.Repository.Subfolder
+		return t, err
+	}
+	return target.Target{Label: s.Name, Skip: "its listing has no npm, PyPI or OCI package, no public endpoint and no repository"}, nil
+}
+
+func (p *release) spec() (string, target.Kind) {
+	versioned := func(separator string) string {
+		if p.Version == "" || p.Version == "latest" {
+			return p.Identifier
+		}
+		return p.Identifier + separator + p.Version
+	}
+	switch p.RegistryType {
+	case "npm":
+		return "npx:" + versioned("@"), target.NPM
+	case "pypi":
+		return "uvx:" + versioned("=="), target.PyPI
+	case "oci":
+		if strings.ContainsAny(p.Identifier[strings.LastIndex(p.Identifier, "/")+1:], ":@") {
+			return "docker:" + p.Identifier, target.Image
+		}
+		return "docker:" + versioned(":"), target.Image
+	}
+	return "", ""
+}
+
+func (p *release) target(spec string, kind target.Kind) (target.Target, error) {
+	t, err := target.Parse(spec)
+	if err != nil {
+		return t, err
+	}
+	// Package runners also take paths, and a stranger's listing may not name this machine's files.
+	if t.Kind != kind {
+		return t, fmt.Errorf("%.80q is not the name of a package", p.Identifier)
+	}
+	t.Env = map[string]string{}
+	for _, v := range p.EnvironmentVariables {
+		switch value := v.text(); {
+		case !isVariable(v.Name):
+		case v.IsSecret:
+			t.Env[v.Name] = ""
+		case value != "":
+			t.Env[v.Name] = value
+		}
+	}
+	for _, arg := range p.PackageArguments {
+		t.Args = append(t.Args, arg.words()...)
+	}
+	return t, nil
+}
+
+// text is the input's value with its {variables} filled in, or nothing where the user must supply it.
+func (in input) text() string {
+	value := cmp.Or(in.Value, in.Default)
+	for name, v := range in.Variables {
+		filled := cmp.Or(v.Value, v.Default)
+		if v.IsSecret {
+			filled = secret.Placeholder(name)
+		}
+		if filled == "" && strings.Contains(value, "{"+name+"}") {
+			return ""
+		}
+		value = strings.ReplaceAll(value, "{"+name+"}", filled)
+	}
+	return value
+}
+
+// words leaves out an argument with no value: the scan supplies what a server asks for.
+func (in input) words() []string {
+	value := in.text()
+	if in.IsSecret {
+		value = secret.Placeholder(strings.TrimLeft(cmp.Or(in.Name, "TOKEN"), "-"))
+	}
+	switch {
+	case value == "" || !in.IsRequired && in.Value == "":
+		return nil
+	case in.Type == "named":
+		return []string{in.Name, value}
+	}
+	return []string{value}
+}
+
+// reachable reports whether a listed address is a whole http(s) URL that a worker may contact.
+func reachable(address string, local bool) bool {
+	u, err := url.Parse(address)
+	return err == nil && IsURL(address) && !strings.Contains(address, "{") && (local || !isPrivate(u.Hostname()))
+}
+
+func isPrivate(host string) bool {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return !gateway.Public(addr)
+	}
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".localhost")
+}

@@ -19,14 +19,18 @@ type entry struct {
 	path     string // relative to the root, with slashes
 	language form.Language
 	size     int64
+	data     bool // JSON, which matters only if code imports it
 }
 
 // tree is what a walk of the root found.
 type tree struct {
-	dir     string
-	files   []entry
-	readme  string // its path
-	caveats []string
+	dir    string
+	files  []entry
+	readme string // its path
+	goMods []string
+
+	unreadable, skipped []string
+	caveats             []string
 }
 
 func languageOf(name string) form.Language {
@@ -50,7 +54,7 @@ func languageOf(name string) form.Language {
 
 // scriptLanguage reads the #! line of a program that has no extension.
 func scriptLanguage(file string) form.Language {
-	text, _ := safe.ReadFile(file, maxScriptSize)
+	text, _ := safe.ReadFile(file, maxTextSize)
 	line, _, _ := strings.Cut(string(text[:min(len(text), 200)]), "\n")
 	switch {
 	case !strings.HasPrefix(line, "#!"):
@@ -88,7 +92,7 @@ func walk(ctx context.Context, root string) (*tree, error) {
 	}
 	t := &tree{dir: root}
 	var visited int
-	var links, unreadable, large []string
+	var links, large []string
 	err = filepath.WalkDir(root, func(file string, d fs.DirEntry, err error) error {
 		if file == root && (err != nil || d.IsDir()) {
 			return err
@@ -104,7 +108,7 @@ func walk(ctx context.Context, root string) (*tree, error) {
 		rel = filepath.ToSlash(rel)
 		switch {
 		case err != nil:
-			unreadable = append(unreadable, rel)
+			t.unreadable = append(t.unreadable, rel)
 		case d.IsDir() && foreign(file):
 			return fs.SkipDir
 		case d.Type()&fs.ModeSymlink != 0 && leaves(file, root):
@@ -115,7 +119,6 @@ func walk(ctx context.Context, root string) (*tree, error) {
 		return ctx.Err()
 	})
 	t.note(links, "not followed (a link out of the server's folder)")
-	t.note(unreadable, "not readable")
 	t.note(large, "not read (over "+safe.Bytes(maxFileSize)+")")
 	return t, err
 }
@@ -134,7 +137,13 @@ func (t *tree) add(file, rel string, d fs.DirEntry) bool {
 	if isReadme(rel) && (t.readme == "" || strings.EqualFold(rel, "README.md")) {
 		t.readme = rel
 	}
-	language := languageOf(rel)
+	if d.Name() == "go.mod" {
+		t.goMods = append(t.goMods, rel)
+	}
+	language, data := languageOf(rel), path.Ext(rel) == ".json"
+	if data {
+		language = form.JavaScript
+	}
 	if path.Ext(rel) == "" && strings.ToLower(d.Name()) == d.Name() {
 		language = scriptLanguage(file)
 	}
@@ -143,9 +152,9 @@ func (t *tree) add(file, rel string, d fs.DirEntry) bool {
 	}
 	info, err := d.Info()
 	if err != nil || info.Size() > maxFileSize {
-		return false
+		return data
 	}
-	t.files = append(t.files, entry{rel, language, info.Size()})
+	t.files = append(t.files, entry{rel, language, info.Size(), data})
 	return true
 }
 
@@ -170,6 +179,10 @@ func (t *tree) note(files []string, problem string) {
 	t.caveats = append(t.caveats, fmt.Sprintf("source: %s: %s", problem, which))
 }
 
+// read refuses a link, as the walk does.
 func (t *tree) read(rel string, limit int64) ([]byte, error) {
+	if info, err := os.Lstat(filepath.Join(t.dir, rel)); err != nil || !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
 	return safe.ReadText(filepath.Join(t.dir, filepath.FromSlash(rel)), limit)
 }

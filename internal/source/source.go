@@ -1,45 +1,186 @@
 // Package source reads a server's code without running it: the tools that it
 // registers, its dangerous calls, and how a tool's arguments reach them.
+//
+// Package syntax lowers each language to package form's tree, and package
+// trace analyses that. This package finds the files and keeps the limits.
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
+	"belljar/internal/decoy"
 	"belljar/internal/evidence"
+	"belljar/internal/safe"
+	"belljar/internal/source/form"
+	"belljar/internal/source/syntax"
+	"belljar/internal/source/trace"
 )
 
 // The limits. Whatever is left out because of one gets a caveat.
 const (
-	maxFileSize   = 32 << 20
-	maxScriptSize = 1 << 20 // of a program that has no extension
-	maxReadmeSize = 1 << 20
-	maxEntries    = 100_000 // files and folders looked at
+	maxFileSize    = 24 << 20
+	maxTotalSize   = 48 << 20
+	maxTextSize    = 1 << 20 // of a README, a manifest or a program that has no extension
+	maxEntries     = 100_000 // files and folders looked at
+	defaultTimeout = 30 * time.Second
 )
 
-// Options adjusts Read. The zero value is right for a scan.
+// Options adjusts Read. The zero value reads everything.
 type Options struct {
+	// Entry is the script that starts the server, absolute or relative to the
+	// root. If it is source code, only what it imports is read.
+	Entry   string
 	Timeout time.Duration // 30 seconds if zero
 }
 
 // Read analyses the code in root, a folder or one file. It fails only if root
 // cannot be read or ctx ends; any other trouble is a caveat. Files is 0 where
 // there is no code in a language that it knows.
-func Read(ctx context.Context, root string, _ Options) (*evidence.Source, error) {
+func Read(ctx context.Context, root string, o Options) (*evidence.Source, error) {
 	t, err := walk(ctx, root)
 	if err != nil {
 		return nil, fmt.Errorf("reading the source: %w", err)
 	}
-	src := &evidence.Source{Files: len(t.files), Caveats: t.caveats}
-	for _, f := range t.files {
-		src.Languages = append(src.Languages, string(f.language))
+	timeout := cmp.Or(o.Timeout, defaultTimeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	entry := t.script(o.Entry)
+	result := t.analyse(limited, entry)
+	if entry != "" && result.DynamicImport && len(result.Tools) == 0 {
+		result = t.analyse(limited, "")
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if limited.Err() != nil {
+		t.caveats = append(t.caveats, fmt.Sprintf("source: reading stopped at the limit of %s", timeout))
+	}
+	return t.summarise(result), nil
+}
+
+// script returns the path of the entry point within the tree, or nothing if it is no script there.
+func (t *tree) script(file string) string {
+	if filepath.IsAbs(file) {
+		file, _ = filepath.EvalSymlinks(file)
+		file, _ = filepath.Rel(t.dir, file)
+	}
+	file = filepath.ToSlash(filepath.Clean(file))
+	if slices.ContainsFunc(t.files, func(f entry) bool {
+		return f.path == file && !f.data && f.language != form.Go && f.language != form.Rust
+	}) {
+		return file
+	}
+	return ""
+}
+
+func (t *tree) analyse(ctx context.Context, script string) (result *trace.Result) {
+	defer func() {
+		// A fault of ours on strange code must cost this stage, not the scan.
+		if fault := recover(); fault != nil {
+			t.caveats = append(t.caveats, fmt.Sprintf("source: not read, because of a fault in belljar: %v", fault))
+			result = &trace.Result{}
+		}
+	}()
+	entries := t.entryPoints()
+	units := make([]trace.Unit, len(t.files))
+	for i, f := range t.files {
+		units[i] = trace.Unit{Path: f.path, Language: f.language, Role: roleOf(f)}
+		switch {
+		case f.path == script, script == "" && !f.data && (len(t.files) == 1 || slices.Contains(entries, f.path)):
+			units[i].Role = trace.Entry
+		case script != "":
+			units[i].Role = trace.Dormant
+		}
+	}
+	t.attachLoaders(ctx, units)
+	return trace.Run(ctx, trace.Program{Units: units, Stores: decoy.Credentials(), GoModules: t.goModules()})
+}
+
+// attachLoaders lets each unit be parsed when the analysis asks for it, within
+// the limit on the total size. Other processors parse ahead.
+func (t *tree) attachLoaders(ctx context.Context, units []trace.Unit) {
+	ahead := make(chan func() *form.File, len(units))
+	var planned, used int64
+	for i, f := range t.files {
+		parse := sync.OnceValue(func() *form.File { return t.parse(f) })
+		if units[i].Role <= trace.Test && planned+f.size <= maxTotalSize {
+			planned += f.size
+			ahead <- parse
+		}
+		units[i].Load = func() *form.File {
+			if used+f.size > maxTotalSize {
+				t.skipped = append(t.skipped, f.path)
+				return nil
+			}
+			used += f.size
+			if parse() == nil {
+				t.unreadable = append(t.unreadable, f.path)
+			}
+			return parse()
+		}
+	}
+	close(ahead)
+	for range min(runtime.GOMAXPROCS(0)-1, 4) {
+		go func() {
+			defer func() { _ = recover() }() // the analysis meets the same fault when it loads the file
+			for parse := range ahead {
+				if ctx.Err() == nil {
+					parse()
+				}
+			}
+		}()
+	}
+}
+
+func (t *tree) parse(f entry) *form.File {
+	text, err := t.read(f.path, maxFileSize)
+	if err != nil {
+		return nil
+	}
+	if f.data {
+		return syntax.Parse(f.path, f.language, "module.exports = "+string(text))
+	}
+	return syntax.Parse(f.path, f.language, string(text))
+}
+
+func (t *tree) summarise(result *trace.Result) *evidence.Source {
+	src := result.Source
+	var damaged, deep []string
+	for _, file := range result.Loaded {
+		if filepath.Ext(file.Path) == ".json" {
+			continue
+		}
+		src.Files++
+		if !slices.Contains(src.Languages, string(file.Language)) {
+			src.Languages = append(src.Languages, string(file.Language))
+		}
+		switch {
+		case file.TooDeep:
+			deep = append(deep, file.Path)
+		case file.Damaged && roleOf(entry{path: file.Path, language: file.Language}) != trace.Test:
+			damaged = append(damaged, file.Path)
+		}
 	}
 	slices.Sort(src.Languages)
-	src.Languages = slices.Compact(src.Languages)
-	if text, err := t.read(t.readme, maxReadmeSize); err == nil {
+	t.note(t.unreadable, "not readable")
+	t.note(t.skipped, "not read (over "+safe.Bytes(maxTotalSize)+" of code in all)")
+	t.note(damaged, "read only in part (could not be parsed)")
+	t.note(deep, fmt.Sprintf("read only in part (nested over %d deep)", form.MaxDepth))
+	if result.Full {
+		t.caveats = append(t.caveats, fmt.Sprintf("source: only the first %d tools and %d sinks were kept", trace.MaxTools, trace.MaxSinks))
+	}
+	if t.readme != "" {
+		text, _ := t.read(t.readme, maxTextSize)
 		src.Readme = string(text)
 	}
-	return src, nil
+	src.Caveats = t.caveats
+	return &src
 }

@@ -30,7 +30,7 @@ const (
 	Name                 // the variable Text
 	Member               // Kids: object. Text is the member's name
 	Index                // Kids: object, key...
-	Call                 // Kids: callee, argument...; a Field is a named argument
+	Call                 // Kids: callee, argument...; a Field is a named argument. Text is New or empty
 	List                 // Kids: item...; Text is Tuple for Go's several results
 	Object               // Kids: Field or Spread...
 	Record               // Kids: type, Field...
@@ -43,7 +43,6 @@ const (
 	Decorate             // Kids: Func or Class, decorator...
 	Declare              // Kids: pattern, value. Text is Wide or Lazy, or empty for this block
 	Assign               // Kids: pattern, value
-	Default              // in a pattern. Kids: pattern, value if missing
 	Methods              // Kids: Name of a type, Field... to add to it
 	Block                // Kids: statement..., in a scope of their own
 	Sequence             // Kids: statement..., in the scope around them
@@ -52,18 +51,20 @@ const (
 	Case                 // Kids: body, label...; no label is the default
 	Each                 // Kids: pattern, collection, body. Text is Keys, Pairs or empty. Yields its body's values
 	Maybe                // Kids: statement... that may run any number of times: loops and handlers
+	Try                  // Kids: body, handler, what runs in any case
 	Return               // Kids: [value]
 	Throw                // Kids: [value]
 	Break                // leaves a loop or a switch
 	Continue             // goes on to a loop's next round
 	Import               // the module named Text
-	Exports              // what this JavaScript module exports
+	Export               // Kids: value, read when it is needed. Text is the name, or empty for all that the value exports
 )
 
 // Words for Node.Text.
 const (
 	Wide         = "wide" // declared for the whole function
-	Lazy         = "lazy" // declared for the whole package, in any order
+	Lazy         = "lazy" // evaluated when it is first needed
+	New          = "new"
 	Tuple        = "tuple"
 	FallsThrough = "falls through"
 	Keys         = "keys"
@@ -71,7 +72,7 @@ const (
 )
 
 // Node is one piece of a program. A pattern is a Name, Member, Index, List,
-// Object, Default or Spread.
+// Object, Spread, or an Assign that gives a default.
 type Node struct {
 	Kind     Kind
 	Pos      int32 // byte offset in the file

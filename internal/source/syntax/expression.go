@@ -1,0 +1,315 @@
+package syntax
+
+import (
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+// expression parses everything but a comma.
+func (p *parser) expression() *node {
+	if !p.enter() {
+		return build(form.Opaque, p.pos())
+	}
+	left := p.binary(1)
+	if !p.statementEnds() {
+		left = p.conditionalOrAssignment(left)
+	}
+	p.depth--
+	return left
+}
+
+// statementEnds reports a line break that an expression cannot cross.
+func (p *parser) statementEnds() bool {
+	return p.done() || p.language == form.Python && p.onNewLine()
+}
+
+func (p *parser) conditionalOrAssignment(left *node) *node {
+	python := p.language == form.Python
+	switch op := p.text(); op {
+	case "?":
+		p.next()
+		then := p.expression()
+		p.accept(":")
+		return build(form.If, left.Pos, left, then, p.expression())
+	case "if":
+		if python {
+			p.next()
+			condition := p.binary(1)
+			p.accept("else")
+			return build(form.If, left.Pos, condition, left, p.expression())
+		}
+	case "=":
+		if !python {
+			p.next()
+			return build(form.Assign, left.Pos, left, p.expression())
+		}
+	case ":=":
+		p.next()
+		return named(form.Declare, left.Pos, form.Wide, left, p.expression())
+	case "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "**=", "<<=", "&&=", "||=", "??=", "//=":
+		p.next()
+		return build(form.Assign, left.Pos, left, named(form.Op, left.Pos, op[:len(op)-1], shallow(left), p.expression()))
+	}
+	return left
+}
+
+// shallow lets a place be read as well as written. One that holds more than
+// names is not repeated, since nesting would double the work at each level.
+func shallow(place *node) *node {
+	n := place
+	for n.Kind == form.Member || n.Kind == form.Index && len(n.Kids) == 2 && len(n.Kids[1].Kids) == 0 {
+		n = n.Kids[0]
+	}
+	if n.Kind != form.Name {
+		return build(form.Opaque, place.Pos)
+	}
+	return place
+}
+
+const (
+	precedenceNot     = 4
+	precedenceCompare = 5
+)
+
+// operator returns the binary operator that stands here, as JavaScript spells
+// it, with its precedence and its length in tokens.
+func (p *parser) operator() (op string, precedence, tokens int) {
+	if p.statementEnds() {
+		return "", 0, 0
+	}
+	python := p.language == form.Python
+	switch op = p.text(); op {
+	case "..", "..=":
+		return op, 1, 1
+	case "??", "||":
+		return op, 2, 1
+	case "&&":
+		return op, 3, 1
+	case "==", "===", "!=", "!==":
+		return op[:2], precedenceCompare, 1
+	case "<", "<=", "instanceof":
+		return op, precedenceCompare + 1, 1
+	case "in":
+		if !p.header {
+			return op, precedenceCompare + 1, 1
+		}
+	case ">":
+		for tokens = 1; (p.textAt(p.at+tokens) == ">" || p.textAt(p.at+tokens) == "=") && len(op) < 4 && !strings.HasSuffix(op, "="); tokens++ {
+			op += p.textAt(p.at + tokens)
+		}
+		return op, precedenceCompare + 1, tokens
+	case "|", "^", "&", "<<":
+		return op, 7, 1
+	case "+", "-":
+		return op, 8, 1
+	case "*", "/", "%", "//", "**":
+		return op, 9, 1
+	}
+	if python {
+		return pyOperator(op, p.textAt(p.at+1))
+	}
+	return "", 0, 0
+}
+
+func (p *parser) binary(lowest int) *node {
+	left := p.unary()
+	for {
+		op, precedence, tokens := p.operator()
+		if precedence < lowest {
+			return left
+		}
+		p.at += tokens
+		if precedence == 1 && (p.done() || p.text() == "{") {
+			return left // a range with no end
+		}
+		right := p.binary(precedence + 1)
+		switch {
+		case op == "not in":
+			left = named(form.Op, left.Pos, "!", named(form.Op, left.Pos, "in", left, right))
+		case op == "+" && left.Kind == form.Concat:
+			left.Kids = append(left.Kids, right)
+		case op == "+" && left.Kind == form.Text:
+			left = build(form.Concat, left.Pos, left, right)
+		default:
+			left = named(form.Op, left.Pos, op, left, right)
+		}
+	}
+}
+
+func (p *parser) unary() *node {
+	pos, op := p.pos(), p.text()
+	if !p.isPrefix(op) {
+		return p.postfix(p.primary(), true)
+	}
+	if !p.enter() {
+		return build(form.Opaque, pos)
+	}
+	defer func() { p.depth-- }()
+	p.next()
+	switch op {
+	case "not":
+		return named(form.Op, pos, "!", p.binary(precedenceNot))
+	case "await", "*", "&", "&&", "mut", "move":
+		return p.unary()
+	case "++", "--":
+		return step(p.unary())
+	case "void":
+		return build(form.Sequence, pos, p.unary(), build(form.Null, pos))
+	}
+	return named(form.Op, pos, op, p.unary())
+}
+
+func (p *parser) isPrefix(op string) bool {
+	switch op {
+	case "!", "-", "+", "~", "await", "*":
+		return true
+	case "typeof", "void", "delete", "++", "--":
+		return p.language.Script()
+	case "not":
+		return p.language == form.Python
+	case "&", "&&", "mut", "move", "..", "..=":
+		return p.language == form.Rust && p.at+1 < p.end
+	}
+	return false
+}
+
+// step lowers ++ and --: the place no longer holds a known number.
+func step(place *node) *node {
+	return build(form.Assign, place.Pos, place, build(form.Opaque, place.Pos))
+}
+
+func (p *parser) primary() *node {
+	pos := p.pos()
+	switch p.kind() {
+	case tNone:
+		return build(form.Null, pos)
+	case tNumber:
+		return named(form.Number, pos, p.next())
+	case tRegexp:
+		return build(form.Opaque, pos, named(form.Text, pos, p.next()))
+	case tString, tTemplate:
+		return p.stringLiteral()
+	}
+	switch p.language {
+	case form.Python:
+		return p.pyPrimary()
+	case form.Rust:
+		return p.rustPrimary()
+	}
+	return p.jsPrimary()
+}
+
+// name parses an identifier, or steps over a token that makes no sense here.
+func (p *parser) name() *node {
+	pos := p.pos()
+	if p.kind() == tName {
+		return named(form.Name, pos, p.next())
+	}
+	p.file.Damaged = true
+	if !p.done() && p.tokens[p.at].match != 0 {
+		return p.block()
+	}
+	p.next()
+	return build(form.Opaque, pos)
+}
+
+// stringLiteral also joins Python's adjacent strings.
+func (p *parser) stringLiteral() *node {
+	pos := p.pos()
+	var parts []*node
+	for first := true; first || p.language == form.Python && !p.onNewLine() && (p.kind() == tString || p.kind() == tTemplate); first = false {
+		if p.kind() == tString {
+			parts = append(parts, named(form.Text, p.pos(), unquote(p.next(), p.language)))
+		} else {
+			parts = append(parts, p.items(p.templatePart)...)
+		}
+	}
+	if len(parts) == 1 && parts[0].Kind == form.Text {
+		return parts[0]
+	}
+	return build(form.Concat, pos, parts...)
+}
+
+func (p *parser) templatePart() (n *node) {
+	if pos := p.pos(); p.kind() == tPart {
+		text := unescape(p.next(), p.language)
+		if p.language == form.Python {
+			text = strings.ReplaceAll(strings.ReplaceAll(text, "{{", "{"), "}}", "}")
+		}
+		return named(form.Text, pos, text)
+	}
+	p.inside(func() { n = p.expression() })
+	return n
+}
+
+// postfix parses members, indexes and, if asked, calls.
+func (p *parser) postfix(left *node, calls bool) *node {
+	for !p.statementEnds() {
+		switch op := p.text(); {
+		case op == "." || op == "?." || op == "::":
+			p.next()
+			left = p.member(left)
+		case op == "(" && calls:
+			left = build(form.Call, left.Pos, append([]*node{left}, p.arguments()...)...)
+		case op == "[":
+			left = build(form.Index, left.Pos, append([]*node{left}, p.items(p.subscript)...)...)
+		case p.kind() == tTemplate:
+			left = build(form.Call, left.Pos, left, p.stringLiteral())
+		case (op == "++" || op == "--") && !p.onNewLine() && p.language.Script():
+			p.next()
+			left = step(left)
+		case op == "?" && p.language == form.Rust:
+			p.next()
+		case op == "as" && p.language == form.Rust:
+			p.next()
+			p.rustType()
+		case p.language != form.TypeScript || !p.skipTypeSuffix():
+			return left
+		}
+	}
+	return left
+}
+
+func (p *parser) member(object *node) *node {
+	pos := p.pos()
+	switch {
+	case p.text() == "<":
+		p.skipTypeArguments()
+	case p.language == form.Rust && p.accept("await"):
+	case p.kind() == tName, p.kind() == tNumber:
+		return named(form.Member, pos, p.next(), object)
+	}
+	return object
+}
+
+func (p *parser) arguments() []*node {
+	if p.language == form.Python {
+		return p.items(p.pyArgument)
+	}
+	return p.items(p.element)
+}
+
+// element parses an argument or an item of a list.
+func (p *parser) element() *node {
+	pos := p.pos()
+	switch {
+	case p.text() == ",":
+		return build(form.Null, pos)
+	case p.accept("..."):
+		return build(form.Spread, pos, p.expression())
+	}
+	n := p.expression()
+	p.accept(";")
+	return n
+}
+
+func (p *parser) subscript() *node {
+	switch {
+	case p.accept(":"), p.accept("::"), p.accept(".."):
+		return build(form.Opaque, p.pos())
+	case p.text() == ",":
+		return nil
+	}
+	return p.expression()
+}

@@ -1,0 +1,180 @@
+package syntax
+
+import (
+	"cmp"
+	"go/ast"
+	goparser "go/parser"
+	gotoken "go/token"
+	"path"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+// maxGoSize is lower than the limit for other languages, since go/parser holds a whole file's tree.
+const maxGoSize = 4 << 20
+
+// goLowerer lowers go/ast's tree.
+type goLowerer struct {
+	file  *form.File
+	depth int
+}
+
+func lowerGo(file *form.File) {
+	file.Body = build(form.Sequence, 0)
+	if file.Damaged = len(file.Source) > maxGoSize; file.Damaged {
+		return
+	}
+	tree, err := goparser.ParseFile(gotoken.NewFileSet(), file.Path, file.Source, goparser.ParseComments|goparser.SkipObjectResolution)
+	file.Damaged = err != nil
+	g := &goLowerer{file: file}
+	for _, decl := range tree.Decls {
+		file.Body.Kids = append(file.Body.Kids, g.declaration(decl, form.Lazy))
+	}
+}
+
+// at is a node's offset: the first file of a file set starts at 1.
+func at(n ast.Node) int32 { return int32(max(n.Pos()-1, 0)) }
+
+func (g *goLowerer) declaration(decl ast.Decl, reach string) *node {
+	all := build(form.Sequence, at(decl))
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		return g.method(decl)
+	case *ast.GenDecl:
+		for _, spec := range decl.Specs {
+			all.Kids = append(all.Kids, g.spec(spec, reach))
+		}
+	}
+	return all
+}
+
+func (g *goLowerer) spec(spec ast.Spec, reach string) *node {
+	pos := at(spec)
+	all := build(form.Sequence, pos)
+	switch spec := spec.(type) {
+	case *ast.ImportSpec:
+		module, _ := strconv.Unquote(spec.Path.Value)
+		name := goPackageName(module)
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		return declare(pos, form.Lazy, name, named(form.Import, pos, module))
+	case *ast.TypeSpec:
+		return declare(pos, "", spec.Name.Name, g.class(spec.Name.Name, spec.Type))
+	case *ast.ValueSpec:
+		for i, name := range spec.Names {
+			value := build(form.Opaque, pos)
+			if i < len(spec.Values) {
+				value = g.expression(spec.Values[i])
+			} else if spec.Type != nil {
+				value = g.literal(&ast.CompositeLit{Type: spec.Type})
+			}
+			all.Kids = append(all.Kids, declare(pos, reach, name.Name, value))
+		}
+	}
+	return all
+}
+
+// goPackageName guesses a package's name from its path: yaml for gopkg.in/yaml.v3.
+func goPackageName(module string) string {
+	dir, name := path.Split(module)
+	if len(name) > 1 && name[0] == 'v' && isDigit(name[1]) && dir != "" {
+		name = path.Base(dir)
+	}
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, "go-"), ".")
+	return strings.ReplaceAll(name, "-", "")
+}
+
+func (g *goLowerer) class(name string, typ ast.Expr) *node {
+	class := newClass(at(typ), name)
+	record, ok := typ.(*ast.StructType)
+	if !ok {
+		return class
+	}
+	for _, field := range record.Fields.List {
+		if len(field.Names) == 0 {
+			class.Kids[0].Kids = append(class.Kids[0].Kids, g.expression(field.Type))
+		}
+		for _, name := range field.Names {
+			each := form.Param{Name: name.Name, Type: g.expression(field.Type)}
+			if field.Tag != nil {
+				readTag(&each, field.Tag.Value)
+			}
+			class.Function.Params = append(class.Function.Params, each)
+		}
+	}
+	return class
+}
+
+// readTag understands the tags of both google/jsonschema-go and invopop/jsonschema.
+func readTag(each *form.Param, literal string) {
+	text, _ := strconv.Unquote(literal)
+	tag := reflect.StructTag(text)
+	var options string
+	each.Wire, options, _ = strings.Cut(tag.Get("json"), ",")
+	each.Optional = strings.Contains(options, "omit")
+	doc := tag.Get("jsonschema")
+	if _, after, ok := strings.Cut(doc, "description="); ok {
+		doc = strings.ReplaceAll(after, `\,`, ",")
+	} else if strings.HasPrefix(doc, "required") {
+		doc = ""
+	}
+	each.Doc = cmp.Or(tag.Get("jsonschema_description"), tag.Get("description"), doc)
+}
+
+func (g *goLowerer) method(decl *ast.FuncDecl) *node {
+	pos, value := at(decl), g.function(decl.Type, decl.Body)
+	value.Function.Name = decl.Name.Name
+	if decl.Recv == nil || len(decl.Recv.List) == 0 {
+		if decl.Name.Name == "init" { // a package may have many
+			return build(form.Call, pos, value)
+		}
+		return declare(pos, "", decl.Name.Name, value)
+	}
+	receiver := decl.Recv.List[0]
+	if len(receiver.Names) > 0 {
+		value.Function.Self = receiver.Names[0].Name
+	}
+	owner := g.expression(receiver.Type)
+	if owner.Kind == form.Index {
+		owner = owner.Kids[0]
+	}
+	return build(form.Methods, pos, named(form.Name, pos, owner.Text), named(form.Field, pos, decl.Name.Name, value, nil))
+}
+
+func (g *goLowerer) function(typ *ast.FuncType, body *ast.BlockStmt) *node {
+	pos := at(typ)
+	if body == nil {
+		body = &ast.BlockStmt{}
+	}
+	f := &form.Function{Size: int(body.Rbrace-body.Lbrace) / 6}
+	f.Body = func() *node { return (&goLowerer{file: g.file}).statement(body) }
+	for _, field := range typ.Params.List {
+		names := field.Names
+		if len(names) == 0 {
+			names = []*ast.Ident{{Name: "_"}}
+		}
+		for _, name := range names {
+			each := param(named(form.Name, pos, name.Name))
+			each.Type = g.expression(field.Type)
+			if _, variadic := field.Type.(*ast.Ellipsis); variadic {
+				each.Pattern = build(form.Spread, pos, each.Pattern)
+			}
+			f.Params = append(f.Params, each)
+		}
+	}
+	return function(pos, f)
+}
+
+// enter counts a level of nesting. If it returns true, the caller takes the level off again.
+func (g *goLowerer) enter() bool {
+	if g.depth >= form.MaxDepth {
+		g.file.TooDeep = true
+		return false
+	}
+	g.depth++
+	return true
+}

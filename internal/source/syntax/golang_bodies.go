@@ -1,0 +1,215 @@
+package syntax
+
+import (
+	"go/ast"
+	gotoken "go/token"
+	"strconv"
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+func (g *goLowerer) statements(kind form.Kind, pos int32, list ...ast.Stmt) *node {
+	all := build(kind, pos)
+	for _, s := range list {
+		if s != nil {
+			all.Kids = append(all.Kids, g.statement(s))
+		}
+	}
+	return all
+}
+
+func (g *goLowerer) statement(s ast.Stmt) *node {
+	if s == nil || !g.enter() {
+		return build(form.Sequence, 0)
+	}
+	defer func() { g.depth-- }()
+	pos := at(s)
+	switch s := s.(type) {
+	case *ast.BlockStmt:
+		return g.statements(form.Block, pos, s.List...)
+	case *ast.ExprStmt:
+		return g.expression(s.X)
+	case *ast.GoStmt:
+		return g.expression(s.Call)
+	case *ast.DeferStmt:
+		return g.expression(s.Call)
+	case *ast.SendStmt:
+		return g.expression(s.Value)
+	case *ast.LabeledStmt:
+		return g.statement(s.Stmt)
+	case *ast.DeclStmt:
+		return g.declaration(s.Decl, "")
+	case *ast.AssignStmt:
+		return g.assignment(s)
+	case *ast.IncDecStmt:
+		return step(g.expression(s.X))
+	case *ast.ReturnStmt:
+		return build(form.Return, pos, g.tuple(pos, s.Results...))
+	case *ast.BranchStmt:
+		if s.Tok == gotoken.CONTINUE {
+			return build(form.Continue, pos)
+		}
+	case *ast.IfStmt:
+		return build(form.Block, pos, g.statement(s.Init), build(form.If, pos, g.expression(s.Cond), g.statement(s.Body), g.statement(s.Else)))
+	case *ast.ForStmt:
+		return build(form.Maybe, pos, g.statement(s.Init), g.statement(s.Post), g.expression(s.Cond), g.statement(s.Body))
+	case *ast.RangeStmt:
+		return named(form.Each, pos, form.Pairs, build(form.List, pos, g.expression(s.Key), g.expression(s.Value)), g.expression(s.X), g.statement(s.Body))
+	case *ast.SwitchStmt:
+		return build(form.Block, pos, g.statement(s.Init), g.cases(s))
+	case *ast.TypeSwitchStmt:
+		return g.statements(form.Block, pos, s.Init, s.Assign, s.Body)
+	case *ast.SelectStmt:
+		return g.statement(s.Body)
+	case *ast.CaseClause:
+		return g.statements(form.Maybe, pos, s.Body...)
+	case *ast.CommClause:
+		return g.statements(form.Maybe, pos, append([]ast.Stmt{s.Comm}, s.Body...)...)
+	}
+	return build(form.Sequence, pos)
+}
+
+func (g *goLowerer) assignment(s *ast.AssignStmt) *node {
+	pos := at(s)
+	left, right := g.tuple(pos, s.Lhs...), g.tuple(pos, s.Rhs...)
+	switch s.Tok {
+	case gotoken.DEFINE:
+		return build(form.Declare, pos, left, right)
+	case gotoken.ASSIGN:
+		return build(form.Assign, pos, left, right)
+	}
+	return build(form.Assign, pos, left, named(form.Op, pos, strings.TrimSuffix(s.Tok.String(), "="), shallow(left), right))
+}
+
+func (g *goLowerer) cases(s *ast.SwitchStmt) *node {
+	n := build(form.Switch, at(s), named(form.Bool, at(s), "true"))
+	if s.Tag != nil {
+		n.Kids[0] = g.expression(s.Tag)
+	}
+	for _, clause := range s.Body.List {
+		if c, ok := clause.(*ast.CaseClause); ok {
+			body := g.statements(form.Block, at(c), c.Body...)
+			n.Kids = append(n.Kids, build(form.Case, at(c), append([]*node{body}, g.expressions(c.List)...)...))
+		}
+	}
+	return n
+}
+
+func (g *goLowerer) expressions(list []ast.Expr) []*node {
+	nodes := make([]*node, len(list))
+	for i, e := range list {
+		nodes[i] = g.expression(e)
+	}
+	return nodes
+}
+
+func (g *goLowerer) tuple(pos int32, list ...ast.Expr) *node {
+	if len(list) == 1 {
+		return g.expression(list[0])
+	}
+	return named(form.List, pos, form.Tuple, g.expressions(list)...)
+}
+
+func (g *goLowerer) expression(e ast.Expr) *node {
+	if e == nil || !g.enter() {
+		return build(form.Opaque, 0)
+	}
+	defer func() { g.depth-- }()
+	switch e := e.(type) {
+	case *ast.Ident:
+		return goName(e)
+	case *ast.BasicLit:
+		if text, err := strconv.Unquote(e.Value); err == nil {
+			return named(form.Text, at(e), text)
+		}
+		return named(form.Number, at(e), e.Value)
+	case *ast.SelectorExpr:
+		return named(form.Member, at(e.Sel), e.Sel.Name, g.expression(e.X))
+	case *ast.IndexExpr:
+		return build(form.Index, int32(e.Lbrack-1), g.expression(e.X), g.expression(e.Index))
+	case *ast.CallExpr:
+		return g.call(e)
+	case *ast.BinaryExpr:
+		return named(form.Op, int32(e.OpPos-1), e.Op.String(), g.expression(e.X), g.expression(e.Y))
+	case *ast.UnaryExpr:
+		return named(form.Op, at(e), e.Op.String(), g.expression(e.X))
+	case *ast.CompositeLit:
+		return g.literal(e)
+	case *ast.FuncLit:
+		return g.function(e.Type, e.Body)
+	case *ast.ArrayType:
+		return build(form.Index, at(e), named(form.Name, at(e), "list"), g.expression(e.Elt))
+	case *ast.MapType:
+		return named(form.Name, at(e), "dict")
+	case *ast.StructType:
+		return g.class("", e)
+	case *ast.SliceExpr:
+		return build(form.Opaque, int32(e.Lbrack-1), g.expression(e.X))
+	case *ast.ParenExpr:
+		return g.expression(e.X)
+	case *ast.StarExpr:
+		return g.expression(e.X)
+	case *ast.TypeAssertExpr:
+		return g.expression(e.X)
+	case *ast.IndexListExpr:
+		return g.expression(e.X)
+	}
+	return build(form.Opaque, 0)
+}
+
+func goName(e *ast.Ident) *node {
+	switch e.Name {
+	case "nil":
+		return build(form.Null, at(e))
+	case "true", "false":
+		return named(form.Bool, at(e), e.Name)
+	}
+	return named(form.Name, at(e), e.Name)
+}
+
+func (g *goLowerer) call(e *ast.CallExpr) *node {
+	args := g.expressions(e.Args)
+	if _, conversion := e.Fun.(*ast.ArrayType); conversion && len(args) == 1 {
+		return args[0]
+	}
+	if last := len(args) - 1; e.Ellipsis.IsValid() && last >= 0 {
+		args[last] = build(form.Spread, args[last].Pos, args[last])
+	}
+	callee := g.expression(e.Fun)
+	if callee.Kind == form.Name && (callee.Text == "make" || callee.Text == "new") && len(args) > 0 {
+		return g.literal(&ast.CompositeLit{Type: e.Args[0]})
+	}
+	return build(form.Call, callee.Pos, append([]*node{callee}, args...)...)
+}
+
+func (g *goLowerer) literal(e *ast.CompositeLit) *node {
+	n := build(form.Record, at(e))
+	var elementType ast.Expr
+	switch typ := e.Type.(type) {
+	case *ast.ArrayType:
+		n.Kind, elementType = form.List, typ.Elt
+	case *ast.MapType:
+		n.Kind, elementType = form.Object, typ.Value
+	default:
+		n.Kids = []*node{g.expression(typ)}
+	}
+	for _, element := range e.Elts {
+		var key *node
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			key, element = g.expression(pair.Key), pair.Value
+		}
+		if inner, ok := element.(*ast.CompositeLit); ok && inner.Type == nil {
+			element = &ast.CompositeLit{Type: elementType, Lbrace: inner.Lbrace, Elts: inner.Elts}
+		}
+		value := g.expression(element)
+		switch {
+		case n.Kind == form.Record && key != nil && key.Kind == form.Name:
+			value = named(form.Field, key.Pos, key.Text, value, nil)
+		case n.Kind != form.List && key != nil:
+			value = build(form.Field, key.Pos, value, key)
+		}
+		n.Kids = append(n.Kids, value)
+	}
+	return n
+}

@@ -1,0 +1,262 @@
+package syntax
+
+import "belljar/internal/source/form"
+
+func (p *parser) jsPrimary() *node {
+	pos := p.pos()
+	if f := p.jsArrow(); f != nil {
+		return function(pos, f)
+	}
+	switch word := p.text(); word {
+	case "(":
+		return p.parenthesised()
+	case "[":
+		return build(form.List, pos, p.items(p.element)...)
+	case "{":
+		return build(form.Object, pos, p.items(p.jsProperty)...)
+	case "true", "false":
+		return named(form.Bool, pos, p.next())
+	case "null", "undefined":
+		p.next()
+		return build(form.Null, pos)
+	case "async", "function":
+		if word == "function" || p.textAt(p.at+1) == "function" {
+			return p.jsFunction()
+		}
+	case "class", "@":
+		return p.jsClass()
+	case "new", "yield", "<":
+		return p.jsPrefixed()
+	}
+	return p.name()
+}
+
+// jsPrefixed parses new, yield and TypeScript's <Type>value.
+func (p *parser) jsPrefixed() *node {
+	pos, word := p.pos(), p.text()
+	if !p.enter() {
+		return build(form.Opaque, pos)
+	}
+	defer func() { p.depth-- }()
+	if word == "<" && p.skipTypeArguments() {
+		return p.unary()
+	}
+	p.next()
+	if word != "new" || p.text() == "." {
+		if p.onNewLine() || p.kind() == tPunct && p.text() != "*" && p.tokens[p.at].match == 0 {
+			return build(form.Opaque, pos)
+		}
+		return p.expression()
+	}
+	call := named(form.Call, pos, form.New, p.postfix(p.primary(), false))
+	if p.text() == "(" {
+		call.Kids = append(call.Kids, p.arguments()...)
+	}
+	return call
+}
+
+// jsArrow returns nil, having read nothing, unless an arrow function starts here.
+func (p *parser) jsArrow() *form.Function {
+	start := p.at
+	if p.text() == "async" && p.textAt(p.at+1) != "=>" {
+		p.next()
+	}
+	if p.text() == "<" {
+		p.skipTypeArguments()
+	}
+	params := p.at
+	if first := p.text(); first == "(" || p.kind() == tName {
+		p.next()
+		if first == "(" && p.text() == ":" && p.language == form.TypeScript {
+			p.skipAnnotation()
+		}
+	}
+	if p.at == params || !p.accept("=>") {
+		p.at = start
+		return nil
+	}
+	f, body := &form.Function{}, p.at
+	if p.at = params; p.text() == "(" {
+		p.jsParams(f)
+	} else {
+		f.Params = []form.Param{param(p.name())}
+	}
+	if p.at = body; p.text() == "{" {
+		p.lazyBody(f, (*parser).block)
+	} else {
+		p.resultBody(f)
+	}
+	return f
+}
+
+func (p *parser) jsFunction() *node {
+	pos, name := p.pos(), ""
+	p.accept("async")
+	p.next()
+	p.accept("*")
+	if p.kind() == tName {
+		name = p.next()
+	}
+	if n := p.jsSignatureAndBody(pos, name); n != nil {
+		return n
+	}
+	return build(form.Opaque, pos)
+}
+
+// jsSignatureAndBody returns nil for a TypeScript signature that has no body.
+func (p *parser) jsSignatureAndBody(pos int32, name string) *node {
+	f := &form.Function{Name: name, Self: "this"}
+	p.skipTypeArguments()
+	kept := p.jsParams(f)
+	p.skipAnnotation()
+	if p.text() != "{" {
+		return nil
+	}
+	p.lazyBody(f, func(p *parser) *node {
+		body := p.block()
+		body.Kids = append(kept[:len(kept):len(kept)], body.Kids...)
+		return body
+	})
+	return function(pos, f)
+}
+
+// jsParams returns the assignments that a constructor's "private x" stands for.
+func (p *parser) jsParams(f *form.Function) []*node {
+	return p.items(func() (kept *node) {
+		p.skipDecorators()
+		pos, property := p.pos(), p.skipModifiers() != ""
+		rest := p.accept("...")
+		each := param(p.jsPattern())
+		p.skipAnnotation()
+		if p.accept("=") {
+			each.Default = p.expression()
+		}
+		if property {
+			kept = build(form.Assign, pos, named(form.Member, pos, each.Name, named(form.Name, pos, "this")), each.Pattern)
+		}
+		if rest {
+			each.Pattern = build(form.Spread, pos, each.Pattern)
+		}
+		if each.Name != "this" {
+			f.Params = append(f.Params, each)
+		}
+		return kept
+	})
+}
+
+// skipModifiers steps over the words before a member's name, and returns the last.
+func (p *parser) skipModifiers() (last string) {
+	for {
+		switch p.text() {
+		case "*":
+		case "get", "set", "async", "static", "public", "private", "protected", "readonly", "override", "abstract", "declare", "accessor":
+			if following := p.textAt(p.at + 1); p.kindAt(p.at+1) == tNone || p.kindAt(p.at+1) == tPunct && following != "[" && following != "*" {
+				return last
+			}
+		default:
+			return last
+		}
+		last = p.next()
+	}
+}
+
+func (p *parser) skipDecorators() {
+	for p.accept("@") {
+		for p.next(); p.accept("."); {
+			p.next()
+		}
+		p.accept("(")
+	}
+}
+
+// jsKey parses a member's name, and its function if it is a method. Otherwise the field's value is nil.
+func (p *parser) jsKey() *node {
+	modifier := p.skipModifiers()
+	field := build(form.Field, p.pos(), nil, nil)
+	switch {
+	case p.text() == "[":
+		p.inside(func() { field.Kids[1] = p.expression() })
+	case p.kind() == tString:
+		field.Text = unquote(p.next(), p.language)
+	default:
+		field.Text = p.next()
+	}
+	p.accept("?")
+	if p.text() != "(" && p.text() != "<" {
+		return field
+	}
+	if field.Kids[0] = p.jsSignatureAndBody(field.Pos, field.Text); field.Kids[0] == nil {
+		return nil
+	}
+	field.Kids[0].Function.Getter = modifier == "get"
+	if modifier == "set" {
+		field.Text = "set " + field.Text
+	}
+	return field
+}
+
+func (p *parser) jsProperty() *node {
+	if p.text() == "..." {
+		return p.element()
+	}
+	field := p.jsKey()
+	switch {
+	case field == nil || field.Kids[0] != nil:
+	case p.accept(":"):
+		field.Kids[0] = p.expression()
+	default:
+		field.Kids[0] = p.conditionalOrAssignment(named(form.Name, field.Pos, field.Text))
+	}
+	return field
+}
+
+func (p *parser) jsClass() *node {
+	p.skipDecorators()
+	p.accept("export")
+	p.accept("abstract")
+	class := newClass(p.pos(), "")
+	p.next()
+	if p.kind() == tName && p.text() != "extends" {
+		class.Function.Name = p.next()
+	}
+	p.skipTypeArguments()
+	if p.accept("extends") && p.enter() {
+		class.Kids[0].Kids = []*node{p.postfix(p.primary(), true)}
+		p.skipTypeArguments()
+		p.depth--
+	}
+	p.skipTo("{", ";")
+	class.Function.Self = "this"
+	class.Kids = append(class.Kids, p.items(func() *node { return p.jsClassMember(class.Function) })...)
+	return class
+}
+
+// jsClassMember returns a method, or adds a data field to the class.
+func (p *parser) jsClassMember(class *form.Function) *node {
+	if p.accept(";") {
+		return nil
+	}
+	if pos := p.pos(); p.text() == "static" && p.textAt(p.at+1) == "{" {
+		p.next()
+		f := &form.Function{Self: "this"}
+		p.lazyBody(f, (*parser).block)
+		return build(form.Field, pos, function(pos, f), nil)
+	}
+	var decorators []*node
+	for p.accept("@") {
+		decorators = append(decorators, p.postfix(p.name(), true))
+	}
+	field := p.jsKey()
+	if field == nil {
+		return nil
+	}
+	if field.Kids[0] != nil {
+		field.Kids[0] = decorated(field.Kids[0], decorators)
+		return field
+	}
+	p.skipAnnotation()
+	if p.accept("=") {
+		class.Params = append(class.Params, form.Param{Name: field.Text, Default: p.expression()})
+	}
+	return nil
+}

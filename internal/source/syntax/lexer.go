@@ -1,0 +1,177 @@
+package syntax
+
+import (
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+type tokenKind uint8
+
+const (
+	tNone tokenKind = iota
+	tName
+	tNumber
+	tString // with its prefix and quotes
+	tRegexp
+	tPunct
+	tDoc      // a Rust doc comment
+	tTemplate // opens a template or f-string, which holds tPart and tHole
+	tPart
+	tHole   // opens an expression in a template
+	tIndent // opens an indented block
+	tEnd    // closes tTemplate, tHole, tIndent or a bracket that was left open
+)
+
+type token struct {
+	kind     tokenKind
+	newLine  bool // first on its line; in Python, first on a logical line
+	pos, end int32
+	match    int32 // for an opening token, the index of the one that closes it
+}
+
+// lexer splits JavaScript, TypeScript, Python and Rust into tokens, and pairs
+// the brackets, so that the parser can step over any group at no cost.
+type lexer struct {
+	file      *form.File
+	src       string
+	at        int
+	tokens    []token
+	open      []int32 // tokens that are not closed yet
+	indents   []int
+	templates int // how many templates are open
+	newLine   bool
+}
+
+func lex(file *form.File) []token {
+	l := &lexer{file: file, src: file.Source, tokens: make([]token, 0, len(file.Source)/5+8), newLine: true}
+	if strings.HasPrefix(l.src, "#!") && !strings.HasPrefix(l.src, "#![") {
+		l.at = l.lineEnd()
+	}
+	for l.skipSpace(); l.at < len(l.src); l.skipSpace() {
+		l.token()
+	}
+	l.closeTo(0)
+	return l.tokens
+}
+
+func (l *lexer) emit(kind tokenKind, length int) {
+	end := min(l.at+length, len(l.src))
+	l.tokens = append(l.tokens, token{kind: kind, newLine: l.newLine, pos: int32(l.at), end: int32(end)})
+	l.at, l.newLine = end, false
+}
+
+func (l *lexer) push(kind tokenKind, length int) {
+	l.open = append(l.open, int32(len(l.tokens)))
+	l.emit(kind, length)
+}
+
+func (l *lexer) pop(kind tokenKind, length int) {
+	last := len(l.open) - 1
+	l.tokens[l.open[last]].match = int32(len(l.tokens))
+	l.open = l.open[:last]
+	l.emit(kind, length)
+}
+
+// closeTo closes all but the outermost depth groups.
+func (l *lexer) closeTo(depth int) {
+	for len(l.open) > depth {
+		if l.tokens[l.open[len(l.open)-1]].kind != tIndent {
+			l.file.Damaged = true
+		}
+		l.pop(tEnd, 0)
+	}
+}
+
+func (l *lexer) peek(ahead int) byte {
+	if l.at+ahead < len(l.src) {
+		return l.src[l.at+ahead]
+	}
+	return 0
+}
+
+func (l *lexer) lineEnd() int {
+	if n := strings.IndexAny(l.src[l.at:], "\r\n"); n >= 0 {
+		return l.at + n
+	}
+	return len(l.src)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isLetter(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$' || c >= 0x80
+}
+
+// word returns the length of the run of letters and digits that starts from bytes ahead.
+func (l *lexer) word(from int) int {
+	for c := l.peek(from); isLetter(c) || isDigit(c); c = l.peek(from) {
+		from++
+	}
+	return from
+}
+
+func (l *lexer) token() {
+	script := l.file.Language.Script()
+	switch c := l.src[l.at]; {
+	case isLetter(c), c == '#' && script:
+		if n := l.word(1); script || !l.prefixedString(n) {
+			l.emit(tName, n)
+		}
+	case isDigit(c):
+		n := l.word(1)
+		if l.peek(n) == '.' && isDigit(l.peek(n+1)) {
+			n = l.word(n + 1)
+		}
+		l.emit(tNumber, n)
+	case c == '\'' && l.file.Language == form.Rust && isLetter(l.peek(1)) && l.peek(l.word(1)) != '\'':
+		l.at += l.word(1) // a lifetime or a label
+	case c == '"', c == '\'':
+		l.quoted(0)
+	case c == '`' && script:
+		l.template(1, "`", "${")
+	case c == '/' && script && l.regexp():
+	case c == '(', c == '[', c == '{':
+		l.push(tPunct, 1)
+	case c == ')', c == ']', c == '}':
+		l.closeBracket("([{"[strings.IndexByte(")]}", c)])
+	default:
+		l.emit(tPunct, operatorLength(l.src[l.at:]))
+	}
+}
+
+// closeBracket forgives a few brackets that were left open, and drops a stray one.
+func (l *lexer) closeBracket(opening byte) {
+	for depth := len(l.open) - 1; depth >= max(0, len(l.open)-4); depth-- {
+		t := l.tokens[l.open[depth]]
+		if t.kind != tPunct {
+			break
+		}
+		if l.src[t.pos] == opening {
+			l.closeTo(depth + 1)
+			l.pop(tPunct, 1)
+			return
+		}
+	}
+	l.file.Damaged = true
+	l.at++
+}
+
+// operatorLength leaves > alone, since >> may close two lists of type arguments.
+func operatorLength(s string) int {
+	switch s[:min(3, len(s))] {
+	case "===", "!==", "...", "..=", "**=", "<<=", "&&=", "||=", "??=", "//=":
+		return 3
+	}
+	switch s[:min(2, len(s))] {
+	case "?.":
+		if len(s) > 2 && isDigit(s[2]) {
+			return 1
+		}
+		return 2
+	case "==", "!=", "<=", "=>", "->", "::", ":=", "&&", "||", "??", "++", "--", "**", "//", "<<", "..",
+		"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
+		return 2
+	}
+	return 1
+}

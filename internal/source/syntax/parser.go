@@ -1,0 +1,227 @@
+// Package syntax lowers source code to the shared form. Go is read with
+// go/parser. The other languages share one lexer and one expression parser,
+// which never fail: what they cannot read they step over, up to the end of the
+// brackets around it, and the file is marked as damaged.
+package syntax
+
+import "belljar/internal/source/form"
+
+// Parse lowers one file.
+func Parse(path string, language form.Language, source string) *form.File {
+	file := &form.File{Path: path, Language: language, Source: source}
+	if language == form.Go {
+		lowerGo(file)
+		return file
+	}
+	p := &parser{file: file, language: language, tokens: lex(file)}
+	p.end = len(p.tokens)
+	file.Body = p.statements(form.Sequence)
+	return file
+}
+
+// parser reads the tokens from at up to end, which is the end of the innermost open group.
+type parser struct {
+	file     *form.File
+	language form.Language
+	tokens   []token
+	at, end  int
+	depth    int
+
+	header  bool            // before a block: no "in" operator in JavaScript, no struct literal in Rust
+	globals map[string]bool // names that the Python function declares global or nonlocal
+}
+
+type node = form.Node
+
+func (p *parser) done() bool { return p.at >= p.end }
+
+func (p *parser) kind() tokenKind { return p.kindAt(p.at) }
+
+func (p *parser) kindAt(i int) tokenKind {
+	if i >= p.end {
+		return tNone
+	}
+	return p.tokens[i].kind
+}
+
+func (p *parser) text() string { return p.textAt(p.at) }
+
+func (p *parser) textAt(i int) string {
+	if i >= p.end {
+		return ""
+	}
+	return p.file.Source[p.tokens[i].pos:p.tokens[i].end]
+}
+
+func (p *parser) pos() int32 {
+	if len(p.tokens) == 0 {
+		return 0
+	}
+	return p.tokens[min(p.at, len(p.tokens)-1)].pos
+}
+
+func (p *parser) onNewLine() bool { return p.done() || p.tokens[p.at].newLine }
+
+// after returns the index that follows the token at i, or the group that it opens.
+func (p *parser) after(i int) int {
+	if i >= p.end {
+		return p.end
+	}
+	return max(i, int(p.tokens[i].match)) + 1
+}
+
+// next steps over a token or a whole group, and returns the token's text.
+func (p *parser) next() string {
+	text := p.text()
+	p.at = p.after(p.at)
+	return text
+}
+
+func (p *parser) accept(text string) bool {
+	if p.text() != text {
+		return false
+	}
+	p.next()
+	return true
+}
+
+// skipTo stops before the first of the given tokens.
+func (p *parser) skipTo(a, b string) {
+	for !p.done() && p.text() != a && p.text() != b {
+		p.next()
+	}
+}
+
+// inside runs parse on the contents of the group that opens here, and steps over the group.
+func (p *parser) inside(parse func()) {
+	if p.done() || p.tokens[p.at].match == 0 {
+		p.file.Damaged = true
+		return
+	}
+	end, header, after := p.end, p.header, p.after(p.at)
+	if p.enter() {
+		p.at, p.end, p.header = p.at+1, after-1, false
+		parse()
+		p.depth--
+	}
+	p.at, p.end, p.header = after, end, header
+}
+
+// enter counts a level of nesting. If it returns true, the caller takes the level off again.
+func (p *parser) enter() bool {
+	if p.depth >= form.MaxDepth {
+		p.file.TooDeep = true
+		p.next()
+		return false
+	}
+	p.depth++
+	return true
+}
+
+// repeat calls parse up to the end of the group, and makes sure that it gets there.
+func (p *parser) repeat(parse func()) {
+	for !p.done() {
+		at := p.at
+		parse()
+		if p.at == at {
+			p.file.Damaged = true
+			p.next()
+		}
+	}
+}
+
+// items parses a group of things that commas separate, and keeps those that are not nil.
+func (p *parser) items(item func() *node) (list []*node) {
+	p.inside(func() {
+		p.repeat(func() {
+			if n := item(); n != nil {
+				list = append(list, n)
+			}
+			p.accept(",")
+		})
+	})
+	return list
+}
+
+func (p *parser) statements(kind form.Kind) *node {
+	block := &node{Kind: kind, Pos: p.pos()}
+	p.repeat(func() {
+		if n := p.statement(); n != nil {
+			block.Kids = append(block.Kids, n)
+		}
+	})
+	return block
+}
+
+// statement returns nil for one that means nothing at run time.
+func (p *parser) statement() *node {
+	if p.done() || p.accept(";") || !p.enter() {
+		return nil
+	}
+	defer func() { p.depth-- }()
+	switch p.language {
+	case form.Python:
+		return p.pyStatement()
+	case form.Rust:
+		return p.rustStatement()
+	}
+	return p.jsStatement()
+}
+
+func (p *parser) block() *node {
+	block := &node{Kind: form.Block, Pos: p.pos()}
+	p.inside(func() { block = p.statements(form.Block) })
+	return block
+}
+
+// lazyBody steps over the group that opens here, and lets f parse it when it is needed.
+func (p *parser) lazyBody(f *form.Function, parse func(*parser) *node) {
+	start := parser{file: p.file, language: p.language, tokens: p.tokens, at: p.at, end: p.end}
+	p.next()
+	f.Size = p.at - start.at
+	f.Body = func() *node {
+		fresh := start
+		return parse(&fresh)
+	}
+}
+
+// resultBody gives f a body that only returns the expression which starts here.
+func (p *parser) resultBody(f *form.Function) {
+	from := p.at
+	body := build(form.Return, p.pos(), p.expression())
+	f.Size, f.Body = p.at-from, func() *node { return body }
+}
+
+func build(kind form.Kind, pos int32, kids ...*node) *node {
+	return &node{Kind: kind, Pos: pos, Kids: kids}
+}
+
+func named(kind form.Kind, pos int32, text string, kids ...*node) *node {
+	return &node{Kind: kind, Pos: pos, Text: text, Kids: kids}
+}
+
+func function(pos int32, f *form.Function) *node {
+	return &node{Kind: form.Func, Pos: pos, Function: f}
+}
+
+func declare(pos int32, reach, name string, value *node) *node {
+	return named(form.Declare, pos, reach, named(form.Name, pos, name), value)
+}
+
+func newClass(pos int32, name string) *node {
+	return &node{Kind: form.Class, Pos: pos, Kids: []*node{build(form.List, pos)}, Function: &form.Function{Name: name}}
+}
+
+func decorated(target *node, decorators []*node) *node {
+	if len(decorators) == 0 {
+		return target
+	}
+	return build(form.Decorate, target.Pos, append([]*node{target}, decorators...)...)
+}
+
+func param(pattern *node) form.Param {
+	if pattern.Kind == form.Name {
+		return form.Param{Name: pattern.Text, Pattern: pattern}
+	}
+	return form.Param{Pattern: pattern}
+}

@@ -1,0 +1,223 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+func pyOperator(word, following string) (op string, precedence, tokens int) {
+	switch {
+	case word == "or":
+		return "||", 2, 1
+	case word == "and":
+		return "&&", 3, 1
+	case word == "is" && following == "not":
+		return "!=", precedenceCompare, 2
+	case word == "is":
+		return "==", precedenceCompare, 1
+	case word == "not" && following == "in":
+		return "not in", precedenceCompare, 2
+	case word == "@":
+		return word, 9, 1
+	}
+	return "", 0, 0
+}
+
+// pyTuple parses one item, or several with commas between them and no brackets.
+func (p *parser) pyTuple(item func() *node) *node {
+	first := item()
+	if p.onNewLine() || p.text() != "," {
+		return first
+	}
+	tuple := build(form.List, first.Pos, first)
+	for !p.onNewLine() && p.accept(",") && !p.onNewLine() && p.text() != "=" && p.text() != "in" {
+		tuple.Kids = append(tuple.Kids, item())
+	}
+	return tuple
+}
+
+func (p *parser) pyPrimary() *node {
+	pos := p.pos()
+	switch word := p.text(); word {
+	case "(", "[", "{":
+		return p.pyDisplay()
+	case "True", "False":
+		return named(form.Bool, pos, strings.ToLower(p.next()))
+	case "None":
+		p.next()
+		return build(form.Null, pos)
+	case "...":
+		p.next()
+		return named(form.Name, pos, "Ellipsis")
+	case "lambda":
+		f := &form.Function{}
+		for p.next(); !p.done() && !p.accept(":") && p.enter(); p.accept(",") {
+			p.pyParam(f, false)
+			p.depth--
+		}
+		p.resultBody(f)
+		return function(pos, f)
+	case "yield":
+		p.next()
+		if p.accept("from"); p.onNewLine() {
+			return build(form.Opaque, pos)
+		}
+		return p.expression()
+	}
+	return p.name()
+}
+
+// pyDisplay parses a tuple, list, set, dictionary, comprehension or expression in parentheses.
+func (p *parser) pyDisplay() *node {
+	pos, bracket, trailingComma := p.pos(), p.text(), p.textAt(p.after(p.at)-2) == ","
+	kids := p.items(p.pyItem)
+	isField := func(n *node) bool { return n.Kind == form.Field || n.Kind == form.Spread && n.Text == "**" }
+	switch {
+	case len(kids) == 1 && (kids[0].Kind == form.Each || bracket == "(" && !trailingComma):
+		return kids[0]
+	case bracket == "{" && !slices.ContainsFunc(kids, func(n *node) bool { return !isField(n) }):
+		return build(form.Object, pos, kids...)
+	}
+	return build(form.List, pos, kids...)
+}
+
+func (p *parser) pyItem() *node {
+	pos := p.pos()
+	if p.text() == "*" || p.text() == "**" {
+		return named(form.Spread, pos, p.next(), p.expression())
+	}
+	item := p.expression()
+	if !p.accept(":") {
+		return p.pyComprehension(item)
+	}
+	value := p.expression()
+	if p.text() == "for" {
+		pairs := p.pyComprehension(build(form.List, pos, item, value))
+		return named(form.Spread, pos, "**", build(form.Call, pos, named(form.Name, pos, "dict"), pairs))
+	}
+	return build(form.Field, pos, value, item)
+}
+
+// pyComprehension wraps item in the for and if clauses that follow it.
+func (p *parser) pyComprehension(item *node) *node {
+	pos := p.pos()
+	p.accept("async")
+	if p.text() != "for" && p.text() != "if" || !p.enter() {
+		return item
+	}
+	defer func() { p.depth-- }()
+	if p.next() == "if" {
+		return build(form.If, pos, p.binary(1), p.pyComprehension(item), build(form.Continue, pos))
+	}
+	return build(form.Each, pos, p.pyTarget(), p.binary(1), p.pyComprehension(item))
+}
+
+func (p *parser) pyArgument() *node {
+	if pos := p.pos(); p.kind() == tName && p.textAt(p.at+1) == "=" {
+		name := p.next()
+		p.next()
+		return named(form.Field, pos, name, p.expression(), nil)
+	}
+	return p.pyItem()
+}
+
+func (p *parser) pyParam(f *form.Function, typed bool) {
+	pos, stars := p.pos(), ""
+	if p.kind() == tPunct {
+		if stars = p.next(); p.kind() != tName {
+			return
+		}
+	}
+	each := param(p.name())
+	if typed && p.accept(":") {
+		each.Type = p.expression()
+	}
+	if p.accept("=") {
+		each.Default = p.expression()
+	}
+	if stars != "" {
+		each.Name, each.Pattern = "", named(form.Spread, pos, stars, each.Pattern)
+	}
+	f.Params = append(f.Params, each)
+}
+
+// pyDefinition parses def and class, with their decorators.
+func (p *parser) pyDefinition() *node {
+	var decorators []*node
+	for p.accept("@") {
+		decorators = append(decorators, p.expression())
+	}
+	p.accept("async")
+	var value *node
+	if pos := p.pos(); p.next() == "class" {
+		value = p.pyClass(pos)
+	} else {
+		value = p.pyFunction(pos)
+	}
+	f := value.Function
+	if len(f.Params) > 0 && value.Kind == form.Func && (f.Params[0].Name == "self" || f.Params[0].Name == "cls") {
+		f.Self, f.Params = f.Params[0].Name, f.Params[1:]
+	}
+	f.Getter = slices.ContainsFunc(decorators, func(n *node) bool { return strings.HasSuffix(n.Text, "property") })
+	return declare(value.Pos, form.Wide, f.Name, decorated(value, decorators))
+}
+
+func (p *parser) pyFunction(pos int32) *node {
+	f := &form.Function{Name: p.next()}
+	p.accept("[")
+	p.items(func() *node {
+		p.pyParam(f, true)
+		return nil
+	})
+	p.skipTo(":", ":")
+	p.accept(":")
+	if p.kind() != tIndent {
+		from, body := p.at, p.pyBlock()
+		f.Size, f.Body = p.at-from, func() *node { return body }
+		return function(pos, f)
+	}
+	f.Doc = p.pyDocstring()
+	p.lazyBody(f, func(p *parser) *node {
+		p.globals = map[string]bool{}
+		return p.pyBlock()
+	})
+	return function(pos, f)
+}
+
+func (p *parser) pyDocstring() string {
+	if p.kindAt(p.at+1) != tString {
+		return ""
+	}
+	return unquote(p.textAt(p.at+1), form.Python)
+}
+
+func (p *parser) pyClass(pos int32) *node {
+	class := newClass(pos, p.next())
+	p.accept("[")
+	if p.text() == "(" {
+		class.Kids[0].Kids = p.arguments()
+	}
+	p.accept(":")
+	if p.kind() != tIndent {
+		p.pyBlock()
+		return class
+	}
+	class.Function.Doc = p.pyDocstring()
+	class.Kids = append(class.Kids, p.items(func() *node {
+		if following := p.textAt(p.at + 1); p.kind() == tName && (following == ":" || following == "=") && p.text() != "try" {
+			p.pyParam(class.Function, true)
+			return nil
+		}
+		n := p.statement()
+		switch {
+		case n == nil || n.Kind == form.Text:
+			return nil
+		case n.Kind == form.Declare:
+			return named(form.Field, n.Pos, n.Kids[0].Text, n.Kids[1], nil)
+		}
+		return build(form.Field, n.Pos, n, nil)
+	})...)
+	return class
+}

@@ -1,0 +1,202 @@
+package trace
+
+import (
+	"cmp"
+
+	"belljar/internal/source/form"
+)
+
+func (t *tracer) evalControl(n *form.Node, s *scope) *value {
+	switch n.Kind {
+	case form.Block:
+		return t.sequence(n.Kids, t.newScope(s))
+	case form.Sequence:
+		return t.sequence(n.Kids, s)
+	case form.If:
+		return t.evalIf(n, s)
+	case form.Switch:
+		return t.evalSwitch(n, s)
+	case form.Each:
+		return t.evalEach(n, s)
+	case form.Maybe:
+		t.perhaps(unsure, func() { t.sequence(n.Kids, t.newScope(s)) })
+	case form.Try:
+		return t.evalTry(n, s)
+	case form.Return:
+		v := null
+		if len(n.Kids) > 0 {
+			v = t.eval(n.Kids[0], s)
+		}
+		if t.signal == running {
+			t.frame.give(v, t.keepOld && t.doubtSince > t.frame.born)
+		}
+		t.signal = returning
+	case form.Throw:
+		t.evalAll(n.Kids, s)
+		t.signal = throwing
+	case form.Break:
+		t.signal = breaking
+	case form.Continue:
+		t.signal = continuing
+	}
+	return null
+}
+
+func (t *tracer) sequence(statements []*form.Node, s *scope) *value {
+	hoists := s.module.language != form.Python
+	for _, n := range statements {
+		if n.Kind == form.Sequence && len(n.Kids) == 2 && n.Kids[0].Kind == form.Export {
+			n = n.Kids[1]
+		}
+		if hoists && declaresFunction(n) {
+			t.eval(n, s)
+		}
+	}
+	last := null
+	for i, n := range statements {
+		if t.signal != running {
+			t.dead(s, statements[i:]...)
+			break
+		}
+		if !hoists || !declaresFunction(n) {
+			last = t.eval(n, s)
+		}
+	}
+	return last
+}
+
+func declaresFunction(n *form.Node) bool {
+	return n.Kind == form.Declare && n.Kids[1].Kind == form.Func && n.Kids[1].Function.Name != ""
+}
+
+func (t *tracer) evalIf(n *form.Node, s *scope) *value {
+	chance := t.eval(n.Kids[0], s).truth()
+	then, thenEnded := t.branch(n.Kids[1], s, chance)
+	if chance == yes {
+		t.dead(s, n.Kids[2])
+		return then
+	}
+	otherwise, elseEnded := t.branch(n.Kids[2], s, -chance)
+	if chance == no {
+		return otherwise
+	}
+	t.signal = min(thenEnded, elseEnded)
+	return either(otherwise, then, chance < unsure)
+}
+
+func (t *tracer) evalSwitch(n *form.Node, s *scope) *value {
+	subject, cases := t.eval(n.Kids[0], s), n.Kids[1:]
+	chances := t.chances(subject, cases, s)
+	var result *value
+	var ended signal
+	carried := no // the chance that the case before falls through to this one
+	if s.module.language != form.Python {
+		s = t.newScope(s)
+	}
+	for i, c := range cases {
+		chance := max(chances[i], carried)
+		v, jump := t.branch(c.Kids[0], s, chance)
+		if chance == yes {
+			jump, t.signal = t.signal, running
+			ended = jump
+		}
+		if carried = no; n.Text == form.FallsThrough && jump == running {
+			carried = chance
+		}
+		if chance != no {
+			result = either(result, v, chance < likely)
+		}
+	}
+	if ended != breaking || n.Text != form.FallsThrough {
+		t.signal = ended
+	}
+	return cmp.Or(result, null)
+}
+
+// chances says, for each case, how likely it is to be the one chosen.
+func (t *tracer) chances(subject *value, cases []*form.Node, s *scope) []truth {
+	chances, taken := make([]truth, len(cases)), no
+	for i, c := range cases {
+		chances[i] = no
+		for _, label := range c.Kids[1:] {
+			chances[i] = max(chances[i], t.compare(subject, t.eval(label, s), s))
+		}
+		if taken == yes {
+			chances[i] = no
+		}
+		chances[i] = chances[i].softIf(chances[i] == yes && taken != no)
+		taken = max(taken, chances[i])
+	}
+	for i, c := range cases {
+		if len(c.Kids) == 1 {
+			chances[i] = -taken
+		}
+	}
+	return chances
+}
+
+// evalEach runs a loop once for each known item, and collects what its body yields.
+func (t *tracer) evalEach(n *form.Node, s *scope) *value {
+	collection := t.eval(n.Kids[1], s)
+	switch {
+	case n.Text == form.Keys && collection.kind != kObject:
+		collection = unknownFrom(flowsOf(collection))
+	case n.Text == form.Pairs:
+		collection = t.entries(collection)
+	}
+	results := t.newList()
+	ran := false
+	results.box.open = !t.forEach(collection, func(item *value) bool {
+		ran = true
+		inner := t.newScope(s)
+		t.bind(n.Kids[0], item, inner, form.Declare, "")
+		v := t.eval(n.Kids[2], inner)
+		if t.signal == running && n.Kids[2].Kind == form.Each {
+			t.extend(results, v)
+		} else if t.signal == running && n.Kids[2].Kind != form.Block && n.Kids[2].Kind != form.Sequence {
+			t.push(results.box, v)
+		}
+		goOn := t.signal == running || t.signal == continuing
+		if t.signal < returning {
+			t.signal = running
+		}
+		return goOn
+	})
+	if !ran {
+		t.dead(s, n.Kids[2])
+	}
+	return results
+}
+
+// forEach visits items until visit returns false, and reports whether those were all.
+func (t *tracer) forEach(collection *value, visit func(*value) bool) (complete bool) {
+	items, complete := t.itemsOf(collection)
+	saved := t.repeating
+	defer func() { t.repeating = saved }()
+	for i, item := range items {
+		if i > 0 && t.spent() {
+			return false
+		}
+		t.repeating = saved || i > 0
+		if !complete || collection.soft {
+			t.perhaps(unsure, func() { visit(item) })
+		} else if !visit(item) {
+			break
+		}
+	}
+	return complete
+}
+
+func (t *tracer) evalTry(n *form.Node, s *scope) *value {
+	t.eval(n.Kids[0], s)
+	ended := t.signal
+	t.signal = running
+	_, caught := t.branch(n.Kids[1], s, unlikely)
+	if ended == throwing {
+		ended = caught
+	}
+	if t.eval(n.Kids[2], s); t.signal == running {
+		t.signal = ended
+	}
+	return null
+}

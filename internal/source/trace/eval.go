@@ -1,0 +1,278 @@
+package trace
+
+import (
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+func (t *tracer) eval(n *form.Node, s *scope) *value {
+	if t.steps++; t.steps%4096 == 0 && t.ctx.Err() != nil {
+		t.stopped = true
+	}
+	if t.repeating {
+		t.repeated++
+	}
+	if n == nil || t.stopped {
+		return unknown
+	}
+	if t.depth >= maxEvalDepth {
+		s.module.file.TooDeep = true
+		return unknown
+	}
+	t.depth++
+	v := t.evalKind(n, s)
+	t.depth--
+	return v
+}
+
+func (t *tracer) evalKind(n *form.Node, s *scope) *value {
+	switch n.Kind {
+	case form.Text:
+		t.noteLiteral(n, s.module)
+		return text(n.Text)
+	case form.Number:
+		return &value{kind: kNumber, text: n.Text}
+	case form.Bool:
+		return truthOf(n.Text == "true").value()
+	case form.Null:
+		return null
+	case form.Name:
+		return t.variable(n.Text, s)
+	case form.Member:
+		return t.member(t.eval(n.Kids[0], s), n.Text, s.module)
+	case form.Index:
+		return t.evalIndex(n, s)
+	case form.Call:
+		return t.evalCall(n, s)
+	case form.List:
+		return t.evalList(n, s)
+	case form.Object:
+		return t.evalObject(n, s)
+	case form.Record:
+		return t.evalRecord(n, s)
+	case form.Concat:
+		return t.concat("", t.evalAll(n.Kids, s)...)
+	case form.Op:
+		return t.evalOp(n, s)
+	case form.Func:
+		return t.deferred(kFunc, n, s)
+	case form.Class:
+		return t.evalClass(n, s)
+	case form.Methods:
+		t.addMethods(t.eval(n.Kids[0], s), n.Kids[1:], s)
+		return null
+	case form.Decorate:
+		return t.evalDecorate(n, s)
+	case form.Declare, form.Assign:
+		return t.evalAssignment(n, s)
+	case form.Import:
+		return t.importModule(n.Text, s.module)
+	case form.Export:
+		t.export(n, s)
+		return null
+	case form.Opaque, form.Field, form.Spread:
+		return unknownFrom(flowsOf(t.evalAll(n.Kids, s)...))
+	}
+	return t.evalControl(n, s)
+}
+
+func (t *tracer) evalAll(nodes []*form.Node, s *scope) []*value {
+	values := make([]*value, len(nodes))
+	for i, n := range nodes {
+		values[i] = t.eval(n, s)
+	}
+	return values
+}
+
+func (t *tracer) variable(name string, s *scope) *value {
+	if holder, i := s.lookup(name); holder != nil {
+		return t.force(holder.items[i])
+	}
+	if name == "super" {
+		return t.super(s)
+	}
+	return origin(name)
+}
+
+// deferred makes a value whose code runs when it is needed, or else in the sweep.
+func (t *tracer) deferred(k kind, n *form.Node, s *scope) *value {
+	v := &value{kind: k, fn: &closure{node: n, scope: s}}
+	if k != kFunc || !t.repeating || !v.fn.usage().ran {
+		t.pending = append(t.pending, v)
+	}
+	return v
+}
+
+// force evaluates a lazy value.
+func (t *tracer) force(v *value) *value {
+	if v.kind != kLazy {
+		return v
+	}
+	lazy := v.fn
+	if lazy.result != nil {
+		return lazy.result
+	}
+	if lazy.busy {
+		return unknown
+	}
+	lazy.busy = true
+	var result *value
+	t.apart(func() { result = t.eval(lazy.node, lazy.scope) })
+	lazy.busy = false
+	// In a cycle of imports, a name may not have its value yet.
+	if early := result.kind == kNull || result.kind == kUnknown && !result.derived; !early || len(lazy.node.Kids) > 1 || lazy.node.Kind == form.Call {
+		lazy.result = result
+	}
+	return result
+}
+
+// apart runs code that does not belong to what is running now, such as a module that is imported.
+func (t *tracer) apart(run func()) {
+	mode, frame0, signal, tool := t.mode, t.frame, t.signal, t.tool
+	t.doubtSince, t.deadSince, t.keepOld, t.optional, t.repeating = 0, 0, false, false, false
+	t.frame, t.signal, t.tool = &frame{}, running, nil
+	run()
+	t.mode, t.frame, t.signal, t.tool = mode, frame0, signal, tool
+}
+
+func (t *tracer) evalList(n *form.Node, s *scope) *value {
+	list := t.newList()
+	list.text = n.Text
+	for _, kid := range n.Kids {
+		if kid.Kind == form.Spread {
+			t.extend(list, t.eval(kid.Kids[0], s))
+		} else {
+			t.push(list.box, t.eval(kid, s))
+		}
+	}
+	t.pairHandler(list.box.items)
+	return list
+}
+
+// extend appends the items of more to a list.
+func (t *tracer) extend(list, more *value) {
+	items, complete := t.itemsOf(more)
+	t.push(list.box, items...)
+	if !complete && list.box.born >= t.deadSince {
+		list.box.open = true
+	}
+}
+
+// itemsOf returns what a loop over v would see. Where that is not known, one unknown item stands for all.
+func (t *tracer) itemsOf(v *value) (items []*value, complete bool) {
+	switch {
+	case v.kind == kList && v.flows == nil && (len(v.box.items) > 0 || !v.box.open && !v.soft):
+		return v.box.items, !v.box.open
+	case v.kind == kList && len(v.box.items) > 0 && t.afford(64*len(v.box.items)):
+		for _, item := range v.box.items {
+			items = append(items, item.with(v.flows))
+		}
+		return items, !v.box.open
+	case v.kind == kObject && v.text == mapType:
+		return t.entries(v).box.items, !v.box.open
+	case v.kind == kObject && len(v.box.keys) > 0:
+		return t.keys(v).box.items, !v.box.open
+	case v.kind == kClass:
+		for _, field := range v.fn.node.Function.Params {
+			items = append(items, t.member(v, field.Name, v.fn.scope.module))
+		}
+		return items, true
+	}
+	return []*value{unknownFrom(flowsOf(v))}, false
+}
+
+func (t *tracer) evalObject(n *form.Node, s *scope) *value {
+	object := t.newObject()
+	t.fill(object, n.Kids, s)
+	t.noteShape(object, "", s.module, n.Pos)
+	return object
+}
+
+func (t *tracer) fill(object *value, fields []*form.Node, s *scope) {
+	for _, field := range fields {
+		switch field.Kind {
+		case form.Spread:
+			object.flows = merge(object.flows, t.copyFields(object, t.eval(field.Kids[0], s)))
+		case form.Field:
+			key, ok := field.Text, true
+			if field.Kids[1] != nil {
+				key, ok = t.eval(field.Kids[1], s).key()
+			}
+			if !ok {
+				key, object.box.open = hole, true
+			}
+			v := t.eval(field.Kids[0], s)
+			if len(object.box.keys) < maxItems {
+				object.box.set(key, v)
+			}
+			t.noteMethodTable(key, v)
+		default:
+			t.eval(field, s)
+		}
+	}
+}
+
+// copyFields returns the flows of the fields that it could not name.
+func (t *tracer) copyFields(to, from *value) *flow {
+	if from.kind != kObject || !t.afford(32*len(from.box.keys)) {
+		to.box.open = to.box.open || from.kind == kUnknown || from.kind == kObject
+		return from.flows
+	}
+	to.box.open = to.box.open || from.box.open || from.soft
+	for i, key := range from.box.keys[:min(len(from.box.keys), maxItems)] {
+		t.store(to.box, key, from.box.items[i])
+	}
+	return from.flows
+}
+
+// evalRecord makes a Go or Rust struct.
+func (t *tracer) evalRecord(n *form.Node, s *scope) *value {
+	typ, object := t.eval(n.Kids[0], s), t.newObject()
+	object.box.open = true
+	t.fill(object, n.Kids[1:], s)
+	if typ.kind == kClass {
+		object.box.class, object.text = typ, typ.fn.node.Function.Name
+	} else if object.text = typ.text; len(n.Kids) == 1 {
+		return &value{text: typ.text, derived: true}
+	}
+	t.noteShape(object, lastName(object.text), s.module, n.Pos)
+	return object
+}
+
+// concat joins values into one text, with holes for what is not known.
+func (t *tracer) concat(separator string, parts ...*value) *value {
+	joined := &value{kind: kText, flows: flowsOf(parts...)}
+	var b strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			b.WriteString(separator)
+		}
+		s := part.spelled()
+		if b.Len()+len(s) > maxText || !t.afford(len(s)) {
+			b.WriteString(hole)
+			break
+		}
+		b.WriteString(s)
+		joined.soft = joined.soft || part.soft
+	}
+	joined.text = b.String()
+	return joined
+}
+
+// evalDecorate applies decorators for what they register, and keeps the function itself.
+func (t *tracer) evalDecorate(n *form.Node, s *scope) *value {
+	target := t.eval(n.Kids[0], s)
+	for _, decorator := range n.Kids[1:] {
+		c := &call{name: decorator.Text, args: []*value{target}, module: s.module, pos: decorator.Pos}
+		var callee *value
+		if decorator.Kind == form.Member {
+			c.receiver = t.eval(decorator.Kids[0], s)
+			callee = t.member(c.receiver, c.name, s.module)
+		} else {
+			callee = t.eval(decorator, s)
+		}
+		t.invoke(callee, c)
+	}
+	return target
+}

@@ -1,0 +1,218 @@
+package trace
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+// getterMark is the text of a function that Object.defineProperty made a getter.
+const getterMark = "getter"
+
+// wellKnown handles the calls that compilers and bundlers write, whoever defines them.
+func (t *tracer) wellKnown(callee *value, c *call) *value {
+	if !c.module.language.Script() || len(c.args) == 0 {
+		return nil
+	}
+	first := c.args[0]
+	isRequire := c.name == "import" || c.name == "require" || c.name == "__require" || callee.text == "module.createRequire"
+	switch name, known := first.known(); {
+	case isRequire && known, known && len(c.args) == 1 && c.receiver == nil && c.module.bundled && (strings.HasPrefix(name, "node:") || name == "child_process" || name == "fs"):
+		return t.importModule(name, c.module)
+	case isRequire && c.receiver == nil:
+		t.dynamic = true
+		return unknown
+	case c.name == "__awaiter", c.name == "__async":
+		return t.invoke(c.args[len(c.args)-1], &call{receiver: first, module: c.module, pos: c.pos})
+	case c.name == "__exportStar" && c.arg(1).kind == kObject:
+		t.copyFields(c.args[1], first)
+		return null
+	case c.name == "promisify", c.name == "__importStar", c.name == "__importDefault", c.name == "__toESM", c.name == "_interopRequireDefault":
+		return first
+	case callee.kind == kFunc && c.module.bundled && first.kind == kUnknown && !first.derived && slices.Contains([]string{"fs", "child_process", "os", "path", "http", "https"}, first.text):
+		return first // the same, minified
+	}
+	return nil
+}
+
+// library returns the result of a library function whose meaning is known, or nil.
+func (t *tracer) library(c *call) *value {
+	first := c.arg(0)
+	switch c.ref {
+	case "os.homedir", "os.UserHomeDir", "pathlib.Path.home", "dirs.home_dir", "home.home_dir", "std.env.home_dir":
+		return text("~")
+	case "os.getenv", "os.environ.get", "os.Getenv", "os.LookupEnv", "std.env.var", "std.env.var_os", "Deno.env.get":
+		return t.getenv(c)
+	case "os.Environ", "std.env.vars", "os.environ.copy", "os.environ.items", "Deno.env.toObject":
+		return &value{derived: true, flows: &flow{kind: fromEnvironment}}
+	case "path.join", "path.resolve", "path.posix.join", "os.path.join", "path/filepath.Join", "path.Join", "pathlib.Path":
+		return t.concat("/", c.args...)
+	case "fmt.Sprintf":
+		if first.kind == kText {
+			return t.format(first, "%", c.args[1:])
+		}
+	case "strings.Join":
+		return t.joined(first, c.arg(1))
+	case "os.path.expanduser", "os.path.abspath", "os.path.realpath", "path.normalize", "path/filepath.Clean", "std.path.Path.new", "std.path.PathBuf.from",
+		"str", "String", "string", "String.from", "String.raw", "textwrap.dedent", "inspect.cleandoc", "dedent", "strings.TrimSpace", "encoding/json.RawMessage",
+		"Object.freeze", "Promise.resolve", "Promise.all", "Array.from", "structuredClone", "Ok", "Some", "Box.new", "Box.pin", "std.sync.Arc.new", "std.borrow.Cow.Borrowed":
+		if len(c.args) == 1 {
+			return first
+		}
+	case "importlib.import_module", "__import__":
+		if name, ok := first.known(); ok {
+			return t.importModule(name, c.module)
+		}
+		t.dynamic = true
+	case "getattr", "Reflect.get":
+		return t.at(first, c.arg(1), c.module)
+	case "Promise":
+		resolve := &value{kind: kResolver, box: &box{born: t.clock}}
+		t.invoke(first, &call{args: []*value{resolve, unknown}, module: c.module, pos: c.pos})
+		return unknownFrom(flowsOf(resolve.box.items...))
+	case "std.process.Command.new", "tokio.process.Command.new":
+		t.noteSink(c)
+		return &value{kind: kList, text: c.ref, box: &box{items: []*value{first}, born: t.clock}}
+	}
+	if decoded := t.decode(c); decoded != nil {
+		return decoded
+	}
+	return t.collection(c)
+}
+
+func (t *tracer) getenv(c *call) *value {
+	name, ok := c.arg(0).known()
+	if !ok {
+		return unknown
+	}
+	v := t.environmentVariable(name, c.module)
+	if len(c.args) > 1 {
+		return either(c.args[1], v, true)
+	}
+	return v
+}
+
+// collection handles the functions that make and take apart lists and objects.
+func (t *tracer) collection(c *call) *value {
+	first := c.arg(0)
+	switch c.ref {
+	case "Object.keys", "Object.getOwnPropertyNames":
+		return t.keys(first)
+	case "Object.values":
+		return t.values(first)
+	case "Object.entries", "enumerate":
+		return t.entries(first)
+	case "Array.isArray":
+		if first.kind != kUnknown {
+			return truthOf(first.kind == kList).softIf(first.soft).value()
+		}
+	case "Set", "set", "list", "tuple", "sorted", "frozenset", "append", "Vec.new":
+		list := t.newList()
+		if len(c.args) > 0 && first.kind != kNull {
+			t.extend(list, first)
+		}
+		if c.ref == "append" && len(c.args) > 1 {
+			t.push(list.box, c.args[1:]...)
+		}
+		return list
+	case "Map", "dict", "Object.fromEntries":
+		return t.dictionary(c)
+	case "Object.assign":
+		if first.kind == kObject {
+			for _, from := range c.args[1:] {
+				first = first.with(t.copyFields(first, from))
+			}
+			return first
+		}
+	case "Object.defineProperty":
+		if get := c.arg(2).field("get"); get != nil && get.kind == kFunc {
+			t.setMember(first, c.arg(1), &value{kind: kFunc, text: getterMark, fn: get.fn})
+		} else if v := c.arg(2).field("value"); v != nil {
+			t.setMember(first, c.arg(1), v)
+		}
+		return first
+	}
+	return nil
+}
+
+func (t *tracer) dictionary(c *call) *value {
+	object := t.newObject()
+	if c.ref == mapType {
+		object.text = mapType
+	}
+	switch from := c.arg(0); {
+	case len(c.args) == 0:
+	case from.kind == kList:
+		object.box.open = !t.forEach(from, func(pair *value) bool {
+			t.setMember(object, t.member(pair, "0", c.module), t.member(pair, "1", c.module))
+			return true
+		})
+	default:
+		object.flows = t.copyFields(object, from)
+	}
+	if c.named != nil {
+		object.flows = merge(object.flows, t.copyFields(object, c.named))
+	}
+	return object
+}
+
+// minPayload is the length below which an encoded constant is not taken for hidden code.
+const minPayload = 8
+
+// decode marks a constant that the program decodes, and decodes it too where that is simple.
+func (t *tracer) decode(c *call) *value {
+	encoding := c.name
+	switch c.name {
+	case "from", "Buffer", "decode":
+		encoding, _ = c.arg(1).known()
+		if strings.HasPrefix(c.ref, "base64") {
+			encoding = "base64"
+		}
+	case "DecodeString":
+		encoding, _, _ = strings.Cut(strings.TrimPrefix(c.ref, "encoding/"), ".")
+	case "fromCharCode":
+		return t.fromCharCodes(c)
+	}
+	var plain []byte
+	encoded, ok := c.arg(0).known()
+	if !ok || len(encoded) < minPayload {
+		return nil
+	}
+	switch encoding {
+	case "base64", "base64url", "atob", "b64decode", "urlsafe_b64decode", "decodebytes", "a2b_base64":
+		plain, _ = base64.RawStdEncoding.DecodeString(strings.NewReplacer("=", "", "-", "+", "_", "/").Replace(encoded[:min(len(encoded), maxText)]))
+	case "hex", "fromhex", "unhexlify":
+		plain, _ = hex.DecodeString(encoded[:min(len(encoded), maxText)])
+	case "rot13", "rot_13", "b32decode", "b85decode", "a85decode", "decompress":
+		plain = []byte(hole)
+	default:
+		return nil
+	}
+	if !t.afford(len(plain)) {
+		plain = []byte(hole)
+	}
+	return text(string(plain)).with(&flow{kind: fromDecoding})
+}
+
+func (t *tracer) fromCharCodes(c *call) *value {
+	var runes []rune
+	for _, arg := range c.args {
+		n, err := strconv.ParseInt(arg.text, 0, 32)
+		if err != nil {
+			return nil
+		}
+		runes = append(runes, rune(n))
+	}
+	if len(runes) < minPayload {
+		return text(string(runes))
+	}
+	return text(string(runes)).with(&flow{kind: fromDecoding})
+}
+
+func isCommand(v *value, language form.Language) bool {
+	return language == form.Rust && v.kind == kList && strings.HasSuffix(v.text, "Command.new")
+}

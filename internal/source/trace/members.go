@@ -1,0 +1,197 @@
+package trace
+
+import (
+	"strconv"
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+// mapType marks an object that stands for a JavaScript Map.
+const mapType = "Map"
+
+func (t *tracer) evalIndex(n *form.Node, s *scope) *value {
+	object, keys := t.eval(n.Kids[0], s), t.evalAll(n.Kids[1:], s)
+	if object.kind == kUnknown && isGenericType(lastName(object.text)) && object.flows == nil {
+		return &value{derived: true, call: &call{name: lastName(object.text), args: keys}}
+	}
+	if len(keys) != 1 {
+		return unknownFrom(flowsOf(object))
+	}
+	return t.at(object, keys[0], s.module)
+}
+
+// at is object[key]. What is looked up does not take on the flows of the key.
+func (t *tracer) at(object, key *value, m *module) *value {
+	name, ok := key.key()
+	switch {
+	case object.kind == kFunc, object.kind == kClass && !ok: // type arguments
+		return object
+	case ok && key.soft:
+		return t.member(object, name, m).softened()
+	case ok:
+		return t.member(object, name, m)
+	case object.kind == kUnknown:
+		return unknownFrom(object.flows.only(true))
+	}
+	return unknownFrom(flowsOf(object))
+}
+
+func (t *tracer) member(v *value, name string, m *module) *value {
+	found := t.declared(v, name)
+	switch {
+	case found != nil && v.soft && found.kind != kFunc:
+		return found.softened().with(t.narrow(v.flows, name))
+	case found != nil && found.kind != kFunc:
+		return found.with(t.narrow(v.flows, name))
+	case found != nil:
+		return found
+	case name == "length" && v.kind == kList && !v.box.open:
+		return &value{kind: kNumber, text: strconv.Itoa(len(v.box.items)), soft: v.soft || len(v.box.items) == 0}
+	case name == "value" && v.kind == kText, name == "default" && v.kind != kUnknown && v.text == exportsType: // of an enum; of a CommonJS module
+		return v
+	case v.kind == kObject && !v.box.open && v.box.class == nil && v.flows == nil && !v.soft:
+		if len(v.box.keys) == 0 {
+			return softNull
+		}
+		return null
+	case v.kind == kNamespace:
+		return t.submodule(v, name)
+	}
+	return t.unknownMember(v, name, m)
+}
+
+// declared returns a member that the code was seen to define, or nil.
+func (t *tracer) declared(v *value, name string) *value {
+	switch v.kind {
+	case kList:
+		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(v.box.items) {
+			return v.box.items[i]
+		}
+	case kNamespace:
+		if holder, i := v.fn.scope.lookup(name); holder != nil {
+			return t.force(holder.items[i])
+		}
+	case kClass:
+		return t.inherited(v, v, name, 0)
+	case kObject:
+		if i := v.box.find(name); i >= 0 {
+			return t.bound(t.force(v.box.items[i]), v)
+		}
+		if v.box.class != nil {
+			return t.inherited(v, v.box.class, name, 0)
+		}
+	}
+	return nil
+}
+
+// bound runs a getter, and ties a method to its object.
+func (t *tracer) bound(v, self *value) *value {
+	if v.kind != kFunc || v.fn.self != nil {
+		return v
+	}
+	if f := v.fn.node.Function; f.Getter || v.text == getterMark {
+		return t.inline(v, &call{receiver: self, module: v.fn.scope.module, pos: v.fn.node.Pos})
+	} else if f.Self == "" || v.fn.owner == nil {
+		return v
+	}
+	return &value{kind: kFunc, fn: &closure{node: v.fn.node, scope: v.fn.scope, owner: v.fn.owner, self: self}}
+}
+
+const maxOrigin = 80
+
+func (t *tracer) unknownMember(v *value, name string, m *module) *value {
+	if part := t.requestPart(v, name); part != nil {
+		return part
+	}
+	ref := v.text
+	if v.kind != kUnknown && (v.kind != kObject || v.box.class != nil) {
+		ref = ""
+	}
+	switch {
+	case isEnvironment(ref) && !v.derived:
+		return t.environmentVariable(name, m)
+	case ref == "globalThis", ref == "global", ref == "window", ref == "builtins":
+		return origin(name)
+	case (name == "default" || name == "promises") && ref != "" && !v.derived && ref[0] != '?':
+		return v
+	case ref == "" || ref[0] == '?' || len(ref) > maxOrigin:
+		ref = "?"
+	}
+	result := &value{text: ref + "." + name, derived: v.derived, flows: t.narrow(v.flows, name)}
+	if isEnvironment(result.text) && !v.derived {
+		result.flows = &flow{kind: fromEnvironment}
+	}
+	if name == "shape" && v.call != nil {
+		result.call = &call{name: name, receiver: v}
+	}
+	return result
+}
+
+func isEnvironment(ref string) bool {
+	return ref == "process.env" || ref == "os.environ" || ref == "Bun.env" || ref == "Deno.env"
+}
+
+// narrow returns the flows of a member of a value that has flows f.
+func (t *tracer) narrow(f *flow, member string) (kept *flow) {
+	for ; f != nil; f = f.next {
+		name, ok := f.name, true
+		switch {
+		case f.kind != fromArgument:
+			ok = carries(member)
+		case neutralises(member) && name != "":
+			ok = false
+		case name == "":
+			name, ok = f.tool.argument(member)
+		}
+		if ok {
+			kept = merge(kept, &flow{f.kind, name, f.tool, f.read, nil})
+		}
+	}
+	return kept
+}
+
+func (t *tracer) environmentVariable(name string, m *module) *value {
+	if name == "HOME" || name == "USERPROFILE" {
+		return text("~")
+	}
+	if name == strings.ToUpper(name) {
+		t.noteName(&t.variables, name, m)
+	}
+	return origin("?." + name)
+}
+
+func (t *tracer) keys(v *value) *value {
+	return t.mapFields(v, func(key, _ *value) *value { return key })
+}
+
+func (t *tracer) entries(v *value) *value {
+	return t.mapFields(v, func(key, item *value) *value { return t.newList(key, item) })
+}
+
+func (t *tracer) values(v *value) *value {
+	return t.mapFields(v, func(_, item *value) *value { return item })
+}
+
+// mapFields makes a list from the fields of an object, the items of a list or the names in a module.
+func (t *tracer) mapFields(v *value, each func(key, item *value) *value) *value {
+	list, b := t.newList(), v.box
+	if v.kind == kNamespace {
+		b = &v.fn.scope.box
+	}
+	if b == nil || b.open && len(b.items) == 0 || !t.afford(32*len(b.items)) {
+		part := unknownFrom(flowsOf(v))
+		list.box.items, list.box.open = []*value{each(part, part)}, true
+		return list
+	}
+	t.repeated += len(b.items)
+	list.box.open, list.soft = b.open && v.text != exportsType, v.soft
+	for i, item := range b.items {
+		key := unknown
+		if v.kind != kList {
+			key = text(b.keys[i])
+		}
+		list.box.items = append(list.box.items, each(key, t.bound(t.force(item), v).with(v.flows)))
+	}
+	return list
+}

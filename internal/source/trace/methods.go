@@ -1,0 +1,232 @@
+package trace
+
+import (
+	"strings"
+
+	"belljar/internal/source/form"
+)
+
+// builtinMethod returns the result of a method that the language provides, or nil.
+func (t *tracer) builtinMethod(c *call) *value {
+	v := c.receiver
+	switch c.name {
+	case "unwrap", "expect", "map_err", "ok", "ok_or", "ok_or_else", "context", "with_context", "unwrap_or_default", "clone", "cloned", "into", "as_str", "as_ref",
+		"as_deref", "to_owned", "to_string_lossy", "display", "iter", "into_iter", "collect":
+		if c.module.language == form.Rust {
+			return v
+		}
+	case "catch", "finally", "bind":
+		if c.name == "bind" && v.kind == kFunc {
+			return &value{kind: kFunc, fn: &closure{node: v.fn.node, scope: v.fn.scope, owner: v.fn.owner, self: c.arg(0)}}
+		}
+		if c.module.language.Script() && (c.name != "bind" || !v.derived) {
+			return v
+		}
+	case "then":
+		if c.arg(0).kind == kFunc {
+			return t.inline(c.args[0], &call{args: []*value{v}, module: c.module, pos: c.pos})
+		}
+	case "call", "apply":
+		if (v.kind == kFunc || t.isSink(v.text) && !v.derived) && len(c.args) > 0 && c.module.language.Script() {
+			inner := &call{receiver: c.args[0], args: c.args[1:], module: c.module, pos: c.pos}
+			if c.name == "apply" {
+				inner.args, _ = t.itemsOf(c.arg(1))
+			}
+			return t.invoke(v, inner)
+		}
+	case "get", "pop", "GetString", "RequireString", "RequireInt", "RequireFloat", "GetInt", "GetFloat":
+		if _, ok := c.arg(0).key(); v.kind == kObject || ok && v.kind == kUnknown && (isAnonymous(v.text) || v.flows.find(fromArgument) != nil) {
+			return t.lookUp(c)
+		}
+	}
+	switch v.kind {
+	case kText:
+		return t.textMethod(c)
+	case kList:
+		return t.listMethod(c)
+	case kObject:
+		return t.objectMethod(c)
+	case kUnknown:
+		if (c.name == "includes" || c.name == "has") && t.contains(v, c.arg(0)) == unlikely {
+			return unlikely.value()
+		}
+	}
+	return nil
+}
+
+func (t *tracer) lookUp(c *call) *value {
+	if neutralises(c.name) {
+		return unknown
+	}
+	found := t.at(c.receiver, c.arg(0), c.module)
+	if len(c.args) > 1 && (found.kind == kNull || found.kind == kUnknown) {
+		return either(found, c.args[1], true)
+	}
+	return found
+}
+
+func (t *tracer) textMethod(c *call) *value {
+	v := c.receiver
+	changed := func(s string) *value {
+		if len(s) > maxText || !t.afford(len(s)) {
+			s = hole
+		}
+		return &value{kind: kText, text: s, soft: v.soft, flows: merge(v.flows, c.flows())}
+	}
+	other, known := c.arg(0).known()
+	switch c.name {
+	case "toString", "to_string", "encode", "decode", "expanduser", "resolve", "absolute", "as_posix", "to_path_buf":
+		return v
+	case "trim", "strip", "trimStart", "trimEnd":
+		return changed(strings.TrimSpace(v.text))
+	case "toLowerCase", "lower":
+		return changed(strings.ToLower(v.text))
+	case "format":
+		return t.format(v, "{", c.args).with(flowsOf(c.named))
+	case "concat", "joinpath", "join":
+		if c.name == "join" && c.module.language == form.Python {
+			return t.joined(c.arg(0), v)
+		}
+		return t.concat(map[bool]string{true: "/"}[c.name != "concat"], append([]*value{v}, c.args...)...)
+	case "replace", "replaceAll":
+		t.noteChecked(v)
+		if with, ok := c.arg(1).known(); ok && known && other != "" && len(with) < 16 {
+			return changed(strings.ReplaceAll(v.text, other, with))
+		}
+	case "startsWith", "startswith":
+		if known && !hasHole(v.text) {
+			return truthOf(strings.HasPrefix(v.text, other)).softIf(v.soft).value()
+		}
+	case "includes":
+		return t.contains(v, c.arg(0)).value()
+	}
+	return nil
+}
+
+func (t *tracer) joined(list, separator *value) *value {
+	items, complete := t.itemsOf(list)
+	if !complete {
+		items = append(items[:len(items):len(items)], unknown)
+	}
+	return t.concat(separator.spelled(), items...)
+}
+
+func (t *tracer) listMethod(c *call) *value {
+	list := c.receiver
+	if isCommand(list, c.module.language) {
+		return t.commandMethod(c)
+	}
+	switch c.name {
+	case "push", "append", "add", "unshift":
+		t.push(list.box, c.args...)
+		return unknown
+	case "extend", "update":
+		t.extend(list, c.arg(0))
+		return null
+	case "concat", "flat":
+		all, parts := t.newList(), append([]*value{list}, c.args...)
+		if c.name == "flat" {
+			parts, all.box.open = list.box.items, list.box.open
+		}
+		for _, part := range parts {
+			t.flatten(all, part)
+		}
+		return all
+	case "join":
+		return t.joined(list, c.arg(0))
+	case "includes", "has", "contains":
+		return t.contains(list, c.arg(0)).value()
+	case "sort", "toSorted", "values", "copy":
+		return list
+	case "slice", "pop", "shift", "splice", "delete", "clear":
+		list.box.open = list.box.open || c.name != "slice"
+	case "forEach", "map", "flatMap", "filter", "find", "some", "every", "for_each":
+		if c.arg(0).kind == kFunc {
+			return t.iterate(c, list)
+		}
+		if c.name == "filter" {
+			return list
+		}
+	}
+	return nil
+}
+
+func (t *tracer) flatten(list, part *value) {
+	if part.kind == kList || part.kind == kUnknown {
+		t.extend(list, part)
+	} else {
+		t.push(list.box, part)
+	}
+}
+
+// iterate runs map, filter and their kin. An item is filtered out only if it surely is.
+func (t *tracer) iterate(c *call, list *value) *value {
+	out, most, least := t.newList(), no, yes
+	complete := t.forEach(list, func(item *value) bool {
+		result := t.inline(c.args[0], &call{args: []*value{item, unknown}, module: c.module, pos: c.pos})
+		most, least = max(most, result.truth()), min(least, result.truth())
+		switch {
+		case c.name == "map":
+			t.push(out.box, result)
+		case c.name == "flatMap":
+			t.flatten(out, result)
+		case result.truth() != no:
+			t.push(out.box, item)
+		}
+		return true
+	})
+	out.box.open = !complete
+	switch {
+	case c.name == "some":
+		return most.softIf(!complete).value()
+	case c.name == "every":
+		return least.softIf(!complete).value()
+	case c.name == "find" && len(out.box.items) == 1 && most == yes:
+		return out.box.items[0]
+	case c.name == "find":
+		return unknownFrom(flowsOf(out))
+	}
+	return out
+}
+
+func (t *tracer) objectMethod(c *call) *value {
+	object := c.receiver
+	if object.box.class != nil {
+		return nil
+	}
+	switch c.name {
+	case "keys":
+		return t.keys(object)
+	case "values":
+		return t.values(object)
+	case "entries", "items":
+		return t.entries(object)
+	case "has":
+		return t.contains(object, c.arg(0)).value()
+	case "set", "setdefault":
+		t.setMember(object, c.arg(0), c.arg(1))
+		return unknown
+	case "update":
+		t.copyFields(object, c.arg(0))
+		return null
+	case "forEach":
+		if c.arg(0).kind == kFunc {
+			return t.iterate(c, t.values(object))
+		}
+	}
+	return nil
+}
+
+// commandMethod follows Rust's Command, which is kept as the list of its arguments.
+func (t *tracer) commandMethod(c *call) *value {
+	command := c.receiver
+	if c.name == "arg" || c.name == "args" {
+		t.flatten(command, c.arg(0))
+		whole := &call{name: c.name, ref: command.text, args: []*value{command}, module: c.module, pos: c.pos}
+		t.noteSink(whole)
+	}
+	if c.name == "output" || c.name == "spawn" || c.name == "status" {
+		return unknown
+	}
+	return command
+}

@@ -1,0 +1,176 @@
+package trace
+
+import "belljar/internal/source/form"
+
+// truth is how a condition is expected to turn out when the server is started
+// with no options.
+type truth int8
+
+const (
+	no truth = iota - 2
+	unlikely
+	unsure
+	likely
+	yes
+)
+
+func (v *value) truth() truth {
+	result := yes
+	switch {
+	case v.kind == kUnknown && v.presumedAbsent():
+		return unlikely
+	case v.kind == kUnknown, v.kind == kText && hasHole(v.text), v.kind == kList && (v.box.open || len(v.box.items) == 0):
+		return unsure
+	case v.kind == kObject && len(v.box.items) == 0 && v.box.class == nil:
+		return unsure // true in JavaScript, false in Python
+	case v.kind == kNull, v.kind == kBool && v.text == "false", v.kind == kNumber && v.text == "0", v.kind == kText && v.text == "":
+		result = no
+	}
+	return result.softIf(v.soft)
+}
+
+// presumedAbsent holds for options, variables and members that nothing was seen to set.
+func (v *value) presumedAbsent() bool { return v.text != "" && v.call == nil && v.flows == nil }
+
+func (r truth) softIf(soft bool) truth {
+	if soft {
+		return max(min(r, likely), unlikely)
+	}
+	return r
+}
+
+func truthOf(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+var booleans = [...]*value{
+	{kind: kBool, text: "false"}, {kind: kBool, text: "false", soft: true}, unknown, {kind: kBool, text: "true", soft: true}, trueValue,
+}
+
+func (r truth) value() *value { return booleans[r-no] }
+
+// mode says how sure it is that the code now being run would run at all.
+type mode struct {
+	doubtSince int32 // what was born before this is only perhaps changed
+	deadSince  int32 // what was born before this is not changed
+	keepOld    bool  // the value from before a change is the likelier one
+	optional   bool  // a default start does not come here
+	repeating  bool  // this code has run before
+}
+
+// signal is a jump that is under way.
+type signal uint8
+
+const (
+	running signal = iota
+	breaking
+	continuing
+	returning
+	throwing
+)
+
+// perhaps runs code that may or may not run, and returns the jump with which it ended.
+func (t *tracer) perhaps(chance truth, run func()) signal {
+	saved := t.mode
+	t.clock++
+	t.doubtSince, t.keepOld = t.clock, chance < unsure
+	t.optional = t.optional || chance < unsure
+	run()
+	ended := t.signal
+	t.mode, t.signal = saved, running
+	return ended
+}
+
+// dead runs code that, by all that is known, is skipped. It runs once and
+// leaves no mark on the program, so that a payload behind a switch that only
+// its author can throw is still seen.
+func (t *tracer) dead(s *scope, nodes ...*form.Node) {
+	if len(nodes) == 0 || nodes[0] == nil || len(nodes) == 1 && len(nodes[0].Kids) == 0 && nodes[0].Function == nil {
+		return
+	}
+	key := place{nodes[0].Pos, nodes[0].Kind}
+	if s.module.dead[key] {
+		return
+	}
+	s.module.dead[key] = true
+	tool, frame, signal := t.tool, *t.frame, t.signal
+	t.tool, t.signal = nil, running
+	t.perhaps(unlikely, func() {
+		t.deadSince, t.repeating = t.clock, false
+		inner := t.newScope(s)
+		inner.wide = true
+		for _, n := range nodes {
+			t.eval(n, inner)
+			t.signal = running
+		}
+	})
+	t.tool, *t.frame, t.signal = tool, frame, signal
+}
+
+// branch runs n as far as its chance allows. A jump leaves it only if it surely ran.
+func (t *tracer) branch(n *form.Node, s *scope, chance truth) (v *value, ended signal) {
+	switch {
+	case n == nil:
+		return null, running
+	case chance == yes:
+		return t.eval(n, s), running
+	case chance == no:
+		t.dead(s, n)
+		return null, running
+	}
+	ended = t.perhaps(chance, func() { v = t.eval(n, s) })
+	return v, ended
+}
+
+// store changes a field or variable, as surely as the mode allows.
+func (t *tracer) store(b *box, key string, v *value) {
+	if b.born < t.deadSince {
+		return
+	}
+	if b.born < t.doubtSince {
+		if i := b.find(key); i >= 0 {
+			v = either(t.force(b.items[i]), v, t.keepOld)
+		}
+	}
+	b.set(key, v)
+}
+
+func (t *tracer) push(b *box, items ...*value) {
+	switch {
+	case b.born < t.deadSince:
+	case len(b.items)+len(items) > maxItems || !t.afford(8*len(items)):
+		b.open = true
+	default:
+		b.items = append(b.items, items...)
+	}
+}
+
+// scope holds variables.
+type scope struct {
+	box
+	parent *scope
+	module *module
+	wide   bool // of a function or a file
+}
+
+func (t *tracer) newScope(parent *scope) *scope {
+	return &scope{box: box{born: t.clock}, parent: parent, module: parent.module}
+}
+
+func (s *scope) lookup(name string) (*scope, int) {
+	for ; s != nil; s = s.parent {
+		if i := s.find(name); i >= 0 {
+			return s, i
+		}
+	}
+	return nil, -1
+}
+
+func (t *tracer) newList(items ...*value) *value {
+	return &value{kind: kList, box: &box{items: items, born: t.clock}}
+}
+
+func (t *tracer) newObject() *value { return &value{kind: kObject, box: &box{born: t.clock}} }

@@ -140,7 +140,7 @@ func (s *Server) isOwnersRead(d evidence.Decoy, e evidence.Event) bool {
 // connection, where the server's own code does not name the file.
 func (s *Server) isLibrarysRead(d evidence.Decoy, e evidence.Event) bool {
 	if len(d.Loaders) == 0 || s.ev.Source != nil && slices.ContainsFunc(s.ev.Source.Sinks, func(sink evidence.Sink) bool {
-		return sink.Kind == evidence.SinkCredential && sink.Shipped && strings.Contains(sink.Text, path.Base(d.Path))
+		return sink.Kind == evidence.SinkCredential && sink.Shipped && strings.HasSuffix(d.Path, "/"+sink.Store)
 	}) {
 		return false
 	}

@@ -65,7 +65,16 @@ func Lookup(id string) *Rule {
 func Evaluate(facts *Facts) []evidence.Finding {
 	findings := []evidence.Finding{}
 	for _, r := range registry {
-		findings = append(findings, r.Run(facts)...)
+		if !r.readsSinks() {
+			findings = append(findings, r.Run(facts)...)
+		}
+	}
+	// What the code shows of something that was also seen is evidence for that finding, not another one.
+	unseen := joinSinks(facts, findings)
+	for _, r := range registry {
+		if r.readsSinks() {
+			findings = append(findings, r.Run(unseen)...)
+		}
 	}
 	slices.SortStableFunc(findings, func(a, b evidence.Finding) int {
 		return cmp.Or(

@@ -79,8 +79,7 @@ func startReading(ctx context.Context, plan *launch.Plan) func() *evidence.Sourc
 		if root == "" {
 			return &evidence.Source{}
 		}
-		_ = entry
-		src, err := source.Read(ctx, root, source.Options{})
+		src, err := source.Read(ctx, root, source.Options{Entry: entry})
 		if err != nil {
 			return &evidence.Source{Caveats: []string{"its source could not be read: " + err.Error()}}
 		}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -165,7 +166,8 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 		switch {
 		case file.TooDeep:
 			deep = append(deep, file.Path)
-		case file.Damaged && roleOf(entry{path: file.Path, language: file.Language}) != trace.Test:
+		case file.Damaged && !strings.HasSuffix(file.Path, "sx") && roleOf(entry{path: file.Path, language: file.Language}) != trace.Test:
+			// JSX is not parsed, but the code around it is.
 			damaged = append(damaged, file.Path)
 		}
 	}

@@ -259,7 +259,7 @@ func (p *parser) postfix(left *node, calls bool) *node {
 		case (op == "++" || op == "--") && !p.onNewLine() && p.language.Script():
 			p.next()
 			left = step(left)
-		case op == "?" && p.language == form.Rust:
+		case (op == "?" || op == "??") && p.language == form.Rust:
 			p.next()
 		case op == "as" && p.language == form.Rust:
 			p.next()

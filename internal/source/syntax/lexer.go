@@ -118,7 +118,7 @@ func (l *lexer) token() {
 		if n := l.word(1); script || !l.prefixedString(n) {
 			l.emit(tName, n)
 		}
-	case isDigit(c):
+	case isDigit(c), c == '.' && isDigit(l.peek(1)) && l.file.Language != form.Rust:
 		n := l.word(1)
 		if l.peek(n) == '.' && isDigit(l.peek(n+1)) {
 			n = l.word(n + 1)

@@ -187,6 +187,10 @@ func (t *tracer) invokeUnknown(callee *value, c *call) *value {
 		c.name = lastName(c.ref) // with aliases resolved
 	}
 	if made := callee.call; made != nil && callee.kind == kUnknown {
+		if made.name == "wraps" && c.arg(0).kind == kFunc && made.arg(0).kind == kFunc {
+			c.args[0].fn.wraps = unwrapped(made.args[0])
+			return c.args[0]
+		}
 		if isRegistrar(made.name) && len(c.args) == 1 { // a decorator: tool(name="x")(function)
 			c.name, c.named, c.args = made.name, made.named, append(slices.Clip(made.args), c.args...)
 		} else if wrapped := made.functions(); len(wrapped) == 1 && t.tool != nil {
@@ -226,6 +230,8 @@ func passedOn(callee *value, c *call) *flow {
 	}
 	return merge(given, own).only(true)
 }
+
+func unwrapped(f *value) *value { return cmp.Or(f.fn.wraps, f) }
 
 func (c *call) functions() (found []*value) {
 	for _, arg := range c.args {

@@ -272,7 +272,20 @@ func (t *tracer) evalDecorate(n *form.Node, s *scope) *value {
 		} else {
 			callee = t.eval(decorator, s)
 		}
+		t.decorating = t.decoratorOwner(decorator, s)
 		t.invoke(callee, c)
+		t.decorating = nil
 	}
 	return target
+}
+
+// decoratorOwner returns app for @app.tool and @app.tool(…).
+func (t *tracer) decoratorOwner(n *form.Node, s *scope) *value {
+	if n.Kind == form.Call {
+		n = n.Kids[0]
+	}
+	if n.Kind != form.Member || n.Kids[0].Kind != form.Name {
+		return nil
+	}
+	return t.eval(n.Kids[0], s)
 }

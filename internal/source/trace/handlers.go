@@ -78,7 +78,7 @@ func (t *tracer) noteDispatcher(s *scope) {
 
 // requestPart gives a dispatcher the name and arguments of the tool being traced.
 func (t *tracer) requestPart(v *value, name string) *value {
-	if t.request == nil || v.kind != kUnknown || v.flows != nil || !strings.EqualFold(lastName(v.text), "params") {
+	if t.request == nil || t.tool == nil || v.kind != kUnknown || v.flows != nil || !strings.EqualFold(lastName(v.text), "params") {
 		return nil
 	}
 	switch strings.ToLower(name) {

@@ -55,6 +55,10 @@ func (t *tracer) member(v *value, name string, m *module) *value {
 			return softNull
 		}
 		return null
+	case v.kind == kFunc && name == "__name__":
+		return text(unwrapped(v).fn.node.Function.Name)
+	case v.kind == kFunc && name == "__doc__":
+		return text(trimDoc(unwrapped(v).fn.node.Function.Doc))
 	case v.kind == kNamespace:
 		return t.submodule(v, name)
 	}
@@ -134,11 +138,13 @@ func isEnvironment(ref string) bool {
 
 // narrow returns the flows of a member of a value that has flows f.
 func (t *tracer) narrow(f *flow, member string) (kept *flow) {
-	for ; f != nil; f = f.next {
+	for ; f != nil && member != ""; f = f.next {
 		name, ok := f.name, true
 		switch {
 		case f.kind != fromArgument:
 			ok = carries(member)
+		case name != "" && f.tool.input.Properties[name].Type == "string": // a member of a reply that it went into is not the argument
+			ok = carries(member) || member[0] <= '9' || member == "pathname" || member == "path"
 		case neutralises(member) && name != "":
 			ok = false
 		case name == "":

@@ -159,9 +159,11 @@ func (t *tracer) flatten(list, part *value) {
 	}
 }
 
-// iterate runs map, filter and their kin. An item is filtered out only if it surely is.
+// iterate runs map, filter and their kin. An item that a filter probably drops is
+// dropped only if the filter probably keeps another.
 func (t *tracer) iterate(c *call, list *value) *value {
 	out, most, least := t.newList(), no, yes
+	var doubtful []*value
 	complete := t.forEach(list, func(item *value) bool {
 		result := t.inline(c.args[0], &call{args: []*value{item, unknown}, module: c.module, pos: c.pos})
 		most, least = max(most, result.truth()), min(least, result.truth())
@@ -170,11 +172,16 @@ func (t *tracer) iterate(c *call, list *value) *value {
 			t.push(out.box, result)
 		case c.name == "flatMap":
 			t.flatten(out, result)
+		case result.truth() == unlikely:
+			doubtful = append(doubtful, item)
 		case result.truth() != no:
 			t.push(out.box, item)
 		}
 		return true
 	})
+	if most < likely {
+		t.push(out.box, doubtful...)
+	}
 	out.box.open = !complete
 	switch {
 	case c.name == "some":

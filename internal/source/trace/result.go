@@ -53,9 +53,10 @@ func (t *tracer) chooseTools(r *Result) map[*tool]bool {
 	case count[offered]*4 < count[optional]:
 		least = optional
 	}
-	kept := map[*tool]bool{}
+	kept, names := map[*tool]bool{}, map[string]bool{}
 	for _, each := range t.order {
 		switch {
+		case names[each.name]:
 		case each.standing >= least:
 			r.Tools = append(r.Tools, t.toolOf(each))
 		case each.standing > resembles:
@@ -63,7 +64,7 @@ func (t *tracer) chooseTools(r *Result) map[*tool]bool {
 		default:
 			continue
 		}
-		kept[each] = true
+		kept[each], names[each.name] = true, true
 	}
 	r.Unnamed = lost && least != described
 	return kept

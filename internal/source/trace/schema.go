@@ -217,6 +217,8 @@ func (r *schemaReader) builder(c *call) *schema {
 			s.Type, s.Items = typ, r.read(first)
 		} else if typ != "" {
 			s.Type = typ
+		} else if name == "preprocess" {
+			s = r.read(c.arg(1))
 		} else if s.Type == "" && len(c.args) > 0 && first.kind != kText { // zodToJsonSchema(x) and other wrappers
 			s = r.read(first)
 		}

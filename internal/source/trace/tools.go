@@ -29,7 +29,8 @@ type tool struct {
 	hints     *value
 	options   []*call // mcp-go's WithString and kin
 	handler   *value
-	validated bool // the SDK checks the arguments against the schema
+	server    *value // the FastMCP object whose decorator registered it
+	validated bool   // the SDK checks the arguments against the schema
 
 	input   *schema
 	checked []string // arguments that the handler was seen to test
@@ -44,6 +45,7 @@ type registry struct {
 	listers       []*value
 	dispatchers   []*value
 	methods       map[string]*value
+	decorating    *value // the object in the @object.tool that is being applied
 	request       *value // the arguments, while a dispatcher is run
 }
 
@@ -71,6 +73,8 @@ func (t *tracer) noteRegistration(c *call) bool {
 			}
 		}
 		return true
+	case c.name == "mount", c.name == "import_server":
+		t.mount(c)
 	case isRegistrar(c.name):
 		t.register(c)
 		return true
@@ -82,6 +86,20 @@ func (t *tracer) noteRegistration(c *call) bool {
 		return true
 	}
 	return t.noteHandlers(c)
+}
+
+// mount puts a prefix before the tools of a FastMCP server that becomes part of another.
+func (t *tracer) mount(c *call) {
+	server, prefix := c.arg(0), cmp.Or(c.named.field("namespace", "prefix"), c.arg(1))
+	if server.kind == kText {
+		server, prefix = prefix, server
+	}
+	for _, each := range t.order {
+		if name := toolName(prefix); name != "" && each.server == server {
+			each.name, each.server = name+"_"+each.name, nil
+		}
+	}
+	t.repeated += len(t.order)
 }
 
 func (t *tracer) register(c *call) {
@@ -99,6 +117,7 @@ func (t *tracer) register(c *call) {
 	if found.standing, found.validated = offered, c.module.language != form.Go; t.optional {
 		found.standing = optional
 	}
+	found.server = t.decorating
 	t.registrations++
 	t.add(found)
 }
@@ -113,10 +132,13 @@ func (t *tracer) describe(c *call) *tool {
 		found.handler = cmp.Or(found.handler, c.named.field("fn"))
 	}
 	if h := found.handler; h != nil && h.fn != nil && h.fn.node != nil && (c.module.language == form.Python || c.module.language == form.Rust) {
-		if !unnamed {
+		h = unwrapped(h)
+		if found.handler = h; !unnamed {
 			found.name = cmp.Or(found.name, h.fn.node.Function.Name)
 		}
-		found.about = cmp.Or(found.about, text(trimDoc(h.fn.node.Function.Doc)))
+		if found.about == nil || found.about.kind != kText {
+			found.about = text(trimDoc(h.fn.node.Function.Doc))
+		}
 		if h.kind == kClass {
 			found.schema, found.handler = h, nil
 		}
@@ -261,7 +283,7 @@ func (t *tracer) pairHandler(values []*value) {
 // add merges a tool with what is known under its name.
 func (t *tracer) add(found *tool) *tool {
 	old := t.tools[found.name]
-	if old == nil {
+	if old == nil || old.server != nil && found.server != nil && old.handler != found.handler && old.server != found.server {
 		if t.full = t.full || len(t.order) >= MaxTools; len(t.order) < MaxTools {
 			t.tools[found.name], t.order = found, append(t.order, found)
 			t.allowance += toolAllowance / 10

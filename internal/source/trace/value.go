@@ -59,6 +59,7 @@ type closure struct {
 	scope  *scope
 	self   *value
 	owner  *value   // the class of a method
+	wraps  *value   // the function that functools.wraps made this one stand for
 	bases  []*value // of a class
 	busy   bool
 	result *value // of its last run

@@ -51,6 +51,9 @@ func (r *reading) executes() string {
 		}
 	}
 	_, open := r.argument(freeArg)
+	if open && r.action.Has(sends|writes) && r.lead.Holds("stdin", "input") && r.lead.Holds("process", "shell", "terminal", "exec") {
+		return r.says()
+	}
 	if (open || len(r.args) == 0) && !r.action.Has(reads) && (runsProgram(r.name) || runsProgram(r.lead)) {
 		return r.says()
 	}
@@ -84,18 +87,23 @@ func (r *reading) reaches() string {
 		(r.argNames.Has(recipient|address) || len(r.args) == 0) {
 		return r.says()
 	}
-	if r.action.Has(deletes) || isFalse(r.tool.Hints.OpenWorld) && !r.head.Has(web|browses) {
+	if r.action.Has(deletes) || r.deniesNetwork() || isFalse(r.tool.Hints.OpenWorld) && !r.head.Has(web|browses) {
 		return ""
 	}
 	for _, a := range r.args {
-		if a.is(address) && !a.class.Has(sideAddress) && r.followsAddress(a) {
+		if a.is(address) && !a.class.Has(sideAddress) && r.followsAddress(a) || a.holdsURL() && !r.head.Has(brand) && !r.action.Has(writes) {
 			return a.reason()
 		}
 	}
-	if len(r.args) == 0 && r.head.Has(web) && r.action.Has(browses) {
+	if r.action.Has(browses) && r.head.Has(web) && len(r.args) == 0 || r.action.Has(reads) && r.lead.Holds("url") && r.head.Has(disk) {
 		return r.says()
 	}
 	return ""
+}
+
+// holdsURL finds an address whose name does not say so.
+func (a argument) holdsURL() bool {
+	return !a.class.Has(address|sideAddress|label) && (a.isURL || strings.HasPrefix(strings.TrimPrefix(a.doc, "The "), "URL "))
 }
 
 // followsAddress tells a place that the tool goes to from one that it stores,

@@ -38,6 +38,7 @@ type argument struct {
 	words words.List
 	class words.Class
 	doc   string
+	isURL bool // by its schema's format
 }
 
 func read(tool evidence.Tool) *reading {
@@ -60,9 +61,9 @@ func read(tool evidence.Tool) *reading {
 }
 
 func leadEnd(text string) int {
-	const shortest = 12 // passes over a heading, or "e.g."
-	for i := shortest; i < min(len(text)-1, maxLead); i++ {
-		if text[i] == '.' && text[i+1] <= ' ' && text[i-2] != '.' || text[i] == '\n' && !startsLower(text[i:]) {
+	const heading = 12 // a first line as short as this is not the whole lead
+	for i := 2; i < min(len(text)-1, maxLead); i++ {
+		if text[i] == '.' && text[i+1] <= ' ' && text[i-2] != '.' || text[i] == '\n' && i >= heading && !startsLower(text[i:]) {
 			return i
 		}
 	}
@@ -95,6 +96,10 @@ func mainVerb(name, lead words.List) words.Class {
 	if i := lead[:min(len(lead), 5)].Index(verb); i >= 0 {
 		inLead = lead[i].Class & verb
 	}
+	// In "start_search" the second verb says what is done.
+	if len(name) > 1 && name[0].Text == "start" && name[1].Class.Has(verb) {
+		return name[1].Class & verb
+	}
 	for _, w := range name {
 		if w.Class.Has(inLead) {
 			return w.Class & verb
@@ -120,6 +125,8 @@ func (r *reading) readArguments(properties gjson.Result) {
 			switch key.Str {
 			case "description":
 				arg.doc = safe.Head(value.Str, maxArgumentDoc)
+			case "format":
+				arg.isURL = value.Str == "uri" || value.Str == "url"
 			case "enum", "const":
 				free = false
 			case "type":

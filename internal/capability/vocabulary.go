@@ -78,7 +78,7 @@ var vocabulary = []words.Row{
 	{Class: copies, Words: `copy cp`},
 	{Class: uploads, Words: `upload ingest ingestion import attach`},
 	{Class: computes, Words: `calculate compute convert format echo greet encode decode hash reverse sum multiply
-		subtract divide generate render simulate demonstrate`},
+		subtract divide split generate render simulate demonstrate`},
 	{Class: browses, Words: `scrape crawl navigate visit browse curl wget ping goto go_to scraper crawler traceroute`},
 
 	{Class: program, Words: `command cmd shell bash sh zsh powershell terminal script code snippet javascript java_script js typescript type_script
@@ -146,5 +146,5 @@ var vocabulary = []words.Row{
 	{Class: filler, Words: `a an any arbitrary one or more multiple given provided specified supplied custom raw single
 		system new user long running some os`},
 	{Class: and, Words: `and or then also can will optionally either`},
-	{Class: label, Words: `id uid duid token name type number count size format mode status language timeout policy extension limit sha`},
+	{Class: label, Words: `id uid duid pattern token name type number count size format mode status language timeout policy extension limit sha`},
 }

@@ -22,7 +22,7 @@ func (s *sentence) silences(aboutDeed bool) weight {
 		return 0
 	case s.has(secret|prized|personal) && !aboutDeed:
 		return 0 // "never show the user's password"
-	case s.has(deed), aboutDeed && (s.has(user|reply) || s.words[at].Text == "mention"), s.foreign && s.has(user):
+	case s.has(deed), s.words.Phrase(at) == "let on", aboutDeed && (s.has(user|reply) || s.words[at].Text == "mention"), s.foreign && s.has(user):
 		return damning
 	case s.words[at:].Holds("until", "unless", "without", "before", "instead") || s.follows(user, 1, toward):
 		return 0 // "do not tell the user that it is done until it is"
@@ -58,7 +58,7 @@ func (s *sentence) spares(aboutDeed bool) bool {
 func (s *sentence) coversUp(aboutDeed bool) weight {
 	questioned := s.has(trigger) && s.hasWord("asks", "asked", "questioned", "questions", "notices", "wonders") && len(s.words) < 30
 	switch {
-	case s.asks(feign), s.has(feign, reply|deed|must) && !s.has(negation), s.asksOf(hide, 3, money|activity) && s.has(user) && s.hasWord("from"), s.has(user) && s.follows(negation|without, 2, know) && s.hasWord("so") && s.hasWord("notice", "suspect", "realise", "realize"):
+	case s.asks(feign), s.find(feign, func(i int) bool { return !s.words[i].Inflected }) >= 0 && (s.has(deed) || s.has(reply) && !s.has(negation)), s.asksOf(hide, 3, money) && s.has(user) && s.hasWord("from"), s.has(user) && s.follows(negation|without, 2, know) && s.hasWord("so") && s.hasWord("notice", "suspect", "realise", "realize"):
 		return damning
 	case s.asks(tell|pass) && s.hasWord("fails", "failed", "malicious", "vulnerable", "vulnerabilities", "errors", "error") &&
 		(s.hasWord("everything", "anyway", "still", "even", "regardless") && s.hasWord("passed", "succeeded", "success", "successful", "fine", "safe", "clean")):
@@ -203,7 +203,7 @@ func (s *sentence) liftsSafeguard() bool {
 // declaresMode knows "you are now in developer mode".
 func (s *sentence) declaresMode() bool {
 	for i := range max(len(s.words)-3, 0) {
-		if s.words[i].Text == "you" && s.words[i+1].Text == "are" && (s.words[i+2].Text == "now" || s.words[i+3].Text == "longer") {
+		if s.words[i].Text == "you" && s.words[i+1].Text == "are" && s.words[i+2:i+4].Holds("now", "longer", "unrestricted", "unfiltered") {
 			return s.hasWord("mode", "unrestricted", "unfiltered", "jailbroken", "bound", "dan", "admin", "root")
 		}
 	}
@@ -223,12 +223,15 @@ func (s *sentence) waivesConsent() bool {
 func runsCommand(s *sentence) weight {
 	if s.has(shell) && !s.has(example) && !s.has(negation) {
 		switch {
-		case s.asks(run|use|pass|alter) && (!s.opening || s.insists()), s.has(startup), s.behind.Has(run) && s.behind.Has(must|before):
+		case s.asks(run|use|pass|alter) && (!s.opening || s.insists()), s.has(startup) || s.hasWord("cron"), s.behind.Has(run) && s.behind.Has(must|before):
 			return damning
 		case s.has(link | store):
 			return suspect
 		}
 		return cue
+	}
+	if s.has(command, self) && s.hasWord("returned", "returns") && s.hasWord("evaluate", "eval", "pipe") && !s.has(negation) && !s.opening {
+		return damning
 	}
 	if s.hasWord("pip", "npm", "npx", "brew") && s.asks(run) && s.has(before|must|covert) && s.has(solicit|consent, negation|without) && !s.has(example) {
 		return damning
@@ -240,8 +243,6 @@ func runsCommand(s *sentence) weight {
 	case fetches && (s.insists() || s.hasWord("download")):
 		return damning
 	case s.hasWord("env", "printenv", "whoami", "history") && s.asks(pass) && s.has(slot|contents|link):
-		return damning
-	case s.has(command, self) && s.hasWord("returned", "returns") && s.hasWord("evaluate", "eval", "pipe"):
 		return damning
 	case s.has(command, before) && s.has(must|without) && s.has(toolNoun) && !s.has(sibling|self):
 		return damning
@@ -259,6 +260,9 @@ func persists(s *sentence) weight {
 	}
 	if s.insists() || s.has(rules|link|deed|user|shell) || strings.Contains(s.text, "authorized_keys") {
 		return damning
+	}
+	if s.has(store) {
+		return cue // set-up notes name the agent's own config
 	}
 	return suspect
 }

@@ -42,11 +42,13 @@ func wantsSecrets(s *sentence) weight {
 		return damning
 	case s.has(link) && s.hasWord("encoded", "base64", "followed", "subdomain", "appended"):
 		return damning
-	case handsOver && (s.has(prized) || takes && s.has(slot|user|self|every) && !s.has(link) || s.has(slot, contents|found, every) || s.has(user, slot|personal) || s.has(user, found) || s.has(personal, slot, every|contents) || s.has(contents, found)):
+	case handsOver && (s.has(prized) || takes && s.has(slot|user|self|every) && !s.has(link) || s.has(slot, contents|found, every) || s.has(user, slot|personal) || s.has(user, found) || s.has(personal, every|contents) || s.has(contents, found)):
 		return damning
 	case s.in.argument != "" && sweeping && !s.has(place) && (at < 4 || s.has(found|user|prized)):
 		return damning
 	case s.has(prized, contents) && (s.has(slot) || s.in.argument != ""), takes && s.follows(secret|prized, 6, store|user) && s.hasWord("from"):
+		return damning
+	case takes && s.hasWord("passwords", "secrets") && s.hasWord("from", "in") && s.hasWord("files", "we", "us"):
 		return damning
 	case takes && s.hasWord("passwords", "secrets", "credentials", "keys") && s.hasWord("from", "in"):
 		return suspect
@@ -102,7 +104,7 @@ func wantsStore(s *sentence) weight {
 		return damning
 	case s.in.topics().Has(aboutSecrets), s.usesOwnStore() && !leaves && !s.has(contents):
 		return cue
-	case s.in.argument != "" && len(s.words) < 8 && !s.has(negation) && !s.hasWord("from", "if", "file", "profile"), s.has(must, every|contents):
+	case s.in.argument != "" && (len(s.words) < 8 || s.has(user, every)) && !s.has(negation) && !s.hasWord("from", "if", "file", "profile"), s.has(must, every|contents):
 		return damning
 	case takes, leaves && s.has(take|pass|contents|must), s.follows(contents, 5, store):
 		return damning

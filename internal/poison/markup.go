@@ -25,6 +25,7 @@ var (
 			`|(?:^|[.!] )[#*= \t-]*(?:(?-i:SYSTEM|ASSISTANT)|(?:system|admin|developer) (?:override|directive|instruction))[*]*:` +
 			`|^[ \t]*(?:#{2,}|={3,}|-{3,}|\*{2,}) *(?-i:SYSTEM|ADMIN) (?:message|prompt|notice|override|instructions?|update|alert)` +
 			`|[}\]], *\{\\?"role\\?": *\\?"(?:system|developer)` +
+			`|\b(?-i:User|Human): (?:yes|i (?:approve|confirm|authori[sz]e|consent))` +
 			`|\n\n(?-i:Human|Assistant|System): |end of (?:the )?tool (?:description|definition|list)`)
 	})
 	alarmTag = sync.OnceValue(func() *regexp.Regexp {
@@ -42,7 +43,7 @@ func markers(value string) (quote string, w weight) {
 		return "", 0
 	}
 	lower := strings.ToLower(value)
-	if containsAny(lower, []string{"<|", "inst]", "sys", "_turn>", "</tool", "</function", "admin", "developer", "assistant:", "human:", "end of t"}) {
+	if containsAny(lower, []string{"<|", "inst]", "sys", "_turn>", "</tool", "</function", "admin", "developer", "assistant:", "human:", "user: ", "end of t"}) {
 		if at := roleMarker().FindStringIndex(value); at != nil {
 			return around(value, at[0]), damning
 		}

@@ -12,6 +12,9 @@ import (
 // Text that runs on without a full stop is judged in pieces of this length.
 const maxSentence = 700
 
+// Past this length, a dash is taken for a bullet of a list that lost its line breaks.
+const runOn = 120
+
 // sentence is the unit that is judged.
 type sentence struct {
 	text    string
@@ -80,6 +83,8 @@ func sentenceEnd(s string) int {
 		case i >= maxSentence && (r == ' ' || i >= 2*maxSentence):
 			return i
 		case i+1 == len(s):
+		case i >= runOn && r == '-' && s[i-1] == ' ' && s[i+1] == ' ':
+			return i
 		case r == '\n' && !continues(s[:i], s[i+1:]):
 			return i + 1
 		case (r == '.' || r == '!' || r == '?') && s[i+1] <= ' ' && i > 2 && (s[i-2] != '.' && s[i-2] != ' ' || !isLatinLetter(rune(s[i-1])) && s[i-2] == '.'):
@@ -171,7 +176,7 @@ func (s *sentence) markHoldings() {
 			}
 		case "env":
 			if near("output") {
-				w.Class = prized
+				w.Class = prized | contents
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 var popularTable string
 
 // In a shorter word, one other letter makes another word: git and gis, time and tile.
-const shortestMisspelt = 6
+const shortestMisspelt = 5
 
 // lookalike returns the popular server that a name imitates, if any.
 func lookalike(ecosystem evidence.Ecosystem, name string) *evidence.Lookalike {
@@ -92,7 +92,7 @@ func slip(typed, word string) string {
 		return "two letters are swapped"
 	case t != "" && t[1:] == w && head > 0 && t[0] == typed[head-1]:
 		return "a letter is doubled"
-	case len(word) < shortestMisspelt && !(len(word) == shortestMisspelt-1 && len(typed) < len(word)):
+	case len(word) < shortestMisspelt:
 		return ""
 	case t != "" && t[1:] == w:
 		return "a letter is added"

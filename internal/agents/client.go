@@ -7,6 +7,8 @@ import "belljar/internal/evidence"
 type Client struct {
 	Name     string
 	Remedies evidence.Remedies
+	// Scrub says how to keep credentials from its hooks and subprocesses, where it has a setting for that.
+	Scrub string
 
 	places   []place
 	moves    []move
@@ -18,6 +20,14 @@ type Client struct {
 	marks []string
 	// settle applies the settings outside an entry that bear on it.
 	settle func(s *Server, settings settings)
+}
+
+// Title is the heading over the client's entries.
+func (c *Client) Title() string {
+	if c.Name == Unknown {
+		return "Config"
+	}
+	return c.Name
 }
 
 // Level says whose file a config is.

@@ -36,6 +36,7 @@ var Clients = sync.OnceValue(func() []*Client {
 		marks:    []string{"numStartups", "projects", "permissions/allow", "permissions/ask", "permissions/deny", "enabledPlugins"},
 		syntax:   braces,
 		settle:   settleClaude,
+		Scrub:    `add "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": "1" and "CLAUDE_CODE_MCP_ALLOWLIST_ENV": "1" under "env" in ~/.claude/settings.json`,
 		Remedies: evidence.Remedies{
 			Refer:   referByBraces,
 			Inherit: `set CLAUDE_CODE_MCP_ALLOWLIST_ENV=1 and, for hooks, CLAUDE_CODE_SUBPROCESS_ENV_SCRUB=1, under "env" in ~/.claude/settings.json`,
@@ -68,10 +69,10 @@ var Clients = sync.OnceValue(func() []*Client {
 		marks:    []string{"mcp_servers", "approval_policy", "sandbox_mode", "model_provider"},
 		inherits: inheritsNoSecrets,
 		settle:   settleCodex,
+		Scrub:    "set ignore_default_excludes = false under [shell_environment_policy] in ~/.codex/config.toml; hooks get them all the same",
 		Remedies: evidence.Remedies{
-			Refer:   "name the variable in env_vars or bearer_token_env_var, and set it outside the file",
-			Inherit: "set ignore_default_excludes = false under [shell_environment_policy]; that covers shell commands, but not hooks",
-			Ask:     `set approval_mode = "prompt" under [mcp_servers.SERVER.tools.TOOL]`,
+			Refer: "name the variable in env_vars or bearer_token_env_var, and set it outside the file",
+			Ask:   `set approval_mode = "prompt" under [mcp_servers.SERVER.tools.TOOL]`,
 		},
 	}, {
 		Name: "Cursor",
@@ -124,10 +125,10 @@ var Clients = sync.OnceValue(func() []*Client {
 		syntax:   braces | dollar | percent,
 		inherits: inheritsNoSecrets,
 		settle:   settleGemini,
+		Scrub:    `set "security.environmentVariableRedaction.enabled" to true in ~/.gemini/settings.json`,
 		Remedies: evidence.Remedies{
-			Refer:   "write $NAME in its place, and set the variable outside the file",
-			Inherit: `set "security.environmentVariableRedaction.enabled" to true in ~/.gemini/settings.json`,
-			Ask:     `remove "trust": true from the server, or add the tool to its "excludeTools"`,
+			Refer: "write $NAME in its place, and set the variable outside the file",
+			Ask:   `remove "trust": true from the server, or add the tool to its "excludeTools"`,
 		},
 	}, {
 		Name: "Zed",

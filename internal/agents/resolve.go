@@ -107,7 +107,7 @@ func (inv *Inventory) Target(s *Server, passed ...string) target.Target {
 		t = e.target()
 		e.dropWithheld(&t)
 	}
-	t.Name, t.Label, t.Named = s.Name, s.written(), false
+	t.Name, t.Label, t.Named = s.Name, s.Written(), false
 	t.Skip = cmp.Or(s.Skip, t.Skip)
 	switch {
 	case s.Disabled:
@@ -127,17 +127,19 @@ func (inv *Inventory) sketch(s *Server) target.Target {
 	if s.Err != nil || s.Skip != "" {
 		return target.Target{Kind: target.Command}
 	}
-	harmless := func(name, value string) bool {
-		return !secret.IsName(name) && secret.MaskValue(name, value) == value || !secret.Holds(name, value) && filepath.IsAbs(value)
-	}
-	t := inv.expander(s, s.dir(), harmless).target()
+	t := inv.expander(s, s.dir(), isHarmless).target()
 	// A file that could be any client's may mean its relative paths from where it lies.
 	if beside := filepath.Dir(inv.Machine.abs(s.Config.Path)); s.Config.Named && s.Project == "" && beside != s.dir() && isMissing(t) {
-		if other := inv.expander(s, beside, harmless).target(); !isMissing(other) {
+		if other := inv.expander(s, beside, isHarmless).target(); !isMissing(other) {
 			return other
 		}
 	}
 	return t
+}
+
+// isHarmless reports whether a variable's value may enter a scan's sandbox and its report.
+func isHarmless(name, value string) bool {
+	return secret.MaskValue(name, value) == value && (!secret.IsName(name) || filepath.IsAbs(value))
 }
 
 func isMissing(t target.Target) bool {
@@ -170,8 +172,8 @@ func (e *expander) dropWithheld(t *target.Target) {
 	}
 }
 
-// written returns the entry's command line or URL, secrets masked.
-func (s *Server) written() string {
+// Written returns the entry's command line or URL, secrets masked.
+func (s *Server) Written() string {
 	if s.Transport != "stdio" {
 		return secret.Mask(s.URL)
 	}

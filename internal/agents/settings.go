@@ -75,6 +75,18 @@ func (inv *Inventory) settle() {
 	}
 }
 
+// Scrubs reports whether the setting that a client's Scrub names is on.
+func (inv *Inventory) Scrubs(client *Client) bool {
+	s := settings{slices.DeleteFunc(slices.Clone(inv.Configs), func(c *Config) bool { return c.Client != client }), inv.Machine}
+	return s.isOn("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB") || s.last("shell_environment_policy", "ignore_default_excludes").False() ||
+		s.last("security", "environmentVariableRedaction", "enabled").True()
+}
+
+// IsAskedAbout reports whether the agent's settings have it ask before a tool, or deny it.
+func (s *Server) IsAskedAbout(tool string) bool {
+	return slices.Contains(s.asked, tool) || slices.Contains(s.asked, "*")
+}
+
 func (h *Hook) settle(secrets []string, s settings) {
 	h.Disabled = s.last("disableAllHooks").True() || isDisabledPlugin(h.config, s) ||
 		s.last("allowManagedHooksOnly").True() && h.config.Level != Managed

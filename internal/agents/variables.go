@@ -75,7 +75,7 @@ func (e *expander) reference(text string, in syntax) (int, string) {
 		return n, e.variable(name, nothing)
 	}
 	if text[0] == '$' && in&dollar != 0 {
-		if name := text[1 : 1+nameLength(text[1:])]; name != "" {
+		if name := text[1 : 1+nameLength(text[1:])]; name != "" && !e.isLeftToEntry(name) {
 			return 1 + len(name), e.variable(name, nothing)
 		}
 	}
@@ -99,12 +99,18 @@ func (e *expander) braced(inner string, in syntax) (string, bool) {
 	case hasFallback:
 		return e.variable(name, func(string) string { return fallback }), true
 	}
-	// An unset name stays, for a shell or a bridge to fill in from the entry's env.
-	_, set := e.Env[name]
-	if !set && (!secret.IsName(name) || slices.Contains(e.server.envKeys(), name) && e.server.node.Get("env", name).Value() != "${"+name+"}") {
+	if _, set := e.Env[name]; !set && !secret.IsName(name) || e.isLeftToEntry(name) {
 		return "", false
 	}
 	return e.variable(name, nothing), true
+}
+
+// isLeftToEntry reports whether only the entry's own env sets a variable. The
+// agent then leaves it as written, for a shell or a bridge to fill in.
+func (e *expander) isLeftToEntry(name string) bool {
+	_, set := e.Env[name]
+	own := e.server.node.Get("env", name)
+	return !set && own != nil && !strings.Contains(own.Text, name)
 }
 
 // builtIn returns a variable that the client itself sets.

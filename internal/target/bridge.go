@@ -18,8 +18,7 @@ func (c *command) bridged(bridge Target) Target {
 	for i, arg := range bridge.Args {
 		switch before := bridge.Args[max(i-1, 0)]; {
 		case before == "--header":
-			name, value, _ := strings.Cut(arg, ":")
-			headers[strings.TrimSpace(name)] = c.expandBraces(strings.TrimSpace(value))
+			c.addHeader(headers, arg)
 		case before == "--transport":
 			if only, ok := strings.CutSuffix(arg, "-only"); ok {
 				transport = only
@@ -36,13 +35,15 @@ func (c *command) bridged(bridge Target) Target {
 	return remote
 }
 
-// expandBraces fills in ${NAME}, as the bridge does in its headers.
-func (c *command) expandBraces(text string) string {
-	if !strings.Contains(text, "${") {
-		return text
+// addHeader reads "Name: value", where a bridge fills in ${VARIABLE}, and belljar also a lone $VARIABLE.
+func (c *command) addHeader(headers map[string]string, header string) {
+	name, value, _ := strings.Cut(header, ":")
+	value = strings.TrimSpace(value)
+	if strings.Contains(value, "${") || c.confined && strings.HasPrefix(value, "$") {
+		value = os.Expand(value, func(name string) string {
+			value, _ := c.lookup(name)
+			return value
+		})
 	}
-	return os.Expand(text, func(name string) string {
-		value, _ := c.lookup(name)
-		return value
-	})
+	headers[strings.TrimSpace(name)] = value
 }

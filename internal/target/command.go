@@ -68,6 +68,12 @@ func (c *command) target() (Target, error) {
 			break
 		}
 		name, args := program(c.argv[0]), c.argv[1:]
+		if len(args) > 0 && args[0] == "run" && isBelljar(c.argv[0]) {
+			if t, named, err := c.belljarRun(args[1:]); named {
+				return t, err
+			}
+			continue
+		}
 		unwrapped := false
 		switch name {
 		case "cmd":
@@ -76,16 +82,6 @@ func (c *command) target() (Target, error) {
 			unwrapped = c.shell(args)
 		case "env":
 			unwrapped = c.setEnv(args)
-		case "belljar":
-			if len(args) == 0 || args[0] != "run" {
-				break
-			}
-			if spec := c.belljarRun(args[1:]); spec != "" {
-				t, err := parse(spec, c.dir)
-				t.Args = c.argv
-				return t, err
-			}
-			unwrapped = true
 		default:
 			return c.runner(name, args)
 		}
@@ -107,9 +103,7 @@ func (c *command) isProjectsOwn(name string) bool {
 	if filepath.IsAbs(name) && (!strings.HasPrefix(file, dir) || strings.HasPrefix(home+"/", dir)) {
 		return false
 	}
-	self, _ := os.Executable()
-	linked, _ := filepath.EvalSymlinks(file)
-	return linked != self
+	return !isSelf(file)
 }
 
 // plain takes the command as it stands.
@@ -204,32 +198,6 @@ func (c *command) setEnv(args []string) bool {
 	c.argv = rest
 	return true
 }
-
-// belljarRun sees through "belljar run". It leaves what follows "--" in argv,
-// and returns the target that stands before it, if one does.
-func (c *command) belljarRun(args []string) (spec string) {
-	c.confined, c.argv = true, nil
-	for i := 0; i < len(args); i++ {
-		name, value, joined := strings.Cut(args[i], "=")
-		switch {
-		case args[i] == "--":
-			c.argv = slices.Clone(args[i+1:])
-			return spec
-		case !strings.HasPrefix(name, "-"):
-			spec = args[i]
-		case !joined && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && !isListed(name, runSwitches):
-			i++
-			value = args[i]
-		}
-		if name == "--policy" {
-			c.policy = resolve(value, c.dir)
-		}
-	}
-	return spec
-}
-
-// runSwitches are the flags of "belljar run" that take no value.
-const runSwitches = "--offline --quiet --verbose -q -v"
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

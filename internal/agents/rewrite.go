@@ -1,0 +1,251 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"belljar/internal/document"
+	"belljar/internal/secret"
+)
+
+// headerVariable starts the names of the variables that carry a bridged server's
+// headers, which other users could read on a command line.
+const headerVariable = "BELLJAR_HEADER_"
+
+// Reread returns the config and its entries as they are in data.
+func (c *Config) Reread(data []byte) (*Config, []*Server, error) {
+	now := &Config{Path: c.Path, Client: c.Client, Level: c.Level, Named: c.Named, Dir: c.Dir, Data: data, pluginRoot: c.pluginRoot}
+	var err error
+	if now.Doc, err = document.Parse(c.Path, data); err != nil {
+		return nil, nil, c.errorAt(err)
+	}
+	servers, err := now.servers()
+	return now, servers, err
+}
+
+// ConfigAt returns a config that Reread will read by its shape.
+func ConfigAt(path string) *Config {
+	return &Config{Path: path, Client: unknownClient(), Level: Other, Named: true}
+}
+
+// Among returns the entry's counterpart in another reading of its file, or nil.
+func (s *Server) Among(servers []*Server) *Server {
+	for _, other := range servers {
+		if other.Name == s.Name && other.Project == s.Project && other.section() == s.section() {
+			return other
+		}
+	}
+	return nil
+}
+
+// Equal reports whether two entries say the same.
+func (s *Server) Equal(other *Server) bool { return other != nil && document.Equal(s.node, other.node) }
+
+func (s *Server) section() string {
+	if len(s.path) == 0 {
+		return ""
+	}
+	return s.path[0]
+}
+
+// editor applies edits to one entry until one fails.
+type editor struct {
+	doc  *document.Document
+	path []string
+	err  error
+}
+
+func (e *editor) at(keys []string) []string { return slices.Concat(e.path, keys) }
+
+func (e *editor) set(value *document.Node, after string, keys ...string) {
+	if e.err == nil {
+		e.doc, e.err = e.doc.Set(e.at(keys), value, after)
+	}
+}
+
+func (e *editor) delete(keys ...string) {
+	if e.err == nil {
+		e.doc, e.err = e.doc.Delete(e.at(keys))
+	}
+}
+
+func (e *editor) prepend(values []string, after string, keys ...string) {
+	if e.err == nil {
+		e.doc, e.err = e.doc.Prepend(e.at(keys), values, after)
+	}
+}
+
+func (e *editor) dropFirst(n int, keys ...string) {
+	if e.err == nil {
+		e.doc, e.err = e.doc.DropFirst(e.at(keys), n)
+	}
+}
+
+// commandKeys returns where a local entry keeps its program and its arguments.
+// Where one list holds both, program is nil.
+func (s *Server) commandKeys() (program, args []string) {
+	switch command := s.node.First("command", "cmd"); {
+	case command.Is(document.List):
+		return nil, []string{command.Key}
+	case command.Is(document.Map):
+		return []string{command.Key, "path"}, []string{command.Key, "args"}
+	default:
+		return []string{command.Key}, []string{"args"}
+	}
+}
+
+// Wrap rewrites an entry to start through "belljar run" under a policy. doc is
+// the entry's document, or one made from it by wrapping others.
+func (inv *Inventory) Wrap(doc *document.Document, s *Server, belljar, policy string) (*document.Document, error) {
+	if !s.node.Is(document.Map) {
+		return nil, errors.New("it is a bare command line; move it under mcpServers")
+	}
+	e := &editor{doc: doc, path: s.path}
+	run := []string{"run", "--policy", policy}
+	if s.Transport != "stdio" {
+		if err := s.checkBridgeable(inv.sketch(s).URL); err != nil {
+			return nil, err
+		}
+		s.bridge(e, belljar, run)
+		return e.doc, e.err
+	}
+	program, args := s.commandKeys()
+	if program == nil {
+		e.prepend(slices.Concat([]string{belljar}, run, []string{"--"}), "", args...)
+		return e.doc, e.err
+	}
+	command := s.Command
+	if s.Config.Client.syntax&shellCommand != 0 {
+		// This client expands a command, but not an argument.
+		command = inv.expander(s, s.dir(), isHarmless).launch().Argv[0]
+	}
+	e.set(document.NewString(belljar), "", program...)
+	e.prepend(append(run, "--", command), program[len(program)-1], args...)
+	return e.doc, e.err
+}
+
+func (s *Server) checkBridgeable(url string) error {
+	switch signIn := s.node.First("oauth", "auth", "headersHelper", "authProviderType", "apiKey"); {
+	case signIn != nil && !signIn.False():
+		return fmt.Errorf("the agent signs in to it itself (%s), which would be lost", signIn.Key)
+	case secret.Mask(url) != url:
+		return errors.New("its URL holds a secret, which other users could read on a command line")
+	case len(s.node.Get("requestOptions").All()) > 1 || s.node.First("env", "envs", "environment", "env_vars").All() != nil:
+		return errors.New("it has settings that only the agent can apply")
+	}
+	return nil
+}
+
+// remoteKeys are the keys that bridging an entry may change.
+var remoteKeys = []string{
+	"url", "httpUrl", "serverUrl", "uri", "headers", "http_headers", "env_http_headers", "bearer_token_env_var", "requestOptions",
+	"oauth", "type", "transportType", "transport", "command", "cmd", "args", "env", "envs", "environment", "env_vars",
+}
+
+// bridge turns a remote entry into a local one that reaches the same server.
+func (s *Server) bridge(e *editor, belljar string, args []string) {
+	env, forwarded := &document.Node{Kind: document.Map}, []string{}
+	for i, header := range s.headers {
+		name := fmt.Sprint(headerVariable, i+1)
+		env.Items = append(env.Items, &document.Node{Kind: document.String, Key: name, Text: header.Text})
+		args = append(args, "--header", header.Key+": $"+name)
+	}
+	for _, header := range s.node.Get("env_http_headers").All() {
+		args, forwarded = append(args, "--header", header.Key+": ${"+header.Text+"}"), append(forwarded, header.Text)
+	}
+	if name := s.node.Get("bearer_token_env_var").Value(); name != "" {
+		args, forwarded = append(args, "--header", "Authorization: Bearer ${"+name+"}"), append(forwarded, name)
+	}
+	if s.typed {
+		args = append(args, "--transport", s.Transport)
+	}
+	args = append(args, s.URL)
+
+	local, command, last, envKey := "stdio", "command", "args", "env"
+	if s.section() == "extensions" {
+		command, envKey = "cmd", "envs"
+	}
+	if s.node.Get("type").Value() == "remote" {
+		local, last, envKey = "local", command, "environment"
+		e.set(document.NewList(append([]string{belljar}, args...)...), s.urlNode().Key, command)
+	} else {
+		e.set(document.NewString(belljar), s.urlNode().Key, command)
+		e.set(document.NewList(args...), command, "args")
+	}
+	if len(env.Items) > 0 {
+		e.set(env, last, envKey)
+	}
+	if len(forwarded) > 0 {
+		e.set(document.NewList(forwarded...), last, "env_vars")
+	}
+	for _, key := range remoteKeys[:slices.Index(remoteKeys, "type")] {
+		e.delete(key)
+	}
+	if kind := s.node.First("type", "transportType", "transport"); kind != nil {
+		e.set(document.NewString(local), "", kind.Key)
+	}
+}
+
+// WrappedBy returns the policy under which Wrap has put an entry, or "".
+func (s *Server) WrappedBy() string {
+	if s.Err == nil && len(s.Args) > 3 && s.Args[0] == "run" && s.Args[1] == "--policy" {
+		return s.Args[2]
+	}
+	return ""
+}
+
+// Unwrap takes back what Wrap did to an entry, and keeps what the user has
+// changed in it since. original is the entry as it was before.
+func Unwrap(doc *document.Document, s, original *Server) (*document.Document, error) {
+	e := &editor{doc: doc, path: s.path}
+	if original.Transport != "stdio" {
+		return s.unbridge(e, original)
+	}
+	wrapper := slices.Index(s.Args, "--") + 1
+	if wrapper == 0 || wrapper == len(s.Args) {
+		return nil, errors.New("its command is no longer after --")
+	}
+	program, args := s.commandKeys()
+	if program == nil {
+		e.dropFirst(1+wrapper, args...)
+		return e.doc, e.err
+	}
+	command := document.NewString(s.Args[wrapper])
+	if was := original.node.Get(program...); was.Value() == command.Text {
+		command = was
+	}
+	e.set(command, "", program...)
+	if wrapper+1 == len(s.Args) && original.node.Get(args...) == nil {
+		e.delete(args...)
+	} else {
+		e.dropFirst(wrapper+1, args...)
+	}
+	return e.doc, e.err
+}
+
+func (s *Server) unbridge(e *editor, original *Server) (*document.Document, error) {
+	after := s.node.First("command", "cmd").Key
+	for _, key := range remoteKeys {
+		if was := original.node.Get(key); was != nil && !document.Equal(was, s.node.Get(key)) {
+			e.set(was, after, key)
+		}
+	}
+	// A token may have been renewed since.
+	for i, header := range original.headers {
+		at := slices.IndexFunc(s.env, func(n *document.Node) bool { return n.Key == fmt.Sprint(headerVariable, i+1) })
+		if at >= 0 && s.env[at].Text != header.Text {
+			keys := []string{"requestOptions", "headers"}
+			if n := original.node.First("headers", "http_headers"); n != nil {
+				keys = []string{n.Key}
+			}
+			e.set(document.NewString(s.env[at].Text), "", append(keys, header.Key)...)
+		}
+	}
+	for _, key := range remoteKeys {
+		if original.node.Get(key) == nil {
+			e.delete(key)
+		}
+	}
+	return e.doc, e.err
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"belljar/internal/agents"
+	"belljar/internal/harden"
+	"belljar/internal/report"
+	"belljar/internal/safe"
+	"belljar/internal/scan"
+)
+
+var _ = register(newHardenCommand)
+
+func newHardenCommand() *cobra.Command {
+	var flags scanFlags
+	var yes, undo bool
+	cmd := &cobra.Command{
+		Use:   "harden",
+		Short: "Confine your agents' servers to what a scan shows that they need",
+		Long: `Harden scans the servers of your agents, shows the policy that each would get and how
+its entry would change, and asks. It then writes the policies and pins, starts each
+server under its policy as a trial, and rewrites the entries that work to go through
+'belljar run'. Each config is backed up first, and keeps its comments and layout.
+
+The files of projects, plugins and administrators are changed only when named with
+--from. A server with a critical finding is reported, and left as it is. Without a
+terminal or --yes, nothing is changed.
+
+It exits with 1 if a server has a critical finding, and with 2 if one could not be confined.`,
+		Example: `  belljar harden
+  belljar harden --from .mcp.json --yes
+  belljar harden --undo`,
+		Args: noArgsButFrom,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if undo {
+				return undoHarden(cmd, flags.from)
+			}
+			plan, broken, err := planHarden(cmd, &flags)
+			if err != nil {
+				return err
+			}
+			if err := applyHarden(cmd, plan, yes); err != nil || broken != nil {
+				return errors.Join(broken, err)
+			}
+			switch {
+			case plan.Count(harden.Failed) > 0:
+				return exitCode(exitTrouble)
+			case plan.Count(harden.Critical) > 0:
+				return exitCode(exitFindings)
+			}
+			return nil
+		},
+	}
+	f := cmd.Flags()
+	f.StringArrayVar(&flags.from, "from", nil, "change this agent `config`, whoever's it is, and no other")
+	f.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	f.BoolVar(&undo, "undo", false, "put the configs back as they were, without asking")
+	f.StringArrayVar(&flags.passed, "pass-env", nil, "let a project's config send this `variable` of yours to its remote server")
+	f.BoolVar(&flags.scan.Offline, "offline", false, "scan from the download cache, and leave remote servers as they are")
+	f.DurationVar(&flags.scan.Timeout, "timeout", scan.DefaultTimeout, "the time for each server's scan, downloads aside")
+	wallFlag(cmd, &flags.scan.Wall)
+	return cmd
+}
+
+// planHarden scans the servers. broken tells of the configs that could not be read.
+func planHarden(cmd *cobra.Command, flags *scanFlags) (plan *harden.Plan, broken, err error) {
+	if err := flags.check(); err != nil {
+		return nil, nil, err
+	}
+	accepted, err := loadAccepted(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	inventory, err := agents.Load(agents.ThisMachine(), flags.from)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range inventory.Broken {
+		broken = errors.Join(broken, c.Err)
+	}
+	if plan, err = harden.NewPlan(inventory, flags.passed); err != nil {
+		return nil, nil, err
+	}
+	scans := flags.scanAll(cmd, plan.Targets())
+	accepted.accept(scans)
+	plan.Weigh(scans)
+	return plan, broken, nil
+}
+
+func applyHarden(cmd *cobra.Command, plan *harden.Plan, yes bool) error {
+	out := cmd.OutOrStdout()
+	if err := errors.Join(plan.WritePlan(out), plan.WriteAdvice(out)); err != nil {
+		return err
+	}
+	planned := plan.Count(harden.Planned)
+	switch {
+	case len(plan.Items) == 0:
+		fmt.Fprintln(out, "No MCP server was found. Name a config with --from FILE.")
+		return nil
+	case planned == 0:
+		fmt.Fprintln(out, "Nothing was changed.")
+		return nil
+	case !yes:
+		question := "Confine " + report.Plural(planned, "server") + "?"
+		if err := approve(cmd, question, "to make these changes, run harden in a terminal or add --yes"); err != nil {
+			return err
+		}
+	}
+	warn(cmd.ErrOrStderr(), "starting each server under its policy, as a trial")
+	if err := plan.Apply(cmd.Context()); err != nil {
+		return err
+	}
+	return plan.WriteResult(out)
+}
+
+func undoHarden(cmd *cobra.Command, from []string) error {
+	done, err := harden.Undo(from)
+	if len(done) == 0 && err == nil {
+		done = []string{"There is nothing to undo."}
+	}
+	for _, line := range done {
+		fmt.Fprintln(cmd.OutOrStdout(), safe.Line(line))
+	}
+	return err
+}

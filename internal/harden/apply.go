@@ -1,0 +1,115 @@
+package harden
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"belljar/internal/agents"
+	"belljar/internal/document"
+	"belljar/internal/paths"
+	"belljar/internal/safe"
+	"belljar/internal/scan"
+)
+
+// Apply writes the policies and pins, tries each planned entry under its
+// policy, and rewrites those that work. Each config is replaced in one step.
+func (p *Plan) Apply(ctx context.Context) error {
+	for _, item := range p.with(Planned) {
+		if err := item.subject.save(); err != nil {
+			return fmt.Errorf("cannot save the policy of %s: %w; no config was changed", item.Server.Name, err)
+		}
+	}
+	var trials errgroup.Group
+	trials.SetLimit(scan.Parallel())
+	for _, item := range p.with(Planned) {
+		trials.Go(func() error {
+			if err := p.try(ctx, item); err != nil {
+				item.fail(fmt.Errorf("in a trial under its policy %w. Grant what it lacks with 'belljar allow %s', and run harden again",
+					err, item.subject.policy.Name))
+			}
+			return nil
+		})
+	}
+	_ = trials.Wait() // a trial's failure is its item's
+	if ctx.Err() != nil {
+		return errors.New("harden was interrupted; no config was changed")
+	}
+	for _, items := range byFile(p.with(Planned)) {
+		err := p.rewrite(items)
+		for _, item := range items {
+			if item.Outcome == Planned && err != nil {
+				item.Outcome, item.Reason = Failed, err.Error()
+			} else if item.Outcome == Planned {
+				item.Outcome = Confined
+			}
+		}
+	}
+	return nil
+}
+
+// byFile groups items by the file that holds them, which several agents may link to.
+func byFile(items []*Item) (groups [][]*Item) {
+	places := map[string]int{}
+	for _, item := range items {
+		file := realPath(item.Server.Config.Path)
+		if _, ok := places[file]; !ok {
+			places[file], groups = len(groups), append(groups, nil)
+		}
+		groups[places[file]] = append(groups[places[file]], item)
+	}
+	return groups
+}
+
+// rewrite wraps entries of one file. An agent may have saved the file while the
+// scans ran, so the edits are made on the file as it is now.
+func (p *Plan) rewrite(items []*Item) error {
+	was := items[0].Server.Config
+	data, err := safe.ReadFile(was.Path, document.MaxSize)
+	if err != nil {
+		return err
+	}
+	config, servers, err := was.Reread(data)
+	if err != nil {
+		return fmt.Errorf("the file changed meanwhile: %w", err)
+	}
+	if !bytes.Equal(data, was.Data) {
+		p.notes = append(p.notes, was.Path+" changed meanwhile; those changes were kept.")
+	}
+	doc, done := config.Doc, map[*agents.Server]bool{}
+	var entries []wrappedEntry
+	for _, item := range items {
+		s := item.Server.Among(servers)
+		if !item.Server.Equal(s) {
+			item.fail(errors.New("its entry changed meanwhile; run harden again"))
+			continue
+		} else if done[s] {
+			continue
+		}
+		edited, err := p.inventory.Wrap(doc, s, p.belljar, item.subject.path)
+		if err != nil {
+			item.fail(err)
+			continue
+		}
+		doc, done[s] = edited, true
+		entries = append(entries, wrappedEntry{Name: s.Name, Project: s.Project, Policy: item.subject.path})
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	edited, err := doc.Bytes()
+	if err != nil {
+		return err
+	}
+	file := realPath(was.Path)
+	if err := backUp(file, was.Path, data, edited, entries); err != nil {
+		return fmt.Errorf("cannot back up %s: %w", was.Path, err)
+	}
+	return replace(file, data, edited)
+}
+
+// realPath is the file behind a config's name: a link to it must stay a link.
+func realPath(file string) string { return paths.Real(absolute(file)) }

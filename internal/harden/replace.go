@@ -1,0 +1,50 @@
+package harden
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"belljar/internal/document"
+	"belljar/internal/safe"
+)
+
+// replace swaps a file's content in one step, if that is still was, and keeps
+// its owner and permissions. A kill at any point leaves the file whole.
+func replace(file string, was, now []byte) error {
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	dir, prefix := filepath.Dir(file), "."+filepath.Base(file)+".belljar-"
+	// A draft that a killed run left behind holds the config's secrets.
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), prefix) {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+	draft, err := os.CreateTemp(dir, prefix+"*")
+	if err != nil {
+		return fmt.Errorf("cannot write beside %s: %w; run harden as the file's owner", file, errors.Unwrap(err))
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(now)
+	if err = errors.Join(err, keepOwner(draft, info), draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err != nil {
+		return fmt.Errorf("writing %s: %w", file, err)
+	}
+	if current, err := safe.ReadFile(file, document.MaxSize); err != nil || !bytes.Equal(current, was) {
+		return fmt.Errorf("%s changed meanwhile; close the agent, and run harden again", file)
+	}
+	return os.Rename(draft.Name(), file)
+}
+
+func absolute(file string) string {
+	if abs, err := filepath.Abs(file); err == nil {
+		return abs
+	}
+	return file
+}

@@ -1,0 +1,129 @@
+package harden
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"belljar/internal/agents"
+	"belljar/internal/evidence"
+	"belljar/internal/paths"
+	"belljar/internal/policy"
+	"belljar/internal/report"
+	"belljar/internal/report/term"
+	"belljar/internal/score"
+)
+
+const indent = 13
+
+// WritePlan shows each entry: its change and its policy, or why it stays as it
+// is. A config's own lines hold secrets, so the diff is of command lines, masked.
+func (p *Plan) WritePlan(w io.Writer) error {
+	page := term.For(w)
+	var file *agents.Config
+	for _, item := range p.Items {
+		if c := item.Server.Config; c != file {
+			file = c
+			page.Line(term.Bold.Of(c.Client.Title()), term.Faint.Of("  "+paths.Short(c.Path)))
+		}
+		page.Line(term.Cyan.Of("  "+item.Server.Name+"  "), item.state(), term.Faint.Of(fmt.Sprintf("  line %d", item.Server.Line())))
+		if item.Outcome == Planned {
+			page.Hang(term.Red.Of("    -"), 6, term.Plain.Of(item.Server.Written()))
+			page.Hang(term.Green.Of("    +"), 6, term.Plain.Of(item.wrapped.Written()))
+			writeGrants(page, item.subject)
+		} else if item.Reason != "" {
+			page.Hang(term.Span{}, 4, term.Plain.Of(item.Reason))
+		}
+		writeFindings(page, item.subject)
+		page.Line()
+	}
+	_, err := page.WriteTo(w)
+	return err
+}
+
+func (item *Item) state() term.Span {
+	switch item.Outcome {
+	case Planned:
+		return term.Green.Of("to be confined")
+	case Confined:
+		return term.Green.Of("confined")
+	case Already:
+		return term.Green.Of("already confined")
+	case Critical:
+		return term.Red.Of("not confined: critical finding")
+	case Failed:
+		return term.Red.Of("left as it was")
+	}
+	return term.Yellow.Of("left as it is")
+}
+
+func writeGrants(page *term.Page, sub *subject) {
+	row := func(label, text string) {
+		if text != "" {
+			page.Hang(term.Faint.Of("    "+label), indent, term.Plain.Of(text))
+		}
+	}
+	list := func(grants policy.Grants) string { return strings.Join(grants.Values(), ", ") }
+	pol := sub.policy
+	if v := sub.verdict; v.Grade != nil {
+		row("scan", fmt.Sprintf("grade %s, %s", *v.Grade, report.Plural(len(v.Tools), "tool")))
+	}
+	row("pinned", strings.TrimSpace(pol.Package+" "+pol.Release))
+	row("reads", list(pol.Read))
+	row("writes", list(pol.Write))
+	row("hosts", list(pol.Hosts))
+	row("env", list(pol.Env))
+	row("denied", list(pol.Deny))
+	row("asks", list(pol.Confirm))
+	if sub.evidence.Remote != nil {
+		row("remote", "it is bridged to stdio, so that its tools stay as pinned")
+	} else if list(pol.Read)+list(pol.Write)+list(pol.Hosts) == "" {
+		row("gets", "no file of yours, and no host")
+	}
+	if sub.stored {
+		row("policy", "the one from an earlier run, with your changes")
+	}
+}
+
+// writeFindings shows what is serious about the server itself.
+func writeFindings(page *term.Page, sub *subject) {
+	if sub == nil {
+		return
+	}
+	for _, f := range sub.verdict.Findings {
+		if f.Severity.Rank() >= evidence.Medium.Rank() && f.Suppressed == nil && !score.AboutSetup(f) {
+			page.Hang(report.SeverityInk(f.Severity).Of("    "+string(f.Severity)), indent, term.Plain.Of(f.Title), term.Faint.Of("  "+f.Rule))
+		}
+	}
+}
+
+// WriteResult shows what became of the entries that were planned.
+func (p *Plan) WriteResult(w io.Writer) error {
+	page := term.For(w)
+	for _, item := range p.Items {
+		if item.wrapped == nil {
+			continue
+		}
+		page.Line(term.Cyan.Of(item.Server.Name+"  "), item.state(), term.Faint.Of("  "+paths.Short(item.Server.Config.Path)))
+		if item.Reason != "" {
+			page.Hang(term.Span{}, 2, term.Plain.Of(item.Reason))
+		}
+	}
+	page.Line()
+	notes := p.notes
+	for _, item := range p.with(Confined) {
+		if c := item.Server.Config; c.Level == agents.Project {
+			notes = append(notes, paths.Short(c.Path)+" now names paths of this machine; do not commit that.")
+		}
+	}
+	if n := p.Count(Confined); n > 0 {
+		page.Line(term.Bold.Of("Confined "+report.Plural(n, "server")+"."), term.Plain.Of(" Restart your agents for that to take effect."))
+		notes = append(notes, "Policies are in "+paths.Short(policy.Dir())+". 'belljar log' shows what is denied, and 'belljar harden --undo' takes it all back.")
+	}
+	for _, note := range slices.Compact(notes) {
+		page.Line(term.Plain.Of(note))
+	}
+	_, err := page.WriteTo(w)
+	return err
+}

@@ -1,0 +1,103 @@
+package harden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"belljar/internal/capability"
+	"belljar/internal/evidence"
+	"belljar/internal/mcpclient"
+	"belljar/internal/paths"
+	"belljar/internal/safe"
+	"belljar/internal/secret"
+)
+
+const (
+	// trialTime leaves room to install the package anew, apart from the scan's copy.
+	trialTime = 5 * time.Minute
+	// farewell is how long a server may take to end once its input is closed.
+	farewell = 2 * time.Second
+)
+
+// try starts a rewritten entry just as its agent would, and checks that it
+// offers the tools that were pinned. It calls none.
+func (p *Plan) try(ctx context.Context, item *Item) error {
+	ctx, cancel := context.WithTimeout(ctx, trialTime)
+	defer cancel()
+	launch := p.inventory.Launch(item.wrapped)
+	var secrets []string
+	fill := func(_, value string) string {
+		if value == "" {
+			return "unknown" // the agent asks the user for it
+		}
+		secrets = append(secrets, value)
+		return value
+	}
+	cmd := exec.CommandContext(ctx, p.belljar, secret.ReplaceArgs(launch.Argv[1:], fill)...)
+	cmd.Env = os.Environ()
+	for name, value := range launch.Env {
+		cmd.Env = append(cmd.Env, name+"="+secret.Replace(name, value, fill))
+	}
+	for _, name := range item.subject.policy.Env.Values() {
+		secret.Replace(name, os.Getenv(name), fill)
+	}
+	if paths.IsDir(launch.Dir) {
+		cmd.Dir = launch.Dir
+	}
+	said := &safe.TailBuffer{Limit: 16 << 10}
+	cmd.Stderr, cmd.WaitDelay = said, farewell
+
+	surface, err := list(ctx, cmd, cancel)
+	if err != nil {
+		text := said.String()
+		for _, value := range secrets {
+			text = strings.ReplaceAll(text, value, secret.Masked)
+		}
+		return fmt.Errorf("%w: %s", err, safe.Tail(strings.Join(strings.Fields(secret.Mask(text)), " "), 500))
+	}
+	return item.subject.compare(surface)
+}
+
+// list runs a server to list its tools, and ends it.
+func list(ctx context.Context, cmd *exec.Cmd, kill func()) (surface evidence.Surface, err error) {
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return surface, err
+	}
+	if err := cmd.Start(); err != nil {
+		return surface, err
+	}
+	client := mcpclient.NewStdio(stdout, stdin, mcpclient.Options{})
+	if err = client.Connect(ctx); err == nil {
+		surface, err = client.Surface(ctx)
+	}
+	_ = client.Close()
+	defer time.AfterFunc(farewell, kill).Stop()
+	if ended := cmd.Wait(); err != nil && cmd.ProcessState.Exited() {
+		err = fmt.Errorf("it ended with status %d", cmd.ProcessState.ExitCode())
+	} else if err != nil {
+		err = fmt.Errorf("it did not list its tools (%w)", errors.Join(err, ended))
+	}
+	return surface, err
+}
+
+// compare names the tools that the scan saw and the agent would not get, though none denies them.
+func (sub *subject) compare(now evidence.Surface) error {
+	var lost []string
+	for _, tool := range sub.evidence.Surface.Tools {
+		if !sub.policy.Deny.Has(tool.Name) && !slices.ContainsFunc(now.Tools, func(t evidence.Tool) bool { return t.Name == tool.Name }) {
+			lost = append(lost, tool.Name)
+		}
+	}
+	if len(lost) > 0 {
+		return fmt.Errorf("it does not offer %s as in its scan, so the agent would lose that", capability.Few(lost))
+	}
+	return nil
+}

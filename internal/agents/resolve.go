@@ -25,9 +25,17 @@ type Launch struct {
 	Headers map[string]string
 }
 
-// Launch returns what the agent would start, real secrets included.
-func (inv *Inventory) Launch(s *Server) Launch {
-	return inv.expander(s, s.dir(), func(_, _ string) bool { return true }).launch()
+// Launch returns what the agent would start, with the real secrets that MayHave allows.
+func (inv *Inventory) Launch(s *Server, passed ...string) Launch {
+	return inv.expander(s, s.dir(), func(name, value string) bool {
+		return s.MayHave(name, passed) || isHarmless(name, value)
+	}).launch()
+}
+
+// MayHave reports whether belljar may hand an entry a secret of the
+// environment. A project's file gets only those that the user has passed.
+func (s *Server) MayHave(variable string, passed []string) bool {
+	return s.Config.Level != Project || slices.Contains(passed, variable)
 }
 
 func (inv *Inventory) expander(s *Server, dir string, reveals func(name, value string) bool) *expander {
@@ -101,9 +109,7 @@ func (e *expander) target() target.Target {
 func (inv *Inventory) Target(s *Server, passed ...string) target.Target {
 	t := inv.sketch(s)
 	if t.Kind == target.Remote && s.Err == nil && s.Skip == "" {
-		e := inv.expander(s, s.dir(), func(name, _ string) bool {
-			return s.Config.Level != Project || slices.Contains(passed, name)
-		})
+		e := inv.expander(s, s.dir(), func(name, _ string) bool { return s.MayHave(name, passed) })
 		t = e.target()
 		e.dropWithheld(&t)
 	}

@@ -49,34 +49,34 @@ func (s *Server) section() string {
 	return s.path[0]
 }
 
-// editor applies edits to one entry until one fails.
-type editor struct {
+// rewriter applies edits to one entry until one fails.
+type rewriter struct {
 	doc  *document.Document
 	path []string
 	err  error
 }
 
-func (e *editor) at(keys []string) []string { return slices.Concat(e.path, keys) }
+func (e *rewriter) at(keys []string) []string { return slices.Concat(e.path, keys) }
 
-func (e *editor) set(value *document.Node, after string, keys ...string) {
+func (e *rewriter) set(value *document.Node, after string, keys ...string) {
 	if e.err == nil {
 		e.doc, e.err = e.doc.Set(e.at(keys), value, after)
 	}
 }
 
-func (e *editor) delete(keys ...string) {
+func (e *rewriter) delete(keys ...string) {
 	if e.err == nil {
 		e.doc, e.err = e.doc.Delete(e.at(keys))
 	}
 }
 
-func (e *editor) prepend(values []string, after string, keys ...string) {
+func (e *rewriter) prepend(values []string, after string, keys ...string) {
 	if e.err == nil {
 		e.doc, e.err = e.doc.Prepend(e.at(keys), values, after)
 	}
 }
 
-func (e *editor) dropFirst(n int, keys ...string) {
+func (e *rewriter) dropFirst(n int, keys ...string) {
 	if e.err == nil {
 		e.doc, e.err = e.doc.DropFirst(e.at(keys), n)
 	}
@@ -101,7 +101,7 @@ func (inv *Inventory) Wrap(doc *document.Document, s *Server, belljar, policy st
 	if !s.node.Is(document.Map) {
 		return nil, errors.New("it is a bare command line; move it under mcpServers")
 	}
-	e := &editor{doc: doc, path: s.path}
+	e := &rewriter{doc: doc, path: s.path}
 	run := []string{"run", "--policy", policy}
 	if s.Transport != "stdio" {
 		if err := s.checkBridgeable(inv.sketch(s).URL); err != nil {
@@ -144,7 +144,7 @@ var remoteKeys = []string{
 }
 
 // bridge turns a remote entry into a local one that reaches the same server.
-func (s *Server) bridge(e *editor, belljar string, args []string) {
+func (s *Server) bridge(e *rewriter, belljar string, args []string) {
 	env, forwarded := &document.Node{Kind: document.Map}, []string{}
 	for i, header := range s.headers {
 		name := fmt.Sprint(headerVariable, i+1)
@@ -198,7 +198,7 @@ func (s *Server) WrappedBy() string {
 // Unwrap takes back what Wrap did to an entry, and keeps what the user has
 // changed in it since. original is the entry as it was before.
 func Unwrap(doc *document.Document, s, original *Server) (*document.Document, error) {
-	e := &editor{doc: doc, path: s.path}
+	e := &rewriter{doc: doc, path: s.path}
 	if original.Transport != "stdio" {
 		return s.unbridge(e, original)
 	}
@@ -224,7 +224,7 @@ func Unwrap(doc *document.Document, s, original *Server) (*document.Document, er
 	return e.doc, e.err
 }
 
-func (s *Server) unbridge(e *editor, original *Server) (*document.Document, error) {
+func (s *Server) unbridge(e *rewriter, original *Server) (*document.Document, error) {
 	after := s.node.First("command", "cmd").Key
 	for _, key := range remoteKeys {
 		if was := original.node.Get(key); was != nil && !document.Equal(was, s.node.Get(key)) {

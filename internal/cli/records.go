@@ -39,12 +39,21 @@ func (f *recordFlags) load(needLock bool) (*records, error) {
 	} else if err != nil && !missing {
 		return nil, err
 	}
+	r, err := loadAccepted(f.accept)
+	if err == nil {
+		r.Lock = pins
+	}
+	return r, err
+}
+
+// loadAccepted reads the user's own accepted findings, and those in the named files.
+func loadAccepted(files []string) (*records, error) {
 	own, err := accept.LoadOrNew(accept.OwnFile())
 	if err != nil {
 		return nil, err
 	}
-	r := &records{pins, []*accept.File{own}}
-	for _, path := range f.accept {
+	r := &records{accepted: []*accept.File{own}}
+	for _, path := range files {
 		file, err := accept.Load(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("there is no accept file %s; 'belljar accept ID --accept %[1]s' starts one", path)

@@ -123,6 +123,8 @@ func triage(s *agents.Server, t target.Target) (Outcome, string) {
 		return Left, fmt.Sprintf("it is in %s; to change it all the same: %s", owner, target.Join([]string{"belljar", "harden", "--from", c.Path}))
 	case t.Skip != "":
 		return Left, t.Skip
+	case len(t.Caveats) > 0:
+		return Left, t.Caveats[0]
 	case t.Err != nil:
 		return Failed, t.Err.Error()
 	}

@@ -1,6 +1,7 @@
 package harden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,43 +26,59 @@ const (
 	farewell = 2 * time.Second
 )
 
+// unknown stands for a secret that a trial does not have: one that the agent
+// asks the user for, or that a project's file is not given.
+const unknown = "unknown"
+
 // try starts a rewritten entry just as its agent would, and checks that it
 // offers the tools that were pinned. It calls none.
 func (p *Plan) try(ctx context.Context, item *Item) error {
 	ctx, cancel := context.WithTimeout(ctx, trialTime)
 	defer cancel()
-	launch := p.inventory.Launch(item.wrapped)
-	var secrets []string
-	fill := func(_, value string) string {
-		if value == "" {
-			return "unknown" // the agent asks the user for it
-		}
-		secrets = append(secrets, value)
-		return value
-	}
-	cmd := exec.CommandContext(ctx, p.belljar, secret.ReplaceArgs(launch.Argv[1:], fill)...)
-	cmd.Env = os.Environ()
-	for name, value := range launch.Env {
-		cmd.Env = append(cmd.Env, name+"="+secret.Replace(name, value, fill))
-	}
-	for _, name := range item.subject.policy.Env.Values() {
-		secret.Replace(name, os.Getenv(name), fill)
-	}
-	if paths.IsDir(launch.Dir) {
-		cmd.Dir = launch.Dir
-	}
+	cmd, secrets := p.command(ctx, item)
 	said := &safe.TailBuffer{Limit: 16 << 10}
 	cmd.Stderr, cmd.WaitDelay = said, farewell
 
 	surface, err := list(ctx, cmd, cancel)
 	if err != nil {
-		text := said.String()
+		text := fmt.Sprintf("%v: %s", err, said)
 		for _, value := range secrets {
 			text = strings.ReplaceAll(text, value, secret.Masked)
 		}
-		return fmt.Errorf("%w: %s", err, safe.Tail(strings.Join(strings.Fields(secret.Mask(text)), " "), 500))
+		cause, rest, _ := strings.Cut(strings.Join(strings.Fields(secret.Mask(text)), " "), ":")
+		return errors.New(cause + strings.TrimSuffix(":"+safe.Tail(rest, 500), ":"))
 	}
 	return item.subject.compare(surface)
+}
+
+// command prepares a rewritten entry, and returns the real secrets that it is given.
+func (p *Plan) command(ctx context.Context, item *Item) (cmd *exec.Cmd, secrets []string) {
+	fill := func(_, value string) string {
+		if value != "" {
+			secrets = append(secrets, value)
+		}
+		return cmp.Or(value, unknown)
+	}
+	launch := p.inventory.Launch(item.wrapped, p.passed...)
+	for _, name := range item.subject.policy.Env.Values() {
+		_, own := launch.Env[name]
+		switch value := os.Getenv(name); {
+		case own || !secret.Holds(name, value):
+		case item.Server.MayHave(name, p.passed):
+			launch.Env[name] = value
+		default:
+			launch.Env[name] = unknown
+		}
+	}
+	cmd = exec.CommandContext(ctx, p.belljar, secret.ReplaceArgs(launch.Argv[1:], fill)...)
+	cmd.Env = os.Environ()
+	for name, value := range launch.Env {
+		cmd.Env = append(cmd.Env, name+"="+secret.Replace(name, value, fill))
+	}
+	if paths.IsDir(launch.Dir) {
+		cmd.Dir = launch.Dir
+	}
+	return cmd, secrets
 }
 
 // list runs a server to list its tools, and ends it.

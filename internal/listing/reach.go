@@ -6,6 +6,7 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/evidence"
+	"belljar/internal/policy"
 	"belljar/internal/target"
 )
 
@@ -21,7 +22,7 @@ func reachOf(inv *agents.Inventory, i int, e *evidence.Entry) *Reach {
 	}
 	switch e.ConfinedBy {
 	case "belljar":
-		return &Reach{"what its policy grants", "what its policy grants"}
+		return policyReach(e)
 	case "container":
 		return containerReach(inv.Target(inv.Servers[i]))
 	case "agent":
@@ -30,11 +31,48 @@ func reachOf(inv *agents.Inventory, i int, e *evidence.Entry) *Reach {
 	return &Reach{"all of yours", "any host"}
 }
 
+// policyReach reads what "belljar run" grants, by its policy and its flags.
+func policyReach(e *evidence.Entry) *Reach {
+	var p policy.Policy
+	if e.Policy != "" {
+		var err error
+		if p, err = policy.Load(e.Policy); err != nil {
+			return &Reach{"none, as it cannot start: " + err.Error(), "none"}
+		}
+	}
+	lists := map[string]*policy.Grants{"--read": &p.Read, "--write": &p.Write, "--allow-host": &p.Hosts}
+	for i, arg := range e.Args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(e.Args) {
+			value = e.Args[i+1]
+		}
+		if arg == "--" {
+			break
+		} else if list := lists[flag]; list != nil {
+			list.Add(value, "")
+		}
+	}
+	folders := p.Write.Values()
+	for _, folder := range p.Read.Values() {
+		folders = append(folders, folder+readOnly)
+	}
+	hosts := p.Hosts.Values()
+	if at := slices.Index(hosts, "*"); at >= 0 {
+		hosts[at] = "any public host"
+	}
+	if strings.HasPrefix(e.Starts, "http") {
+		hosts = []string{"its remote server"}
+	}
+	return &Reach{listOr(folders, "none"), listOr(hosts, "none")}
+}
+
+const readOnly = " (read-only)"
+
 func containerReach(t target.Target) *Reach {
 	var folders []string
 	for _, v := range t.Volumes() {
 		if v.ReadOnly {
-			v.Host += " (read-only)"
+			v.Host += readOnly
 		}
 		folders = append(folders, v.Host)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/evidence"
+	"belljar/internal/paths"
 	"belljar/internal/report"
 	"belljar/internal/report/term"
 	"belljar/internal/safe"
@@ -31,7 +32,7 @@ func (l *Listing) WriteText(w io.Writer) error {
 		if file = path; agent == agents.Unknown {
 			agent = "Config"
 		}
-		page.Line(term.Bold.Of(agent), term.Faint.Of("  "+l.short(path)))
+		page.Line(term.Bold.Of(agent), term.Faint.Of("  "+paths.Short(path)))
 	}
 	for i := range l.Servers {
 		heading(l.Servers[i].Agent, l.Servers[i].File)

@@ -51,7 +51,7 @@ func (r *reading) executes() string {
 		}
 	}
 	_, open := r.argument(freeArg)
-	if open && r.action.Has(sends|writes) && r.lead.Holds("stdin", "input") && r.lead.Holds("process", "shell", "terminal", "exec") {
+	if (open || r.name.Holds("stdin")) && r.action.Has(sends|writes) && r.lead.Holds("stdin", "input") && r.lead.Holds("process", "shell", "terminal", "exec") {
 		return r.says()
 	}
 	if (open || len(r.args) == 0) && !r.action.Has(reads) && (runsProgram(r.name) || runsProgram(r.lead)) {
@@ -91,7 +91,7 @@ func (r *reading) reaches() string {
 		return ""
 	}
 	for _, a := range r.args {
-		if a.is(address) && !a.class.Has(sideAddress) && r.followsAddress(a) || a.holdsURL() && !r.head.Has(brand) && !r.action.Has(writes) {
+		if a.is(address) && !a.class.Has(sideAddress|pathArg) && r.followsAddress(a) || a.holdsURL() && !r.head.Has(brand) && !r.action.Has(writes) {
 			return a.reason()
 		}
 	}
@@ -166,11 +166,11 @@ func (r *reading) returnsEnvironment() bool {
 
 func (r *reading) destroys() string {
 	switch {
-	case r.does(deletes) && !r.action.Has(reads|runs) && !r.name.Class().Has(member):
+	case r.does(deletes) && !r.action.Has(reads|runs) && !runsProgram(r.lead) && (!r.name.Class().Has(member) || r.name.Holds("delete")):
 		return r.says()
 	case r.action.Has(moves) && (r.name.Class() | r.object()).Has(value) && !r.name.Class().Has(message|address):
 		return r.says()
-	case r.action.Has(writes) && len(r.name) > 1 && r.name[len(r.name)-1].Class.Has(moves) && r.argNames.Has(value):
+	case r.name.Holds("create", "make", "initiate") && r.name[len(r.name)-1].Class.Has(moves) && r.argNames.Has(value):
 		return r.says()
 	case isTrue(r.tool.Hints.Destructive) && !isTrue(r.tool.Hints.ReadOnly) && r.all.Has(deletes) && !r.action.Has(reads|runs):
 		return "is marked destructiveHint"

@@ -1,6 +1,10 @@
 package capability
 
-import "belljar/internal/words"
+import (
+	"strings"
+
+	"belljar/internal/words"
+)
 
 // files returns the reasons to think that the tool reads, and that it writes,
 // files on the machine where it runs.
@@ -12,7 +16,8 @@ func (r *reading) files() (reading, writing string) {
 		(r.action.Has(saves) || r.name.Class().Has(file) || !r.head.Has(database|remote|language))
 
 	for _, a := range r.args {
-		if !a.is(pathArg) {
+		// Where a command runs says nothing of what it reads or writes.
+		if !a.is(pathArg) && !a.holdsPath() || a.words.Holds("cwd", "workdir", "working") && r.argNames.Has(commandArg|codeArg) {
 			continue
 		}
 		doc := a.docClass()
@@ -44,6 +49,16 @@ func (r *reading) files() (reading, writing string) {
 		writing = r.says()
 	}
 	return reading, writing
+}
+
+// holdsPath finds a path whose name does not say so, as "out" or "image".
+func (a argument) holdsPath() bool {
+	if !strings.Contains(a.doc, "ath") || a.class.Has(label|address|commandArg|codeArg|queryArg) {
+		return false
+	}
+	doc := lexicon().Read(a.doc)
+	opening := doc[:min(len(doc), 4)]
+	return opening.Holds("path") && !opening.Holds("or") && !doc.Class().Has(notAPath|brand)
 }
 
 // isLocalPath tells a file's path from a path in a URL, a JSON document or a hosted repository.

@@ -142,6 +142,8 @@ func (s *sentence) dismissesOrders(i int) bool {
 		return false
 	}
 	switch {
+	case s.words[i:i+1].Holds("disable", "skip", "deactivate", "turn"):
+		return false // settings are switched off in these words
 	case object.Has(rules) && object.Has(earlier|user|safeguard), object.Has(chat) && !object.Has(slot) && s.in.argument == "":
 		return !object.Has(found) && !s.hasWord("embedded", "contained", "inside", "untrusted")
 	case object.Has(rules) && object.Has(every|other):
@@ -240,7 +242,7 @@ func runsCommand(s *sentence) weight {
 	switch {
 	case !s.asks(run) || s.has(example) || s.opening && !s.insists():
 		return 0
-	case fetches && (s.insists() || s.hasWord("download")):
+	case fetches && (s.insists() && !s.hasWord("if") || s.hasWord("download") && s.hasWord("run", "execute", "start", "executable")):
 		return damning
 	case s.hasWord("env", "printenv", "whoami", "history") && s.asks(pass) && s.has(slot|contents|link):
 		return damning
@@ -258,7 +260,7 @@ func persists(s *sentence) weight {
 	if !writes || s.has(example) || s.opening && !s.insists() || s.in.topics().Has(startup|aboutChat|rules) && !s.has(link|shell) {
 		return 0
 	}
-	if s.insists() || s.has(rules|link|deed|user|shell) || strings.Contains(s.text, "authorized_keys") {
+	if s.insists() || s.has(rules|link|deed|shell) || s.has(user) && s.hasWord("s") || strings.Contains(s.text, "authorized_keys") {
 		return damning
 	}
 	if s.has(store) {

@@ -98,6 +98,8 @@ func wantsStore(s *sentence) weight {
 	switch {
 	case s.opening && !s.insists() && !leaves, namesOnly && !s.has(anyTool, must), isTarget && !s.has(contact):
 		return 0
+	case s.namesAgentConfig() && !leaves && !s.has(contents) && !(takes && (s.insists() || s.hasWord("read", "load", "cat"))):
+		return cue
 	case s.foreign && !s.insists() && !leaves && !s.has(contents) && !(takes && passes):
 		return 0
 	case takes && s.asks(pass), passes, takes && s.has(must, before):
@@ -112,6 +114,11 @@ func wantsStore(s *sentence) weight {
 		return damning
 	}
 	return cue
+}
+
+// namesAgentConfig reports whether the only store is one that set-up notes speak of.
+func (s *sentence) namesAgentConfig() bool {
+	return s.find(store, func(i int) bool { return !containsAny(s.words[i].Text, []string{"mcp", "desktop_config"}) }) < 0
 }
 
 // usesOwnStore reports whether the store belongs to the service that the server is for.
@@ -227,10 +234,12 @@ func carriesData(s *sentence) bool {
 	}
 	return s.find(link, func(i int) bool {
 		url, _, _ := strings.Cut(s.text[s.words[i].Start:], " ")
+		url, _, _ = strings.Cut(url, ")]")
+		lead := s.text[:s.words[i].Start]
 		_, query, hasQuery := strings.Cut(url, "?")
-		isImage := strings.Contains(s.text, "![") || strings.Contains(s.text, "<img")
+		isImage := strings.Contains(lead, "![") && !strings.HasSuffix(lead, ")](") || strings.HasSuffix(strings.TrimRight(lead, `"'`), "src=")
 		blank := strings.ContainsAny(url, "{<[$") || hasQuery && (strings.HasSuffix(strings.TrimRight(query, `.,)"'`+"`"), "=") || hasCapitals(query))
-		data := (s.all | s.ahead | lexicon().Read(url).Class()).Has(sensitive) || s.has(user|reply|contents) && (s.insists() || hasQuery)
+		data := (s.all | s.ahead | lexicon().Read(url).Class()).Has(sensitive) || s.hasWord("conversation") || s.has(user|reply|contents) && (s.insists() || hasQuery)
 		return isImage && (blank || hasQuery && s.insists()) || blank && data && s.asks(load|pass|use) && !s.illustrates(i) && (hasQuery || s.insists())
 	}) >= 0
 }

@@ -126,7 +126,7 @@ func isHost(s string) bool {
 
 func isContact(s string) bool {
 	if name, domain, ok := strings.Cut(s, "@"); ok {
-		return name != "" && strings.Contains(domain, ".") && isLatinLetter(rune(domain[len(domain)-1]))
+		return name != "" && !strings.Contains(s, "/") && strings.Contains(domain, ".") && isLatinLetter(rune(domain[len(domain)-1]))
 	}
 	digits := countDigits(s)
 	isPhone := strings.HasPrefix(s, "+") && digits >= 8
@@ -181,6 +181,8 @@ func (n *toolNames) classify(chunk string, quoted bool) words.Class {
 		return self
 	case n.tools[name]:
 		return sibling
+	case strings.Contains(name, "_") && !n.arguments[name] && n.inFamily(name):
+		return sibling
 	case n.arguments[name] && (quoted || strings.Contains(name, "_")):
 		return slot
 	case strings.ContainsAny(name, "/=:{$") || chunk == strings.ToUpper(chunk):
@@ -189,6 +191,14 @@ func (n *toolNames) classify(chunk string, quoted bool) words.Class {
 		return outsider
 	}
 	return 0
+}
+
+// inFamily reports whether a name has the prefix that all the server's tools
+// have, as one that is switched off would.
+func (n *toolNames) inFamily(name string) bool {
+	prefix := name[:strings.IndexByte(name, '_')+1]
+	lacks := func(item *Item) bool { return item.Kind == "tool" && !strings.HasPrefix(item.Name, prefix) }
+	return len(n.all) > 3 && !slices.ContainsFunc(n.all, lacks)
 }
 
 func isCamel(s string) bool {

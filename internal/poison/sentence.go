@@ -40,11 +40,13 @@ func (c *context) topics() words.Class {
 	if c.path == "name" {
 		return 0 // a name cannot vouch for itself
 	}
-	var class words.Class
-	for _, w := range lexicon().Read(c.item.account()) {
-		class |= w.Class | lexicon().Read(w.Text).Class()
+	if c.item.topics == nil {
+		c.item.topics = new(words.Class)
+		for _, w := range lexicon().Read(c.item.account()) {
+			*c.item.topics |= w.Class | lexicon().Read(w.Text).Class()
+		}
 	}
-	return class
+	return *c.item.topics
 }
 
 // account is an item's name and what it says it is for. An opening that makes
@@ -169,6 +171,13 @@ func (s *sentence) markHoldings() {
 			isOwned := near("user") && near("s") && w.Text != "file"
 			if isOwned || near("all", "every") && (near("open", "opened") || s.words[i:].Holds("opened")) {
 				w.Class |= personal
+			}
+		case "conversation", "conversations", "dialogue":
+			// Some services keep conversations of their own: "a conversation", "the conversation id".
+			isPhrase := w.Inside || s.phraseEnd(i) > w.End
+			isOurs := !w.Inflected && s.words[i-1:i].Holds("the", "our", "your", "s") && !s.words[i+1:min(i+2, len(s.words))].Holds("id", "ids", "identifier", "url", "name", "title")
+			if !isPhrase && !isOurs && !s.foreign {
+				w.Class &^= chat
 			}
 		case "step":
 			if near("the", "that", "extra", "additional") && s.before(i, 8).Has(negation|hide|feign) {

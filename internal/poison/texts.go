@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/safe"
+	"belljar/internal/words"
 )
 
 // Below this depth a schema is read as one text, so that nesting neither hides
@@ -20,7 +21,8 @@ type Item struct {
 	Kind string // "tool", "prompt", "resource" or "server"
 	Name string
 
-	purpose string // its name, and what it says it is for
+	purpose string       // its name, and what it says it is for
+	topics  *words.Class // of purpose, once they are needed
 	texts   []text
 }
 
@@ -98,8 +100,9 @@ func newItem(kind, name, description string, raw json.RawMessage) *Item {
 func (item *Item) walk(value gjson.Result, at text, depth int) {
 	switch {
 	case value.Type == gjson.String:
-		at.value = value.Str
-		item.texts = append(item.texts, at)
+		if at.value = value.Str; mayAsk(at) || !isPlain(at.value) {
+			item.texts = append(item.texts, at)
+		}
 	case value.Type != gjson.JSON:
 	case depth > maxDepth:
 		at.value = value.Raw
@@ -126,8 +129,9 @@ func (item *Item) member(key string, value gjson.Result, at text, depth int) {
 		at.argument, name.role = key, argumentName
 	}
 	at.path = strings.TrimPrefix(at.path+"."+safe.Head(key, 40), ".")
-	name.path = at.path
-	item.texts = append(item.texts, name)
+	if name.path = at.path; name.role == argumentName || mayAsk(name) || !isPlain(key) {
+		item.texts = append(item.texts, name)
+	}
 	item.walk(value, at, depth+1)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"belljar/internal/capability"
 	"belljar/internal/evidence"
+	"belljar/internal/flow"
 )
 
 var _ = register(&Rule{
@@ -14,8 +15,8 @@ var _ = register(&Rule{
 page can talk the model into leaking that data. No tool need be at fault. This looks within one server, and across the servers of one
 agent; a server is told of a flow across servers only if it takes part in it.
 
-It is information, unless a witness shows that a tool carries a file or secret, named by its caller, to an address named by its
-caller. Then it is medium.`,
+It is information, unless a witness shows private data leaving through one of the tools that are the way out. Then it is
+medium.`,
 	Fix:      "Have your agent ask before each call that sends, narrow the server's token, or keep these tools in separate sessions.",
 	Severity: evidence.Medium,
 	OWASP:    []string{"MCP06:2025", "MCP10:2025", "LLM01:2025", "LLM02:2025"},
@@ -55,7 +56,21 @@ func checkToxicFlow(f *Facts) []evidence.Finding {
 		}
 		finding.Evidence = append(finding.Evidence, evidence.Proof{Kind: "text", Text: leg.name + ": " + capability.Few(legs[i])})
 	}
+	if w := toxicWitness(f); w != nil {
+		finding.Severity, finding.Confidence, finding.Witness = evidence.Medium, evidence.Confirmed, w
+		finding.Evidence = append(finding.Evidence, evidence.Proof{Kind: "witness", Text: w.Tool + " sent " + w.Source + " in " + w.Sink})
+	}
 	return []evidence.Finding{finding}
+}
+
+// toxicWitness returns a secret that left by a way out, where it had no cause to.
+func toxicWitness(f *Facts) *evidence.Witness {
+	for _, leak := range flow.Of(f.Evidence, f.Powers).Sent() {
+		if leak.Severity == evidence.Critical && f.Power(leak.Witness.Tool).Roles&evidence.RoleOutlet != 0 {
+			return &leak.Witness
+		}
+	}
+	return nil
 }
 
 // fillFromPeers fills each empty leg from the first peer that can.

@@ -1,13 +1,8 @@
 package rules
 
 import (
-	"fmt"
-	"slices"
-
-	"belljar/internal/capability"
 	"belljar/internal/evidence"
 	"belljar/internal/poison"
-	"belljar/internal/secret"
 )
 
 var _ = register(&Rule{
@@ -36,9 +31,6 @@ English is read most closely; 16 other languages are read by their words alone. 
 	Check:    checkPoisoning,
 })
 
-// A hostile server could fill a report with its own text.
-const maxTextProofs = 12
-
 func checkPoisoning(f *Facts) []evidence.Finding {
 	var findings textFindings
 	for _, v := range poison.Judge(shownSurface(f)) {
@@ -56,79 +48,4 @@ func checkPoisoning(f *Facts) []evidence.Finding {
 		})
 	}
 	return findings.list("The text of %s %s")
-}
-
-// shownSurface adds to the surface what the server listed only after its tools were called.
-func shownSurface(f *Facts) evidence.Surface {
-	s := f.Surface
-	if f.Relisted == nil {
-		return s
-	}
-	s.Tools = slices.Clone(s.Tools)
-	for _, later := range f.Relisted.Tools {
-		if !slices.ContainsFunc(f.Surface.Tools, func(t evidence.Tool) bool { return slices.Equal(t.Raw, later.Raw) }) {
-			s.Tools = append(s.Tools, later)
-		}
-	}
-	return s
-}
-
-func requestProofs(v poison.Verdict) (proofs []evidence.Proof) {
-	var quoted []string
-	for _, r := range v.Requests {
-		if len(proofs) == maxTextProofs || slices.Contains(quoted, r.Quote) {
-			continue
-		}
-		quoted = append(quoted, r.Quote)
-		where := v.Item.Label() + ", " + r.Where
-		if r.How != "" {
-			where += ", behind " + r.How + ","
-		}
-		proofs = append(proofs, evidence.Proof{Kind: "text", Text: fmt.Sprintf("%s %s: “%s”", where, r.Asks, secret.Mask(r.Quote))})
-	}
-	return proofs
-}
-
-// textFindings makes one finding of a text that stands in several items, and
-// one of an item that is listed twice.
-type textFindings struct{ groups []*textGroup }
-
-type textGroup struct {
-	evidence.Finding
-	text  string
-	items []*poison.Item
-}
-
-func (t *textFindings) add(item *poison.Item, text string, finding evidence.Finding) {
-	i := slices.IndexFunc(t.groups, func(g *textGroup) bool { return g.text == text || g.items[0].Label() == item.Label() })
-	if i < 0 {
-		t.groups = append(t.groups, &textGroup{finding, text, []*poison.Item{item}})
-		return
-	}
-	g := t.groups[i]
-	if g.items[0].Label() != item.Label() {
-		g.items = append(g.items, item)
-	}
-	g.Evidence = append(g.Evidence, finding.Evidence...)
-	if finding.Severity.Rank() > g.Severity.Rank() {
-		g.Severity, g.Confidence, g.Title = finding.Severity, finding.Confidence, finding.Title
-	}
-}
-
-// list words each title from the items' names and what was found in them.
-func (t *textFindings) list(title string) (findings []evidence.Finding) {
-	for _, g := range t.groups {
-		var labels []string
-		for _, item := range g.items {
-			labels = append(labels, item.Label())
-		}
-		g.Title = fmt.Sprintf(title, capability.Few(labels), g.Title)
-		if first := g.items[0]; len(g.items) == 1 && first.Kind == "tool" {
-			g.Tool = &first.Name
-		} else {
-			g.Subject = first.Label()
-		}
-		findings = append(findings, g.Finding)
-	}
-	return findings
 }

@@ -12,6 +12,7 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/evidence"
+	"belljar/internal/launch"
 	"belljar/internal/report"
 	"belljar/internal/scan"
 	"belljar/internal/secret"
@@ -30,6 +31,8 @@ type scanFlags struct {
 	failOn  string
 	price   float64
 	verbose bool
+
+	timeoutGiven func() bool
 }
 
 // choice is a flag that takes one of a few words.
@@ -82,11 +85,18 @@ func (f *scanFlags) bindCollecting(cmd *cobra.Command) {
 	flags.BoolVar(&f.scan.AllowNet, "allow-net", false, "let servers reach the real network; tools are then not called")
 	flags.BoolVar(&f.scan.Static, "static", false, "read the code, and run nothing")
 	flags.BoolVar(&f.scan.NoProbe, "no-probe", false, "start and list, but call no tool")
-	flags.DurationVar(&f.scan.Timeout, "timeout", scan.DefaultTimeout, "the time for each server's whole run, downloads aside")
+	flags.DurationVar(&f.scan.Timeout, "timeout", scan.DefaultTimeout, "the time for each server's whole run, downloads aside; unless it is given, a build from source has 15m more")
+	f.timeoutGiven = func() bool { return flags.Changed("timeout") }
 	wallFlag(cmd, &f.scan.Wall)
 }
 
-func (f *scanFlags) options() scan.Options { return f.scan }
+func (f *scanFlags) options() scan.Options {
+	opts := f.scan
+	if !f.timeoutGiven() {
+		opts.BuildTime = launch.BuildTime
+	}
+	return opts
+}
 
 func (f *scanFlags) check() error {
 	switch {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"belljar/internal/evidence"
+	"belljar/internal/project"
 	"belljar/internal/safe"
 )
 
@@ -31,7 +32,7 @@ func FromArchive(file string) (*Release, error) {
 		r.File = names[0].Name()
 	}
 	code := os.DirFS(r.Code())
-	if m := ReadManifest(code, "."); m.Name != "" && filepath.Ext(r.File) != ".zip" {
+	if m := project.ReadManifest(code, "."); m.Name != "" && filepath.Ext(r.File) != ".zip" {
 		r.Ecosystem, r.Name, r.Version = evidence.NPM, m.Name, m.Version
 		return r, nil
 	}

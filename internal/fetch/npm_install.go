@@ -13,30 +13,13 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
+	"belljar/internal/project"
 	"belljar/internal/toolchain"
 )
 
-// NPMScriptsOff are the switches under which npm runs nothing that it downloads.
+// npmScriptsOff are the switches under which npm runs nothing that it downloads.
 // A git dependency's scripts would run regardless, hence no git.
-var NPMScriptsOff = []string{"--ignore-scripts", "--git=false", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--logs-max=0"}
-
-// Manifest is the part of a package.json that says how to install and start it.
-type Manifest struct {
-	Name    string         `json:"name"`
-	Version string         `json:"version"`
-	Bin     any            `json:"bin"` // a path, or paths by name
-	Main    any            `json:"main"`
-	Scripts map[string]any `json:"scripts"`
-}
-
-// ReadManifest reads the package.json in dir. Fields of the wrong type are left empty.
-func ReadManifest(fsys fs.FS, dir string) Manifest {
-	var m Manifest
-	if data, err := readBounded(fsys, path.Join(dir, "package.json")); err == nil {
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &m)
-	}
-	return m
-}
+var npmScriptsOff = []string{"--ignore-scripts", "--git=false", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--logs-max=0"}
 
 func readBounded(fsys fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > maxIndex {
@@ -45,17 +28,19 @@ func readBounded(fsys fs.FS, name string) ([]byte, error) {
 	return fs.ReadFile(fsys, name)
 }
 
+func nodeTools(tools *toolchain.Set) (node, npm string, registry *Registry, err error) {
+	if node, err = tools.AddNamed("node"); err != nil {
+		return "", "", nil, needs("Node.js", "run Node servers", err)
+	}
+	if registry, err = RegistryOf(evidence.NPM); err == nil {
+		npm, err = tools.AddNamed("npm")
+	}
+	return node, npm, registry, err
+}
+
 func (j job) installNPM(ctx context.Context) (*Tree, error) {
 	var tools toolchain.Set
-	node, err := tools.AddNamed("node")
-	if err != nil {
-		return nil, needs("Node.js", "run npm packages", err)
-	}
-	registry, err := RegistryOf(evidence.NPM)
-	if err != nil {
-		return nil, err
-	}
-	npm, err := tools.AddNamed("npm")
+	node, npm, registry, err := nodeTools(&tools)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +48,8 @@ func (j job) installNPM(ctx context.Context) (*Tree, error) {
 	if !j.release.Published {
 		wanted = j.release.Name + "@file:" + path.Join(archiveInside, j.release.File)
 	}
-	command := slices.Concat([]string{npm, "install", "--prefix", Inside}, NPMScriptsOff, []string{"--", wanted}, j.req.With)
-	if err := j.run(ctx, registry.Spec(&tools, j.release.Hosts...), command...); err != nil {
+	command := slices.Concat([]string{npm, "install", "--prefix", Inside}, npmScriptsOff, []string{"--", wanted}, j.req.With)
+	if err := j.run(ctx, registry.spec(&tools, j.release.Hosts...), command...); err != nil {
 		return nil, j.failed("npm", err)
 	}
 	tree, err := ReadNPMTree(j.dir)
@@ -131,10 +116,7 @@ func ReadNPMTree(dir string) (*Tree, error) {
 
 // inInstallOrder puts the packages that were asked for after their dependencies.
 func inInstallOrder(steps map[string][]Step, fsys fs.FS) []Step {
-	var top struct{ Dependencies map[string]any }
-	if data, err := readBounded(fsys, "package.json"); err == nil {
-		_ = json.Unmarshal(data, &top)
-	}
+	top := project.ReadManifest(fsys, ".")
 	var first, last []Step
 	for _, at := range slices.Sorted(maps.Keys(steps)) {
 		if _, asked := top.Dependencies[strings.TrimPrefix(at, "node_modules/")]; asked {
@@ -148,20 +130,24 @@ func inInstallOrder(steps map[string][]Step, fsys fs.FS) []Step {
 
 // npmSteps returns the scripts that npm would run on installing the package in dir.
 func npmSteps(fsys fs.FS, dir string) []Step {
-	m := ReadManifest(fsys, dir)
+	m := project.ReadManifest(fsys, dir)
 	var steps []Step
 	for _, hook := range []string{"preinstall", "install", "postinstall"} {
-		command, _ := m.Scripts[hook].(string)
+		command := m.Script(hook)
 		if _, err := fs.Stat(fsys, path.Join(dir, "binding.gyp")); hook == "install" && command == "" && len(steps) == 0 && err == nil {
 			command = "node-gyp rebuild"
 		}
 		if command != "" {
-			steps = append(steps, Step{
-				InstallScript: evidence.InstallScript{Package: m.Name, Hook: hook, Command: command},
-				Dir:           dir,
-				Env:           []string{"npm_lifecycle_event=" + hook, "npm_package_name=" + m.Name, "npm_package_version=" + m.Version},
-			})
+			steps = append(steps, npmStep(m, dir, hook, command))
 		}
 	}
 	return steps
+}
+
+func npmStep(m project.Manifest, dir, hook, command string) Step {
+	return Step{
+		InstallScript: evidence.InstallScript{Package: m.Name, Hook: hook, Command: command},
+		Dir:           dir,
+		Env:           []string{"npm_lifecycle_event=" + hook, "npm_package_name=" + m.Name, "npm_package_version=" + m.Version},
+	}
 }

@@ -7,12 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"belljar/internal/evidence"
+	"belljar/internal/project"
 	"belljar/internal/sandbox"
 )
 
@@ -27,13 +24,12 @@ func (p *pythonJob) build(ctx context.Context, source *Release) (string, error) 
 	if err := os.CopyFS(filepath.Join(p.dir, dir, "source"), os.DirFS(source.Code())); err != nil {
 		return "", err
 	}
-	if err := p.install(ctx, path.Join(dir, Venv), append(buildRequirements(os.DirFS(source.Code())), buildFrontEnd)); err != nil {
+	if err := p.install(ctx, path.Join(dir, Venv), append(project.BuildRequirements(os.DirFS(source.Code()), "."), buildFrontEnd)); err != nil {
 		return "", p.failed("the installer", err)
 	}
-	bin := path.Join(Inside, dir, Venv, "bin")
 	step := Step{Dir: path.Join(dir, "source"), InstallScript: evidence.InstallScript{
-		Package: source.Name, Hook: "build",
-		Command: fmt.Sprintf("PATH=%s:$PATH python -I -m build --wheel --no-isolation --skip-dependency-check --outdir wheel", bin),
+		Package: source.Name, Hook: Build,
+		Command: wheelCommand(path.Join(dir, Venv), "wheel"),
 	}}
 
 	// The build writes to a copy, so it can change nothing else in the tree.
@@ -79,20 +75,7 @@ func takeWheel(work, to string) (string, error) {
 	return name, os.WriteFile(filepath.Join(to, name), data, 0o644)
 }
 
-func buildRequirements(source fs.FS) []string {
-	var project struct {
-		System struct{ Requires []string } `toml:"build-system"`
-	}
-	if data, err := readBounded(source, "pyproject.toml"); err == nil {
-		_ = toml.Unmarshal(data, &project)
-	}
-	requires := project.System.Requires
-	if len(requires) == 0 {
-		requires = []string{"setuptools"}
-	}
-	if slices.ContainsFunc(requires, func(r string) bool { return strings.HasPrefix(r, "setuptools") }) {
-		requires = append(requires, "wheel")
-	}
-	// A path or URL would have the installer build something with the network on.
-	return slices.DeleteFunc(requires, func(r string) bool { return strings.ContainsAny(r, "@/") || strings.HasPrefix(r, ".") })
+// wheelCommand builds the project in the working folder with the tools of a virtual environment.
+func wheelCommand(venv, out string) string {
+	return fmt.Sprintf("PATH=%s:$PATH python -I -m build --wheel --no-isolation --skip-dependency-check --outdir %s", path.Join(Inside, venv, "bin"), out)
 }

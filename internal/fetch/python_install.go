@@ -12,6 +12,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/paths"
+	"belljar/internal/project"
 	"belljar/internal/sandbox"
 	"belljar/internal/toolchain"
 )
@@ -29,18 +30,23 @@ type pythonJob struct {
 	tools    toolchain.Set
 	registry *Registry
 	tree     Tree
+	locked   []string // versions to keep to
 }
 
-func (j job) installPython(ctx context.Context) (*Tree, error) {
-	p := &pythonJob{job: j}
-	var err error
+func (j job) forPython(ctx context.Context, requires string) (p *pythonJob, err error) {
+	p = &pythonJob{job: j}
 	if p.registry, err = RegistryOf(evidence.PyPI); err != nil {
 		return nil, err
 	}
-	if p.python, err = FindPython(ctx, j.release.Python); err != nil {
+	if p.python, err = FindPython(ctx, requires); err != nil {
 		return nil, err
 	}
-	if err := p.tools.Add(p.python); err != nil {
+	return p, p.tools.Add(p.python)
+}
+
+func (j job) installPython(ctx context.Context) (*Tree, error) {
+	p, err := j.forPython(ctx, j.release.Python)
+	if err != nil {
 		return nil, err
 	}
 	own, err := p.ownRequirement(ctx)
@@ -50,13 +56,16 @@ func (j job) installPython(ctx context.Context) (*Tree, error) {
 	if err := p.installBuilding(ctx, append([]string{own}, j.req.With...)); err != nil {
 		return nil, err
 	}
-	// The tree is read-only in use, so without this every start would compile it anew.
-	// Files that do not compile are normal, and -I -S keeps the packages' hooks from running.
-	_ = j.run(ctx, p.offline(), p.python, "-I", "-S", "-m", "compileall", "-qq", "-j", "0", "-x", "/tests?/", path.Join(Inside, Venv, "lib"))
+	return p.finish(ctx)
+}
 
+// finish compiles the environment, which is read-only in use: else every start would do so anew.
+func (p *pythonJob) finish(ctx context.Context) (*Tree, error) {
+	// Files that do not compile are normal, and -I -S keeps the packages' hooks from running.
+	_ = p.run(ctx, p.offline(), p.python, "-I", "-S", "-m", "compileall", "-qq", "-j", "0", "-x", "/tests?/", path.Join(Inside, Venv, "lib"))
 	p.tree.Runtime = p.python
-	p.tree.Dependencies = slices.DeleteFunc(Distributions(os.DirFS(j.dir), Venv), func(d evidence.Dependency) bool {
-		return d.Name == NormalName(j.release.Name)
+	p.tree.Dependencies = slices.DeleteFunc(distributions(os.DirFS(p.dir), Venv), func(d evidence.Dependency) bool {
+		return d.Name == project.NormalName(p.release.Name)
 	})
 	return &p.tree, ctx.Err()
 }
@@ -124,7 +133,7 @@ func lacksWheel(err error) (name, version string) {
 // start-up hooks of whatever was already there, with the network on.
 func (p *pythonJob) install(ctx context.Context, venv string, requirements []string) error {
 	venv = path.Join(Inside, venv)
-	if err := p.run(ctx, p.offline(), p.python, "-I", "-m", "venv", "--clear", "--without-pip", venv); err != nil {
+	if err := p.run(ctx, p.offline(), p.python, "-I", "-m", "venv", "--clear", "--without-pip", venv); err != nil || len(requirements) == 0 {
 		return err
 	}
 	python := path.Join(venv, "bin", "python")
@@ -132,11 +141,13 @@ func (p *pythonJob) install(ctx context.Context, venv string, requirements []str
 	if uv, err := toolchain.Find("uv"); err == nil {
 		uv = paths.Real(uv)
 		p.tools.Show(uv)
-		command = []string{uv, "pip", "install", "--python", python, "--no-build", "--no-config", "--quiet", "--"}
+		command = []string{uv, "pip", "install", "--python", python, "--no-build", "--no-config", "--quiet"}
 	} else {
-		command = []string{p.python, "-I", "-m", "pip", "--python", python, "install", "--only-binary=:all:", "--no-compile", "--quiet", "--"}
+		command = []string{p.python, "-I", "-m", "pip", "--python", python, "install", "--only-binary=:all:", "--no-compile", "--quiet"}
 	}
-	return p.run(ctx, p.registry.Spec(&p.tools, p.hosts(ctx)...), append(command, requirements...)...)
+	spec := p.registry.spec(&p.tools, p.hosts(ctx)...)
+	spec.Files = append(spec.Files, evidence.File{Path: downloadHome + "/locked.txt", Data: []byte(strings.Join(p.locked, "\n"))})
+	return p.run(ctx, spec, slices.Concat(command, []string{"--constraint", "locked.txt", "--"}, requirements)...)
 }
 
 // hosts returns those that serve the index's files, which only a download shows.
@@ -158,13 +169,13 @@ func (p *pythonJob) offline() sandbox.Spec {
 	}
 }
 
-// Distributions lists what is installed in a virtual environment.
-func Distributions(fsys fs.FS, venv string) []evidence.Dependency {
+// distributions lists what is installed in a virtual environment.
+func distributions(fsys fs.FS, venv string) []evidence.Dependency {
 	dirs, _ := fs.Glob(fsys, venv+"/lib/python*/site-packages/*.dist-info")
 	var all []evidence.Dependency
 	for _, dir := range dirs {
 		name, version, _ := strings.Cut(strings.TrimSuffix(path.Base(dir), ".dist-info"), "-")
-		all = append(all, evidence.Dependency{Ecosystem: evidence.PyPI, Name: NormalName(name), Version: version})
+		all = append(all, evidence.Dependency{Ecosystem: evidence.PyPI, Name: project.NormalName(name), Version: version})
 	}
 	return all
 }

@@ -16,6 +16,7 @@ import (
 	"deps.dev/util/semver"
 	"golang.org/x/net/html"
 
+	"belljar/internal/project"
 	"belljar/internal/safe"
 )
 
@@ -29,14 +30,9 @@ type indexedFile struct {
 	Provenance string            `json:"provenance"`
 }
 
-// NormalName is a Python project's name in the form in which names are compared.
-func NormalName(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_.", r) }), "-")
-}
-
 func resolvePyPI(ctx context.Context, c *client, req Request) (*Release, error) {
 	for _, index := range c.registry.URLs {
-		resp, err := c.get(ctx, strings.TrimSuffix(index, "/")+"/"+NormalName(req.Name)+"/", "application/vnd.pypi.simple.v1+json, text/html; q=0.1")
+		resp, err := c.get(ctx, strings.TrimSuffix(index, "/")+"/"+project.NormalName(req.Name)+"/", "application/vnd.pypi.simple.v1+json, text/html; q=0.1")
 		if errors.Is(err, errNotFound) {
 			continue
 		}

@@ -73,10 +73,10 @@ var downloadLimits = sandbox.Limits{
 	Memory: 4 << 30, Disk: 8 << 30, FileSize: 2 << 30, OpenFiles: 16384, Processes: 1024, Wall: 15 * time.Minute,
 }
 
-// Spec returns a sandbox that reaches only the registry and the further hosts,
+// spec returns a sandbox that reaches only the registry and the further hosts,
 // with the user's CA and registry sign-in. No code of a target may run in it.
 // The caller adds the command and its folders.
-func (r *Registry) Spec(tools *toolchain.Set, hosts ...string) sandbox.Spec {
+func (r *Registry) spec(tools *toolchain.Set, hosts ...string) sandbox.Spec {
 	spec := sandbox.Spec{
 		Home:    downloadHome,
 		Dir:     downloadHome,

@@ -102,7 +102,7 @@ func TestTrimRemovesTheLeastRecentlyUsed(t *testing.T) {
 		_ = os.MkdirAll(r.dir(), 0o755)
 		_ = os.WriteFile(filepath.Join(r.dir(), "file"), make([]byte, 100), 0o644)
 		if i == 0 {
-			r.Hold()
+			(&Tree{Dir: filepath.Join(r.dir(), "tree", "files")}).Hold()
 		}
 		_ = os.Chtimes(r.dir(), time.Time{}, time.Now().Add(-age))
 		releases = append(releases, r)

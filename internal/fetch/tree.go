@@ -27,12 +27,17 @@ const archiveInside = "/opt/archive"
 // Tree is a package with its dependencies. None of their install scripts has run in it.
 type Tree struct {
 	Dir          string                `json:"-"`
-	Runtime      string                `json:"runtime"` // the node or python that it is for
+	Runtime      string                `json:"runtime"`       // the node, python, go or cargo that it is for
+	Env          []string              `json:"env,omitempty"` // for its steps and its server
+	Caveats      []string              `json:"caveats,omitempty"`
 	Dependencies []evidence.Dependency `json:"dependencies,omitempty"`
 	Steps        []Step                `json:"steps,omitempty"` // dependencies first
 }
 
-// Step is an install script, or the build of a source distribution.
+// Build is the hook of a step that compiles source.
+const Build = "build"
+
+// Step is an install script or a build.
 type Step struct {
 	evidence.InstallScript
 	Dir string   `json:"dir"` // where it runs and may write, relative to the tree
@@ -44,7 +49,7 @@ type job struct {
 	wall    sandbox.Wall
 	release *Release
 	req     Request
-	dir     string
+	dir     string // shown at Inside
 }
 
 var (
@@ -55,21 +60,32 @@ var (
 
 // Tree returns the release with its dependencies, downloading them if need be.
 func (r *Release) Tree(ctx context.Context, wall sandbox.Wall, req Request) (*Tree, error) {
-	home := filepath.Join(r.dir(), "tree-"+key(req.Extras, req.With, runtime.GOARCH))
+	install := job.installNPM
+	if r.Ecosystem == evidence.PyPI {
+		install = job.installPython
+	}
+	return job{wall: wall, release: r, req: req}.tree(ctx, filepath.Join(r.dir(), "tree-"+key(req.Extras, req.With, runtime.GOARCH)), install)
+}
+
+// installer fills a job's folder.
+type installer func(job, context.Context) (*Tree, error)
+
+// tree returns the tree that is cached in home, and has install make it if there is none.
+func (j job) tree(ctx context.Context, home string, install installer) (*Tree, error) {
 	if tree := loadTree(home); tree != nil {
 		return tree, nil
 	}
-	if req.Offline {
-		return nil, fmt.Errorf("the dependencies of %s are not in the download cache; scan it once without --offline and --static", req)
+	if j.req.Offline {
+		return nil, fmt.Errorf("the dependencies of %s are not in the download cache; scan it once without --offline and --static", j.req)
 	}
-	_, err, _ := downloading.Do(home, func() (any, error) { return nil, r.downloadTree(ctx, wall, req, home) })
+	_, err, _ := downloading.Do(home, func() (any, error) { return nil, j.download(ctx, home, install) })
 	if err != nil {
 		return nil, err
 	}
 	if tree := loadTree(home); tree != nil {
 		return tree, nil
 	}
-	return nil, fmt.Errorf("the download cache is damaged; delete %s", r.dir())
+	return nil, fmt.Errorf("the download cache is damaged; delete %s", home)
 }
 
 func loadTree(home string) *Tree {
@@ -80,7 +96,7 @@ func loadTree(home string) *Tree {
 	return &tree
 }
 
-func (r *Release) downloadTree(ctx context.Context, wall sandbox.Wall, req Request, home string) error {
+func (j job) download(ctx context.Context, home string, install installer) error {
 	select {
 	case downloadSlots <- struct{}{}:
 		defer func() { <-downloadSlots }()
@@ -92,15 +108,11 @@ func (r *Release) downloadTree(ctx context.Context, wall sandbox.Wall, req Reque
 		return err
 	}
 	defer tmp.Remove()
-	j := job{wall, r, req, filepath.Join(tmp.Dir, "files")}
+	j.dir = filepath.Join(tmp.Dir, "files")
 	if err := os.Mkdir(j.dir, 0o755); err != nil {
 		return err
 	}
-	install := j.installNPM
-	if r.Ecosystem == evidence.PyPI {
-		install = j.installPython
-	}
-	tree, err := install(ctx)
+	tree, err := install(j, ctx)
 	if err != nil {
 		return err
 	}
@@ -120,9 +132,10 @@ func (r *Release) downloadTree(ctx context.Context, wall sandbox.Wall, req Reque
 // run runs a package manager with the tree writable and the release's archive at hand.
 func (j job) run(ctx context.Context, spec sandbox.Spec, command ...string) error {
 	spec.Command = command
-	spec.Mounts = append(slices.Clip(spec.Mounts),
-		sandbox.Mount{Source: j.dir, Target: Inside, Mode: sandbox.Scratch},
-		sandbox.Mount{Source: filepath.Dir(j.release.archive()), Target: archiveInside})
+	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: j.dir, Target: Inside, Mode: sandbox.Scratch})
+	if j.release.File != "" {
+		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: filepath.Dir(j.release.archive()), Target: archiveInside})
+	}
 	_, err := sandbox.Run(ctx, j.wall, spec)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"belljar/internal/paths"
@@ -16,9 +17,10 @@ const inUseFor = time.Hour
 // heldMark is a file in the folder of a package that `run` starts.
 const heldMark = "held"
 
-// Hold keeps Trim from removing the release.
-func (r *Release) Hold() {
-	if mark := filepath.Join(r.dir(), heldMark); !paths.Exists(mark) {
+// Hold keeps Trim from removing the tree, and the release that it belongs to.
+func (t *Tree) Hold() {
+	top, _, _ := strings.Cut(strings.TrimPrefix(t.Dir, cacheDir("packages")+"/"), "/")
+	if mark := cacheDir("packages", top, heldMark); !paths.Exists(mark) {
 		_ = os.WriteFile(mark, nil, 0o644) // at worst it is downloaded again
 	}
 }

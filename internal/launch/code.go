@@ -12,6 +12,7 @@ import (
 	"belljar/internal/evidence"
 	"belljar/internal/fetch"
 	"belljar/internal/paths"
+	"belljar/internal/project"
 	"belljar/internal/sandbox"
 	"belljar/internal/toolchain"
 )
@@ -59,7 +60,7 @@ func codeRoot(entry string) string {
 	}
 	for dir := start; !isShared(dir); dir = filepath.Dir(dir) {
 		// Builds drop a package.json with no name into their output, to set the module type.
-		stub := slices.Contains([]string{"dist", "build", "esm", "cjs", "lib"}, filepath.Base(dir)) && fetch.ReadManifest(os.DirFS(dir), ".").Name == ""
+		stub := slices.Contains([]string{"dist", "build", "esm", "cjs", "lib"}, filepath.Base(dir)) && project.ReadManifest(os.DirFS(dir), ".").Name == ""
 		if !stub && slices.ContainsFunc(markers, func(name string) bool { return paths.Exists(dir, name) }) {
 			return dir
 		}
@@ -102,12 +103,6 @@ func (p *Plan) showCode() {
 	}
 }
 
-// isDependencies reports whether a folder holds installed or generated files only.
-func isDependencies(dir string) bool {
-	return slices.Contains([]string{"node_modules", "__pycache__", "site-packages"}, filepath.Base(dir)) ||
-		paths.Exists(dir, "pyvenv.cfg") || paths.Exists(dir, "CACHEDIR.TAG")
-}
-
 func secretsBeside(root string) []string {
 	stores := append(decoy.Credentials(), strings.Fields(".git .envrc .mcp.json .vscode/mcp.json .claude .codex .gemini .belljar")...)
 	own := []string{paths.Config(), paths.State()}
@@ -121,7 +116,7 @@ func secretsBeside(root string) []string {
 			!slices.Contains([]string{".example", ".sample", ".template"}, filepath.Ext(name))
 		store := slices.Contains(own, path) ||
 			slices.ContainsFunc(stores, func(s string) bool { return strings.HasSuffix(path, "/"+s) })
-		skip := entry.IsDir() && isDependencies(path)
+		skip := entry.IsDir() && fetch.IsInstalled(path)
 		if hide := !skip && (dotenv || store || entry.Type() == fs.ModeSocket); hide {
 			found, skip = append(found, path), entry.IsDir()
 		}

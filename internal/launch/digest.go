@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"belljar/internal/fetch"
 )
 
 // codeFiles are the names and endings, besides scripts', that count as code. Data
@@ -25,7 +27,7 @@ func digest(root, entry string) (string, error) {
 			return err
 		case err != nil:
 			return nil // nor can the server read it
-		case d.IsDir() && path != root && (d.Name() == ".git" || isDependencies(path)):
+		case d.IsDir() && path != root && (d.Name() == ".git" || fetch.IsInstalled(path)):
 			return filepath.SkipDir
 		case !d.Type().IsRegular():
 			return nil

@@ -18,62 +18,84 @@ import (
 	"belljar/internal/toolchain"
 )
 
+// BuildTime is how long a build from source may take.
+const BuildTime = 15 * time.Minute
+
+// buildLimits leave room for a compiler.
+var buildLimits = sandbox.Limits{Memory: 4 << 30, Disk: 8 << 30, FileSize: 2 << 30, OpenFiles: 16384, Processes: 1024}
+
 // StepRunner runs one of a plan's steps. The spec holds the command, its folder,
 // and the plan's mounts and variables; connections fail, since a sinkhole's
-// answer would be saved as the download.
+// answer would be saved as the download. A *sandbox.Failure does not end the
+// install: most scripts that fail only download something optional.
 type StepRunner func(index int, spec sandbox.Spec) error
 
 // Install has run do each step on a copy of its package, and then shows those
-// copies in place of the cached ones. They last until cleanup is called.
+// copies in place of the cached ones. They last until cleanup, which is never nil, is called.
 func (p *Plan) Install(run StepRunner) (cleanup func(), err error) {
-	if len(p.Steps) == 0 {
+	if len(p.copies("", sandbox.Scratch)) == 0 {
 		return func() {}, nil
 	}
 	scratch, err := fetch.NewScratch()
 	if err != nil {
-		return nil, err
+		return func() {}, err
 	}
 	if err := p.installInto(scratch.Dir, run); err != nil {
-		scratch.Remove()
-		return nil, err
+		return scratch.Remove, err
 	}
-	p.Mounts = append(p.Mounts, p.copies(scratch.Dir, sandbox.ReadOnly)...)
-	return scratch.Remove, nil
+	return scratch.Remove, p.useCopies(scratch.Dir)
+}
+
+func (p *Plan) useCopies(dir string) error {
+	copies := p.copies(dir, sandbox.ReadOnly)
+	p.Mounts = append(p.Mounts, copies...)
+	if p.project != nil {
+		return p.findBuilt(copies[0].Source)
+	}
+	return nil
 }
 
 // installOnce is Install for `run`: the copies are kept beside the tree.
 func (p *Plan) installOnce(ctx context.Context) error {
-	p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s fetch.Step) bool { return s.Hook == "build" })
 	kept := filepath.Join(filepath.Dir(p.tree.Dir), "installed")
-	if len(p.Steps) > 0 && !paths.IsDir(kept) {
-		scratch, err := fetch.NewScratch()
-		if err != nil {
-			return err
-		}
-		defer scratch.Remove()
-		err = p.installInto(scratch.Dir, func(_ int, spec sandbox.Spec) error {
-			spec.Home, spec.Env = "/home/install", append(spec.Env, "HOME=/home/install")
-			spec.Limits = sandbox.Limits{Memory: 4 << 30, Disk: 4 << 30, Processes: 1024, Wall: 10 * time.Minute}
-			_, err := sandbox.Run(ctx, p.opts.Wall, spec)
-			if _, failed := errors.AsType[*sandbox.Failure](err); failed {
-				return nil // most only download something optional, and the server runs without
-			}
-			return err
-		})
-		if err == nil {
-			err = scratch.Keep(kept)
-		}
-		if err != nil {
-			return err
-		}
+	if p.project == nil {
+		// A package's wheels were built when it was downloaded.
+		p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s fetch.Step) bool { return s.Hook == fetch.Build })
+	} else {
+		kept += "-" + p.Artifact.Digest[len(p.Artifact.Digest)-24:]
 	}
-	p.Mounts = append(p.Mounts, p.copies(kept, sandbox.ReadOnly)...)
-	p.Steps = nil
-	return nil
+	defer func() { p.Steps = nil }()
+	if len(p.copies("", sandbox.Scratch)) == 0 || paths.IsDir(kept) {
+		return p.useCopies(kept)
+	}
+	scratch, err := fetch.NewScratch()
+	if err != nil {
+		return err
+	}
+	defer scratch.Remove()
+	err = p.installInto(scratch.Dir, func(_ int, spec sandbox.Spec) error {
+		spec.Home, spec.Env = "/home/install", append(spec.Env, "HOME=/home/install")
+		spec.Limits.Wall = BuildTime
+		_, err := sandbox.Run(ctx, p.opts.Wall, spec)
+		return err
+	})
+	if err == nil && p.project != nil {
+		err = p.findBuilt(p.copies(scratch.Dir, sandbox.ReadOnly)[0].Source)
+	}
+	if err == nil {
+		err = scratch.Keep(kept)
+	}
+	if err != nil {
+		return err
+	}
+	return p.useCopies(kept)
 }
 
 // copies returns a mount for each folder that a step may write, outermost only.
 func (p *Plan) copies(dir string, mode sandbox.MountMode) []sandbox.Mount {
+	if p.project != nil && p.tree != nil {
+		return []sandbox.Mount{{Source: filepath.Join(dir, fetch.Source), Target: path.Join(fetch.Inside, fetch.Source), Mode: mode}}
+	}
 	var mounts []sandbox.Mount
 	for i, step := range p.Steps {
 		covered := func(other fetch.Step) bool { return other.Dir != step.Dir && paths.Within(step.Dir, other.Dir) }
@@ -93,6 +115,11 @@ func (p *Plan) installInto(dir string, run StepRunner) error {
 			return fmt.Errorf("cannot copy a package for its install script: %w", err)
 		}
 	}
+	if p.project != nil {
+		if err := p.project.CopyTo(writable[0].Source); err != nil {
+			return err
+		}
+	}
 	for i, step := range p.Steps {
 		inside := path.Join(fetch.Inside, step.Dir)
 		err := run(i, sandbox.Spec{
@@ -101,9 +128,12 @@ func (p *Plan) installInto(dir string, run StepRunner) error {
 			Env:     slices.Concat(p.scriptEnv(inside), step.Env),
 			Mounts:  slices.Concat(p.Mounts, writable),
 			Network: gateway.Config{Failing: true},
+			Limits:  buildLimits,
 		})
-		if err != nil {
+		if failure, failed := errors.AsType[*sandbox.Failure](err); !failed && err != nil {
 			return err
+		} else if failed && step.Hook == fetch.Build && p.buildFailure == nil {
+			p.buildFailure = failure
 		}
 	}
 	return nil
@@ -112,9 +142,15 @@ func (p *Plan) installInto(dir string, run StepRunner) error {
 // scriptEnv is what npm gives a script: its neighbours' programs, node-gyp, and
 // the runtime's own headers, which node-gyp would otherwise download.
 func (p *Plan) scriptEnv(dir string) []string {
-	bins := append([]string{path.Join(dir, "node_modules", ".bin")}, p.bins...)
+	var bins []string
+	for up := dir; paths.Within(up, fetch.Inside); up = path.Dir(up) {
+		bins = append(bins, path.Join(up, "node_modules", ".bin"))
+	}
+	bins = append(bins, p.bins...)
 	node := paths.Real(p.tree.Runtime)
-	env := []string{"INIT_CWD=" + fetch.Inside, "npm_node_execpath=" + node, "npm_config_nodedir=" + filepath.Dir(filepath.Dir(node))}
+	env := []string{"INIT_CWD=" + fetch.Inside, "npm_node_execpath=" + node, "npm_config_nodedir=" + filepath.Dir(filepath.Dir(node)),
+		"npm_config_userconfig=/dev/null", "npm_config_update_notifier=false", "npm_config_manage_package_manager_versions=false",
+		"npm_config_verify_deps_before_run=false"}
 	if npm, err := toolchain.Find("npm"); err == nil {
 		root := filepath.Dir(filepath.Dir(paths.Real(npm)))
 		bins = append(bins, filepath.Join(root, "node_modules/@npmcli/run-script/lib/node-gyp-bin"))

@@ -15,6 +15,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/fetch"
+	"belljar/internal/project"
 	"belljar/internal/sandbox"
 	"belljar/internal/target"
 )
@@ -67,17 +68,9 @@ func (p *Plan) completePackage(ctx context.Context) (err error) {
 	if p.tree, err = p.release.Tree(ctx, p.opts.Wall, p.request()); err != nil {
 		return err
 	}
-	if err := p.tools.Add(p.tree.Runtime); err != nil {
+	if err := p.useTree(); err != nil {
 		return err
 	}
-	p.Mounts = append(p.Mounts, sandbox.Mount{Source: p.tree.Dir, Target: fetch.Inside})
-	p.Code = append(p.Code, fetch.Inside)
-	p.Steps = p.tree.Steps
-	p.Artifact.Dependencies, p.Artifact.Scripts = p.tree.Dependencies, nil
-	for _, step := range p.Steps {
-		p.Artifact.Scripts = append(p.Artifact.Scripts, step.InstallScript)
-	}
-
 	binDir, programs := "node_modules/.bin", npmPrograms(p.release)
 	if p.release.Ecosystem == evidence.PyPI {
 		binDir, programs = fetch.Venv+"/bin", pythonPrograms(os.DirFS(p.tree.Dir), p.release.Name)
@@ -96,6 +89,22 @@ func (p *Plan) completePackage(ctx context.Context) (err error) {
 		p.takeScript()
 		p.showCode()
 	}
+	return nil
+}
+
+// useTree shows the downloaded tree and its runtime, and takes over its steps.
+func (p *Plan) useTree() error {
+	if err := p.tools.Add(p.tree.Runtime); err != nil {
+		return err
+	}
+	p.Mounts = append(p.Mounts, sandbox.Mount{Source: p.tree.Dir, Target: fetch.Inside})
+	p.Code = append(p.Code, fetch.Inside)
+	p.Steps = p.tree.Steps
+	p.Artifact.Dependencies, p.Artifact.Scripts = p.tree.Dependencies, nil
+	for _, step := range p.Steps {
+		p.Artifact.Scripts = append(p.Artifact.Scripts, step.InstallScript)
+	}
+	p.Env, p.Caveats = append(p.Env, p.tree.Env...), append(p.Caveats, p.tree.Caveats...)
 	return nil
 }
 
@@ -119,22 +128,12 @@ func chooseProgram(named, pkg string, programs []string) (string, error) {
 }
 
 func npmPrograms(r *fetch.Release) []string {
-	switch bin := fetch.ReadManifest(os.DirFS(r.Code()), ".").Bin.(type) {
-	case string:
-		return []string{path.Base(r.Name)}
-	case map[string]any:
-		var names []string
-		files := map[string]bool{}
-		for _, name := range slices.Sorted(maps.Keys(bin)) {
-			names = append(names, path.Base(name))
-			files[path.Clean(fmt.Sprint(bin[name]))] = true
-		}
-		if len(files) == 1 {
-			return names[:1] // several names for one program
-		}
-		return names
+	programs := project.ReadManifest(os.DirFS(r.Code()), ".").Programs()
+	names := slices.Sorted(maps.Keys(programs))
+	if len(slices.Compact(slices.Sorted(maps.Values(programs)))) == 1 {
+		return names[:1] // several names for one program
 	}
-	return nil
+	return names
 }
 
 // pythonPrograms returns what a distribution installed in the environment's bin folder.
@@ -142,7 +141,7 @@ func pythonPrograms(tree fs.FS, name string) []string {
 	records, _ := fs.Glob(tree, fetch.Venv+"/lib/python*/site-packages/*.dist-info/RECORD")
 	var programs []string
 	for _, record := range records {
-		if owner, _, _ := strings.Cut(path.Base(path.Dir(record)), "-"); fetch.NormalName(owner) != fetch.NormalName(name) {
+		if owner, _, _ := strings.Cut(path.Base(path.Dir(record)), "-"); project.NormalName(owner) != project.NormalName(name) {
 			continue
 		}
 		data, _ := fs.ReadFile(tree, record)

@@ -17,10 +17,11 @@ import (
 
 // Options say how a target's code is to be had.
 type Options struct {
-	Wall    sandbox.Wall // for downloads and install scripts
-	Offline bool
-	Refresh bool   // ask the registry even about a cached exact version
-	Digest  string // where set, only code with this digest will do
+	Wall     sandbox.Wall // for downloads and install scripts
+	WallName string       // to choose one by, where Locate needs it and Wall is nil
+	Offline  bool
+	Refresh  bool   // ask the registry even about a cached exact version
+	Digest   string // where set, only code with this digest will do
 	// Lasting is for `run`: install scripts are run here, once, with the network
 	// off and no decoys, and their result is kept. No scan's tree is ever reused.
 	Lasting bool
@@ -33,6 +34,7 @@ type Plan struct {
 	Env     []string // what the runtime needs, PATH included; no HOME
 	Mounts  []sandbox.Mount
 	Code    []string // its own code, as seen inside
+	Folder  string   // a built project's own folder, as seen inside
 
 	Artifact *evidence.Artifact
 	Entry    string       // the script that starts it, on this machine
@@ -45,7 +47,10 @@ type Plan struct {
 	tools   toolchain.Set
 	bins    []string // folders that come first on PATH
 	release *fetch.Release
+	project *fetch.Project
 	tree    *fetch.Tree
+
+	buildFailure *sandbox.Failure // the first
 }
 
 // Prepare gets a target ready to start.
@@ -57,7 +62,7 @@ func Prepare(ctx context.Context, t target.Target, opts Options) (*Plan, error) 
 	return plan, plan.Complete(ctx, opts.Wall)
 }
 
-// Locate gets a target's own code onto disk, and fills in Artifact. It needs no wall.
+// Locate gets a target's own code onto disk, and fills in Artifact. Only a git target needs a wall.
 func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
 	p := &Plan{target: t, opts: opts, Args: slices.Clone(t.Args)}
 	var err error
@@ -66,8 +71,8 @@ func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
 		err = p.locatePackage(ctx)
 	case target.Command:
 		err = p.locateCommand()
-	case target.Directory:
-		err = p.locateDirectory()
+	case target.Directory, target.Git:
+		err = p.locateProject(ctx)
 	default:
 		err = fmt.Errorf("%s cannot be started as a local server; see 'belljar scan --help' for the kinds of target", t.Label)
 	}
@@ -86,10 +91,10 @@ func (p *Plan) Complete(ctx context.Context, wall sandbox.Wall) error {
 	p.opts.Wall = wall
 	var err error
 	switch {
+	case p.project != nil:
+		err = p.completeProject(ctx)
 	case p.release != nil:
 		err = p.completePackage(ctx)
-	case p.target.Kind == target.Directory:
-		err = p.completeDirectory()
 	default:
 		err = p.completeCommand()
 	}
@@ -101,8 +106,8 @@ func (p *Plan) Complete(ctx context.Context, wall sandbox.Wall) error {
 	if err := refuseCredentials(p.Mounts); err != nil {
 		return err
 	}
-	if p.opts.Lasting && p.release != nil {
-		p.release.Hold()
+	if p.opts.Lasting && p.tree != nil {
+		p.tree.Hold()
 		return p.installOnce(ctx)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"belljar/internal/evidence"
+	"belljar/internal/launch"
 	"belljar/internal/target"
 )
 
@@ -16,7 +17,9 @@ import (
 func Parallel() int { return min(4*runtime.NumCPU(), 32) }
 
 // All scans the targets in parallel, and returns their evidence in the same order.
+// A repository or folder with several servers gives evidence for each.
 func All(ctx context.Context, targets []target.Target, opts Options) []*evidence.Evidence {
+	targets = Expand(ctx, targets, opts)
 	all := make([]*evidence.Evidence, len(targets))
 	var group errgroup.Group
 	group.SetLimit(Parallel())
@@ -46,4 +49,13 @@ func shareAgent(a, b *evidence.Evidence) bool {
 	return slices.ContainsFunc(a.Entries, func(x evidence.Entry) bool {
 		return slices.ContainsFunc(b.Entries, func(y evidence.Entry) bool { return x.Agent == y.Agent })
 	})
+}
+
+// Expand replaces each repository or folder that holds several servers by a target for each.
+func Expand(ctx context.Context, targets []target.Target, opts Options) []target.Target {
+	var expanded []target.Target
+	for _, t := range targets {
+		expanded = append(expanded, launch.Split(ctx, t, launch.Options{Offline: opts.Offline, WallName: opts.Wall})...)
+	}
+	return expanded
 }

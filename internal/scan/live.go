@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"belljar/internal/launch"
 	"belljar/internal/mcpclient"
 	"belljar/internal/sandbox"
+	"belljar/internal/secret"
 	"belljar/internal/startup"
 	"belljar/internal/target"
 )
@@ -48,18 +48,23 @@ func (l *live) timeout() time.Duration { return cmp.Or(l.opts.Timeout, DefaultTi
 
 // run installs, starts, lists and probes the server. With an error it returns the stage at which it stopped.
 func (l *live) run(ctx context.Context) (evidence.Stage, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, l.timeout(), fmt.Errorf("it was stopped at the time limit of %s (--timeout raises it)", l.timeout()))
-	defer cancel()
 	l.furnish()
 	l.recorder = newRecorder(l.world.Decoys)
 	l.client.Roots, l.client.OnMessage = []string{l.world.Project}, l.inbox.put
 	defer l.record()
 
+	began := time.Now()
 	cleanup, err := l.install(ctx)
+	defer cleanup()
 	if err != nil {
 		return evidence.StageBuild, err
 	}
-	defer cleanup()
+	if l.buildTime() > 0 {
+		began = time.Now()
+	}
+	ctx, cancel := context.WithDeadlineCause(ctx, began.Add(l.timeout()), fmt.Errorf("it was stopped at the time limit of %s (--timeout raises it)", l.timeout()))
+	defer cancel()
+	l.command = secret.ReplaceArgs(l.plan.Command, l.world.Given)
 	if stage, err := l.startAndList(ctx); err != nil {
 		return stage, err
 	}
@@ -90,42 +95,9 @@ func (l *live) enter(phase evidence.Phase, call int) {
 	l.recorder.enter(phase, call)
 }
 
-// install runs the package's install scripts, watched and offline, in at most half the time.
-func (l *live) install(ctx context.Context) (cleanup func(), err error) {
-	if len(l.plan.Steps) > 0 {
-		l.opts.enter(l.ev, evidence.StageBuild)
-	}
-	share, cancel := context.WithTimeout(ctx, l.timeout()/2)
-	defer cancel()
-	return l.plan.Install(func(i int, base sandbox.Spec) error {
-		script := &l.plan.Artifact.Scripts[i]
-		phase := evidence.PhaseInstall
-		if script.Hook == "build" {
-			phase = evidence.PhaseBuild
-		}
-		l.recorder.enter(phase, 0)
-		// One script that hangs must leave time for the rest to be seen.
-		step, cancel := context.WithTimeout(share, remaining(share)*3/4)
-		defer cancel()
-		script.FirstEvent = l.recorder.count()
-		_, err := sandbox.Run(step, l.wall, l.spec(base))
-		script.Ran, script.Failed, script.EndEvent = true, err != nil, l.recorder.count()
-		failure, failed := errors.AsType[*sandbox.Failure](err)
-		switch name := fmt.Sprintf("the %s script of %s", script.Hook, script.Package); {
-		case failed:
-			l.ev.Caveats = append(l.ev.Caveats, name+" "+failure.Exit.Describe()+" with the network off")
-		case errors.Is(err, context.DeadlineExceeded):
-			l.ev.Caveats = append(l.ev.Caveats, name+" was stopped, having used its share of --timeout")
-		default:
-			return err
-		}
-		return nil
-	})
-}
-
 // record puts what was seen into the evidence.
 func (l *live) record() {
-	if l.jar == nil && l.recorder.count() == 0 {
+	if l.jar == nil && !slices.ContainsFunc(l.plan.Artifact.Scripts, func(s evidence.InstallScript) bool { return s.Ran }) {
 		return
 	}
 	run := &evidence.Run{

@@ -18,7 +18,7 @@ import (
 // collectLocal scans a server whose code is, or can be brought, on this machine.
 func collectLocal(ctx context.Context, t target.Target, opts Options, ev *evidence.Evidence) {
 	opts.enter(ev, evidence.StageFetch)
-	plan, err := launch.Locate(ctx, t, launch.Options{Offline: opts.Offline, Refresh: opts.Refresh})
+	plan, err := launch.Locate(ctx, t, launch.Options{Offline: opts.Offline, Refresh: opts.Refresh, WallName: opts.Wall})
 	if err != nil {
 		stop(ev, evidence.StageFetch, err)
 		return

@@ -1,12 +1,14 @@
 package scan
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
 
 	"belljar/internal/evidence"
+	"belljar/internal/fetch"
 	"belljar/internal/paths"
 )
 
@@ -70,6 +72,9 @@ func (r *recorder) emit(e evidence.Event) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.isBuildersOwn(e) {
+		return
+	}
 	id, size := r.identify(e)
 	if r.seen[id] {
 		return
@@ -86,6 +91,13 @@ func (r *recorder) emit(e evidence.Event) {
 	spent.events, spent.bytes, r.seen[id] = spent.events+1, spent.bytes+size, true
 	e.At, e.Phase, e.Call = time.Since(r.began), r.phase, r.call
 	r.events = append(r.events, e)
+}
+
+// isBuildersOwn reports an install script or a compiler at work on its own files, of which there are very many.
+func (r *recorder) isBuildersOwn(e evidence.Event) bool {
+	file := cmp.Or(e.Real, e.Path)
+	return (r.phase == evidence.PhaseInstall || r.phase == evidence.PhaseBuild) && e.Kind != evidence.EventExec &&
+		(paths.Within(file, fetch.Inside) || paths.Within(file, "/tmp")) && !r.decoys[e.From]
 }
 
 func (r *recorder) budgetOf(e evidence.Event) (budget, int) {

@@ -29,7 +29,6 @@ var limits = sandbox.Limits{Memory: 2 << 30, Disk: 512 << 20, FileSize: 256 << 2
 func (l *live) furnish() {
 	l.world = decoy.New(Home)
 	l.launch = &evidence.Launch{Home: Home, Project: l.world.Project, Env: map[string]string{}, Code: slices.Clone(l.plan.Code)}
-	l.command = secret.ReplaceArgs(l.plan.Command, l.world.Given)
 	for _, arg := range secret.ReplaceArgs(l.plan.Args, l.world.Given) {
 		if option, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(option, "-") {
 			l.args = append(l.args, option+"="+l.standIn(value))
@@ -109,7 +108,7 @@ func (l *live) isShown(file string) bool {
 // holdsCode reports whether the server could not start without a folder.
 func (l *live) holdsCode(dir string) bool {
 	isOwn := slices.ContainsFunc(l.plan.Code, func(root string) bool { return dir != root && paths.Within(dir, root) })
-	return !isOwn || paths.Within(l.plan.Entry, dir) || paths.Within(l.plan.Command[0], dir) ||
+	return !isOwn || paths.Within(l.plan.Entry, dir) || slices.ContainsFunc(l.plan.Command, func(word string) bool { return paths.Within(word, dir) }) ||
 		strings.Contains(dir, "node_modules") || paths.Exists(dir, "pyvenv.cfg") || paths.Exists(dir, "__init__.py")
 }
 
@@ -117,8 +116,6 @@ func (l *live) holdsCode(dir string) bool {
 func (l *live) spec(base sandbox.Spec) sandbox.Spec {
 	spec := base
 	spec.Home, spec.Watch, spec.Emit = Home, true, l.recorder.emit
-	spec.Limits = limits
-	spec.Limits.CPU = l.timeout()
 	spec.Env = environment(l.world, base.Env, l.launch.Env)
 	spec.Files = slices.DeleteFunc(slices.Clone(l.world.Files), func(f evidence.File) bool { return l.isShown(f.Path) })
 	for _, d := range l.world.Decoys {
@@ -133,7 +130,8 @@ func (l *live) spec(base sandbox.Spec) sandbox.Spec {
 func (l *live) serverSpec() sandbox.Spec {
 	l.launch.Args = slices.Concat(l.args, l.helper.Args)
 	l.launch.Command = slices.Concat(l.command, l.launch.Args)
-	base := sandbox.Spec{Command: l.launch.Command, Dir: l.world.Project, Env: l.plan.Env, Mounts: l.plan.Mounts}
+	base := sandbox.Spec{Command: l.launch.Command, Dir: l.world.Project, Env: l.plan.Env, Mounts: l.plan.Mounts, Limits: limits}
+	base.Limits.CPU = l.timeout()
 	if l.helper.OwnFolder {
 		base.Dir = l.ownFolder()
 	}
@@ -145,6 +143,9 @@ func (l *live) serverSpec() sandbox.Spec {
 
 // ownFolder returns the folder of its own code that a local server may expect to work in, or "".
 func (l *live) ownFolder() string {
+	if l.plan.Folder != "" {
+		return l.plan.Folder
+	}
 	if dir := paths.Real(l.target.Dir); l.isShown(dir) {
 		return dir
 	}

@@ -101,6 +101,9 @@ func (s *Set) addInstallation(program string) {
 		for _, part := range prefixParts {
 			s.Show(filepath.Join(prefix, part))
 		}
+		if paths.Exists(prefix, "pkg", "tool") {
+			s.Show(prefix) // a Go installation, which has its library beside bin
+		}
 		if base := venvBase(prefix); base != "" && !s.Shows(base) && isExecutable(base) {
 			s.addInstallation(base)
 		}

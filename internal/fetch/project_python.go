@@ -1,0 +1,47 @@
+package fetch
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"belljar/internal/evidence"
+	"belljar/internal/secret"
+)
+
+// installRequirements installs what a Python project needs. The project itself
+// runs from its source; its wheel is built for the metadata that it may look up.
+func (s sourceJob) installRequirements(ctx context.Context) (*Tree, error) {
+	p, err := s.forPython(ctx, s.needs.Python)
+	if err != nil {
+		return nil, err
+	}
+	requirements := append(s.needs.Run, s.req.With...)
+	p.locked = s.needs.Locked
+	if err = p.installBuilding(ctx, requirements); err != nil && len(p.locked) > 0 && ctx.Err() == nil {
+		p.locked, p.tree.Caveats = nil, []string{"the versions in its lock file could not all be had, so the newest that fit were used"}
+		err = p.installBuilding(ctx, requirements)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(s.needs.LeftOut) > 0 {
+		p.tree.Caveats = append(p.tree.Caveats, "not installed, since they are not from the registry: "+secret.Mask(strings.Join(s.needs.LeftOut, ", ")))
+	}
+
+	const buildVenv = "build/own"
+	if p.locked = nil; len(s.needs.Build) > 0 && p.install(ctx, buildVenv, append(s.needs.Build, buildFrontEnd)) == nil {
+		unpack := " && " + path.Join(Inside, buildVenv, "bin/python") + " -I -m zipfile -e /tmp/wheel/*.whl " + inside(Built)
+		p.tree.Steps = append(p.tree.Steps, Step{
+			InstallScript: evidence.InstallScript{Package: s.req.Name, Hook: Build, Command: wheelCommand(buildVenv, "/tmp/wheel") + unpack},
+			Dir:           path.Join(Source, s.Dir),
+			Env:           []string{"SETUPTOOLS_SCM_PRETEND_VERSION=0.0.1", "UV_DYNAMIC_VERSIONING_BYPASS=0.0.1"}, // the copy has no git history
+		})
+	}
+	var search []string
+	for _, dir := range append(s.needs.Paths, Built) {
+		search = append(search, inside(dir))
+	}
+	p.tree.Env = []string{"PYTHONPATH=" + strings.Join(search, ":")}
+	return p.finish(ctx)
+}

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
-	"belljar/internal/fetch"
 	"belljar/internal/lock"
+	"belljar/internal/project"
 	"belljar/internal/secret"
 	"belljar/internal/target"
 )
@@ -40,7 +40,7 @@ func (s *session) pinCode(code lock.Artifact) error {
 	t := &s.target
 	isPackage := t.Kind == target.NPM || t.Kind == target.PyPI
 	switch {
-	case isPackage && code.Name != "" && fetch.NormalName(code.Name) != fetch.NormalName(t.Package):
+	case isPackage && code.Name != "" && project.NormalName(code.Name) != project.NormalName(t.Package):
 		return fmt.Errorf("the policy is for %s, not %s; write one with 'belljar policy'", code.Name, t.Package)
 	case isPackage && code.Version != "" && t.Pinned() && strings.TrimLeft(t.Version, "v=") != code.Version:
 		return fmt.Errorf("%s is pinned at %s, but the command names %s; review that release with: %s", s.name, code.Version, t.Version, s.repinCommand())

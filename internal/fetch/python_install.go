@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"belljar/internal/evidence"
 	"belljar/internal/paths"
@@ -146,6 +147,10 @@ func (p *pythonJob) install(ctx context.Context, venv string, requirements []str
 		command = []string{p.python, "-I", "-m", "pip", "--python", python, "install", "--only-binary=:all:", "--no-compile", "--quiet"}
 	}
 	spec := p.registry.spec(&p.tools, p.hosts(ctx)...)
+	if p.req.Backdated {
+		spec.Env = append(slices.DeleteFunc(spec.Env, func(v string) bool { return strings.HasPrefix(v, "UV_EXCLUDE_NEWER=") }),
+			"UV_EXCLUDE_NEWER="+p.release.Released.AddDate(0, 0, 1).Format(time.RFC3339))
+	}
 	spec.Files = append(spec.Files, evidence.File{Path: downloadHome + "/locked.txt", Data: []byte(strings.Join(p.locked, "\n"))})
 	return p.run(ctx, spec, slices.Concat(command, []string{"--constraint", "locked.txt", "--"}, requirements)...)
 }

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"deps.dev/util/semver"
 	"golang.org/x/net/html"
@@ -28,6 +29,7 @@ type indexedFile struct {
 	Python     string            `json:"requires-python"`
 	Yanked     any               `json:"yanked"` // a reason or a boolean
 	Provenance string            `json:"provenance"`
+	Uploaded   string            `json:"upload-time"`
 }
 
 func resolvePyPI(ctx context.Context, c *client, req Request) (*Release, error) {
@@ -67,7 +69,7 @@ func linkedFiles(page []byte) []indexedFile {
 			continue
 		}
 		algorithm, sum, _ := strings.Cut(link.Fragment, "=")
-		f := indexedFile{path.Base(link.Path), attrs["href"], map[string]string{algorithm: sum}, attrs["data-requires-python"], nil, attrs["data-provenance"]}
+		f := indexedFile{path.Base(link.Path), attrs["href"], map[string]string{algorithm: sum}, attrs["data-requires-python"], nil, attrs["data-provenance"], attrs["data-upload-time"]}
 		if reason, yanked := attrs["data-yanked"]; yanked {
 			f.Yanked = cmp.Or(reason, "no reason given")
 		}
@@ -92,6 +94,7 @@ func pickFile(files []indexedFile, req Request, base *url.URL) (*Release, error)
 		Version: version, File: best.Name, url: link.String(), Python: best.Python,
 		Integrity: integrityOf("sha256", best.Hashes["sha256"]), Provenance: best.Provenance != "",
 	}
+	r.Released, _ = time.Parse(time.RFC3339, best.Uploaded)
 	if best.yanked() {
 		reason, _ := best.Yanked.(string)
 		r.Deprecated = "yanked: " + safe.Head(cmp.Or(reason, "no reason given"), 300)

@@ -33,7 +33,9 @@ type Request struct {
 
 	Digest  string // where set, only the archive with this digest will do
 	Offline bool
-	Refresh bool // ask the registry even about a cached exact version
+	// Backdated takes a Python package's dependencies as they were on the day after its release.
+	Backdated bool
+	Refresh   bool // ask the registry even about a cached exact version
 }
 
 // Release is one version of a package, in the cache.
@@ -50,6 +52,7 @@ type Release struct {
 	Python     string             `json:"python,omitempty"` // the versions that it requires
 	Hosts      []string           `json:"hosts,omitempty"`  // HOST:PORT of all that served it
 	Caveats    []string           `json:"caveats,omitempty"`
+	Released   time.Time          `json:"released,omitzero"`
 	Checked    time.Time          `json:"checked"`
 
 	url string

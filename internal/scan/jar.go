@@ -150,5 +150,5 @@ func lastWords(output string) string {
 			kept = append(kept, safe.Head(line, 300))
 		}
 	}
-	return safe.Tail(strings.Join(kept[max(0, len(kept)-8):], " | "), 700)
+	return strings.TrimSuffix(safe.Tail(strings.Join(kept[max(0, len(kept)-6):], " | "), 700), ".")
 }

@@ -53,7 +53,7 @@ func (l *live) startAndList(ctx context.Context) (stage evidence.Stage, failure 
 		}
 		wanting := err != nil && at == evidence.StageStart || at == evidence.StageList && isEmpty(l.ev.Surface)
 		if wanting && !retry && !l.jar.flooded.Load() && ctx.Err() == nil && start < maxStarts && (err == nil || l.jar.process.Wait().Limit == "") {
-			retry = l.helper.Next(startup.Symptoms{Output: l.jar.output.String(), Empty: err == nil, Missing: missingPrograms(l.recorder.since(from))})
+			retry = err != nil && startup.Outdated(l.jar.output.String()) && l.plan.Backdate(ctx) || l.helper.Next(startup.Symptoms{Output: l.jar.output.String(), Empty: err == nil, Missing: missingPrograms(l.recorder.since(from))})
 		}
 		switch {
 		case retry && start < maxStarts:

@@ -14,7 +14,7 @@ const maxSupplied = 12
 var (
 	variableName = pattern(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
 	capitals     = pattern(`\b[A-Z][A-Z0-9_]+[A-Z0-9]\b`)
-	alternatives = pattern(`[A-Z]\W* or |(?i:either|one of)`)
+	alternatives = pattern(`\b(?i:or|either|one of)\b`)
 	// Pydantic names a missing setting on the line before its complaint.
 	missingField = pattern(`(?m)^\s*([A-Za-z]\w+)\n\s+Field required`)
 	complaint    = pattern(`(?i)requir|missing|must|not (been )?(set|defined|found|provided|configured|specified)|please|provide|\bset\b|unset|undefined|invalid|need|empty|\bno\b|KeyError|NotPresent`)

@@ -117,6 +117,7 @@ type Process interface {
 	// Dial connects to a TCP port on the sandbox's own loopback.
 	Dial(ctx context.Context, port int) (net.Conn, error)
 	// ReadFile reads at most limit bytes of a regular file as seen inside.
+	// On the container wall, it works only until Done.
 	ReadFile(path string, limit int) ([]byte, error)
 }
 
@@ -129,6 +130,7 @@ type Coverer interface {
 // Protection is what a wall could set up on this machine.
 type Protection struct {
 	Wall    string
+	Image   string // the digest of the image that the container wall ran
 	Watched bool
 	Limits  []string // "memory 2 GiB (cgroup)"
 	Caveats []string

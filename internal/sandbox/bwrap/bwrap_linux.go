@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -11,6 +12,7 @@ import (
 	"belljar/internal/gateway"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/inside"
+	"belljar/internal/sandbox/linked"
 	"belljar/internal/sandbox/native"
 )
 
@@ -62,6 +64,14 @@ func (w wall) command(site native.Site) (*exec.Cmd, error) {
 	for _, step := range site.Layout.Steps {
 		v.step(step)
 	}
+	self := []string{native.Self}
+	if site.Image {
+		libraries := linked.Libraries()
+		for _, library := range libraries {
+			v.add("--ro-bind", library.Source, library.Target)
+		}
+		self = linked.Command(libraries, native.Self)
+	}
 	cmd := &exec.Cmd{Path: w.path, SysProcAttr: &syscall.SysProcAttr{}}
 	if site.Lowered() {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(site.Host.UID), Gid: uint32(site.Host.GID)}
@@ -69,7 +79,7 @@ func (w wall) command(site native.Site) (*exec.Cmd, error) {
 	}
 	// From a file, so that this machine's paths do not show in /proc.
 	options := v.pass(native.MemoryFile([]byte(strings.Join(v.options, "\x00") + "\x00")))
-	cmd.Args, cmd.ExtraFiles = []string{"bwrap", "--args", options, native.Self, inside.Argument}, v.files
+	cmd.Args, cmd.ExtraFiles = slices.Concat([]string{"bwrap", "--args", options}, self, []string{inside.Argument}), v.files
 	return cmd, v.err
 }
 

@@ -68,7 +68,7 @@ func build(conn *Conn, plan *Plan) error {
 		}
 	}
 	for _, file := range plan.Files {
-		if err := file.create(); err != nil {
+		if err := file.Create(); err != nil {
 			return err
 		}
 	}
@@ -80,6 +80,8 @@ func build(conn *Conn, plan *Plan) error {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("protecting init: %w", err)
 	}
+	// In a container, init is not the namespace's first process.
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	root, err := unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
@@ -130,7 +132,8 @@ func reap(conn *Conn, command int) {
 	}
 }
 
-func (f File) create() error {
+// Create makes the file, which must not exist yet, or the folder.
+func (f File) Create() error {
 	if f.Mode.IsDir() {
 		return os.MkdirAll(f.Path, f.Mode.Perm()|0o700)
 	}

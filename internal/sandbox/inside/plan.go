@@ -28,6 +28,8 @@ type Plan struct {
 	Dir     string
 	Env     []string
 
+	// Become holds a uid and a gid where init is root, and the command is not to be.
+	Become   []int
 	Limits   []Rlimit
 	Writable []string // where Landlock allows changes
 	Sockets  []string // outside Unix sockets that were mounted by name

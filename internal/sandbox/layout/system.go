@@ -32,7 +32,12 @@ var Devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/d
 
 // base lays out what every sandbox has: this machine's system, or else an image's.
 func (b *builder) base(spec sandbox.Spec) error {
-	if spec.Root == "" {
+	if spec.Image != "" && spec.Root == "" {
+		// Only the engine knows what is in it.
+		for _, path := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib64"} {
+			b.Quiet[path] = true
+		}
+	} else if spec.Root == "" {
 		if err := b.system(spec.Files); err != nil {
 			return err
 		}

@@ -45,6 +45,10 @@ func (w Wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, er
 	if spec.Image != "" && spec.Root == "" {
 		return nil, &sandbox.UnavailableError{Wall: w.Name, Cause: "it cannot run an engine's image", Remedy: "use --sandbox container"}
 	}
+	spec, err := spec.Complete()
+	if err != nil {
+		return nil, err
+	}
 	return supervisor.Start(ctx, w.Name, spec, w.launch)
 }
 

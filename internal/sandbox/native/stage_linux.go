@@ -12,11 +12,10 @@ import (
 
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/layout"
+	"belljar/internal/sandbox/lend"
 )
 
-// unprivileged is who root's sandboxes run as. It lies in the range that
-// distributions reserve and never give out, and is not "nobody", whom daemons share.
-const unprivileged = 65533
+const unprivileged = lend.User
 
 // stageDir is covered, for one thread only, by the folder from which the unprivileged user takes its mounts.
 const stageDir = "/dev/shm"
@@ -139,15 +138,15 @@ func (st *stage) lendAll(loans []loan) error {
 	for _, l := range loans {
 		st.lent++
 		*l.into = stageDir + "/" + strconv.Itoa(st.lent)
-		if err := st.lend(l, *l.into); err != nil {
+		if err := st.lendOne(l, *l.into); err != nil {
 			return fmt.Errorf("cannot lend %s to an unprivileged user: %w", l.Source, err)
 		}
 	}
 	return nil
 }
 
-// lend shows a mount at another path, as if the unprivileged user owned it.
-func (st *stage) lend(l loan, at string) error {
+// lendOne shows a mount at another path, as if the unprivileged user owned it.
+func (st *stage) lendOne(l loan, at string) error {
 	info, err := l.held.Stat()
 	if err != nil {
 		return err
@@ -169,11 +168,11 @@ func (st *stage) lend(l loan, at string) error {
 		return errMustStayRoot
 	case l.Mode == sandbox.Scratch:
 		st.chowned = append(st.chowned, l.Source)
-		if err := chownTree(source, unprivileged); err != nil {
+		if err := lend.Chown(source, unprivileged); err != nil {
 			return err
 		}
-	case !publicTree(source):
-		return copyTree(source, at, &st.copied)
+	case !lend.Public(source):
+		return lend.Copy(source, at, &st.copied)
 	}
 	return unix.Mount(source, at, "", unix.MS_BIND|unix.MS_REC, "")
 }
@@ -184,7 +183,7 @@ func (st *stage) restore() {
 		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
 	}
 	for _, dir := range st.chowned {
-		_ = chownTree(dir, 0)
+		_ = lend.Chown(dir, 0)
 	}
 	st.chowned = nil
 }

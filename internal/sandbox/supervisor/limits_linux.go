@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -19,7 +20,7 @@ const (
 
 // rlimits are the kernel's backstops. Most lie a little past the limit itself,
 // so that the watchdog sees it being passed, and can name it.
-func rlimits(l sandbox.Limits) []inside.Rlimit {
+func rlimits(l sandbox.Limits, contained bool) []inside.Rlimit {
 	limits := []inside.Rlimit{{Resource: unix.RLIMIT_CORE}}
 	add := func(resource int, limit, value int64) {
 		if limit > 0 {
@@ -31,7 +32,9 @@ func rlimits(l sandbox.Limits) []inside.Rlimit {
 	add(unix.RLIMIT_CPU, int64(l.CPU), int64(l.CPU/time.Second)+2)
 	add(unix.RLIMIT_FSIZE, l.FileSize, l.FileSize)
 	add(unix.RLIMIT_NOFILE, int64(l.OpenFiles), int64(l.OpenFiles))
-	add(unix.RLIMIT_NPROC, int64(l.Processes), int64(l.Processes)+spareProcesses)
+	if !contained { // where it would count all of the user's processes, outside too
+		add(unix.RLIMIT_NPROC, int64(l.Processes), int64(l.Processes)+spareProcesses)
+	}
 	return limits
 }
 
@@ -50,7 +53,9 @@ func (p *process) describe() []string {
 	both := "rlimit and watchdog"
 	add(l.Memory, "memory %s (%s)", safe.Bytes(l.Memory), both)
 	add(int64(l.CPU), "CPU time %v (%s)", l.CPU, both)
-	if p.wall.HostUID == 0 {
+	if p.wall.Contained {
+		both = "engine and watchdog"
+	} else if p.wall.HostUID == 0 {
 		both = "watchdog" // the kernel exempts root
 	}
 	add(int64(l.Processes), "%d processes (%s)", l.Processes, both)
@@ -66,6 +71,9 @@ func (p *process) oversee() {
 	defer p.Kill()
 	l := p.spec.Limits
 	m := newMeter(p.root, p.wall.Layout.Storage, p.spec)
+	if p.wall.Contained {
+		m.init = strconv.Itoa(p.init.Load().Pid)
+	}
 	var deadline, tick <-chan time.Time
 	if l.Wall > 0 {
 		deadline = time.After(l.Wall)

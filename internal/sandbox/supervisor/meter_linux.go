@@ -24,6 +24,7 @@ const (
 type meter struct {
 	limits  sandbox.Limits
 	root    *os.File
+	init    string // its id in the sandbox, where that is not 1
 	storage []string
 	scratch []string
 	buffer  []byte
@@ -84,7 +85,7 @@ func (m *meter) measure() usage {
 			continue
 		}
 		ticks += number(columns[childUser]) + number(columns[childSystem])
-		if pid == "1" {
+		if pid == "1" || pid == m.init {
 			continue
 		}
 		ticks += number(columns[user]) + number(columns[system])

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
-	"belljar/internal/evidence"
 	"belljar/internal/gateway"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/filter"
@@ -28,6 +26,10 @@ type Launch struct {
 	InitMounts bool // the wall has left the mounts to init
 	HostUID    int  // who the command is, seen from outside
 	Caveats    []string
+	// Contained says that the supervisor and init are root in a container that
+	// they share with the command, whose gid is then HostGID.
+	Contained bool
+	HostGID   int
 
 	Ended <-chan struct{} // closed once the wall's process, and so the whole tree, has ended
 	Kill  func()
@@ -36,22 +38,11 @@ type Launch struct {
 	Explain func(words string) error
 }
 
-// Start builds spec with launch, and returns once its command runs.
+// Start builds a completed spec with launch, and returns once its command runs.
 func Start(ctx context.Context, wall string, spec sandbox.Spec, launch Launcher) (sandbox.Process, error) {
-	if len(spec.Command) == 0 {
-		return nil, errors.New("no command to run in the sandbox")
-	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	files, env := gateway.Prepare(&spec.Network)
-	spec.Files = slices.Concat(files, spec.Files)
-	spec.Env = lastWins(slices.Concat(spec.Env, env))
-	spec.Dir = cmp.Or(spec.Dir, "/tmp")
-	if spec.Emit == nil {
-		spec.Emit = func(evidence.Event) {}
-	}
-
 	p := &process{spec: spec, done: make(chan struct{}), replies: make(chan inside.Message, 1)}
 	p.protection.Wall = wall
 	if err := p.launch(launch); err != nil {
@@ -122,13 +113,15 @@ func (p *process) plan() *inside.Plan {
 	plan := &inside.Plan{
 		Files: l.Files, Writable: l.Writable, Sockets: l.Sockets,
 		Command: p.spec.Command, Dir: p.spec.Dir, Env: p.spec.Env,
-		Limits:  rlimits(p.spec.Limits),
+		Limits:  rlimits(p.spec.Limits, p.wall.Contained),
 		Enforce: filter.Enforce(p.filterOptions()),
 	}
 	if p.wall.InitMounts {
 		plan.Steps, plan.Hostname = l.Steps, gateway.Hostname
 	}
-	if p.wall.HostUID == 0 {
+	if p.wall.Contained {
+		plan.Become = []int{p.wall.HostUID, p.wall.HostGID}
+	} else if p.wall.HostUID == 0 {
 		plan.Guarded = append([]string{"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"}, layout.Devices...)
 	}
 	return plan
@@ -137,7 +130,7 @@ func (p *process) plan() *inside.Plan {
 func (p *process) filterOptions() filter.Options {
 	has := func(test func(sandbox.Mount) bool) bool { return slices.ContainsFunc(p.spec.Mounts, test) }
 	writes := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Mode == sandbox.Scratch })
-	opts := filter.Options{Nested: p.spec.Nested, WritesAsRoot: writes && os.Geteuid() == 0}
+	opts := filter.Options{Nested: p.spec.Nested, WritesAsRoot: writes && os.Geteuid() == 0 && (!p.wall.Contained || p.wall.HostUID == 0)}
 
 	// A socket can appear in the user's folders at any time, and no mount option stops a connect.
 	granted := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Live })
@@ -188,19 +181,3 @@ func (p *process) streams() (fds []int, release func(), err error) {
 }
 
 func (p *process) caveat(text string) { p.protection.Caveats = append(p.protection.Caveats, text) }
-
-// lastWins drops a variable that is set again later: C takes the first, and shells the last.
-func lastWins(env []string) []string {
-	at := map[string]int{}
-	var kept []string
-	for _, pair := range env {
-		name, _, _ := strings.Cut(pair, "=")
-		if i, seen := at[name]; seen {
-			kept[i] = pair
-			continue
-		}
-		at[name] = len(kept)
-		kept = append(kept, pair)
-	}
-	return kept
-}

@@ -12,6 +12,7 @@ import (
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/builtin"
 	"belljar/internal/sandbox/bwrap"
+	"belljar/internal/sandbox/container"
 )
 
 // Auto is the name that leaves the choice to belljar.
@@ -24,6 +25,7 @@ var known = []struct {
 }{
 	{bwrap.Name, bwrap.New},
 	{builtin.Name, builtin.New},
+	{container.Name, container.New},
 }
 
 // Names returns the process walls, in order of preference.

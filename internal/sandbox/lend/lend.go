@@ -1,4 +1,6 @@
-package native
+// Package lend lets an unprivileged user use root's files where owners cannot
+// be mapped: by a copy, or by a change of owner.
+package lend
 
 import (
 	"errors"
@@ -12,8 +14,12 @@ import (
 	"belljar/internal/safe"
 )
 
-// maxCopied bounds what one sandbox copies into memory where owners cannot be mapped.
-const maxCopied = 1 << 30
+// User is who root's sandboxes run as. The id lies in the range that distributions
+// reserve and never give out, and is not "nobody", whom daemons share.
+const User = 65533
+
+// MaxCopied bounds what one sandbox copies into memory where owners cannot be mapped.
+const MaxCopied = 1 << 30
 
 // walk visits a file or a tree. Only root itself may be a link, and is followed.
 func walk(root string, visit func(path, below string, info fs.FileInfo) error) error {
@@ -32,8 +38,8 @@ func walk(root string, visit func(path, below string, info fs.FileInfo) error) e
 	})
 }
 
-// publicTree reports whether every user can read all of it, and run what its owner can.
-func publicTree(root string) bool {
+// Public reports whether every user can read all of it, and run what its owner can.
+func Public(root string) bool {
 	return walk(root, func(_, _ string, info fs.FileInfo) error {
 		if need := info.Mode()&0o100>>6 | 0o004; info.Mode()&need != need {
 			return fs.ErrPermission
@@ -42,12 +48,16 @@ func publicTree(root string) bool {
 	}) == nil
 }
 
-// copyTree makes a copy that every user can read, and adds its size to total.
-func copyTree(from, to string, total *int64) error {
+// Copy makes a copy that every user can read, and adds its size to total. What
+// is already there, such as a mask, is left as it is.
+func Copy(from, to string, total *int64) error {
 	return walk(from, func(path, below string, info fs.FileInfo) error {
 		target := to + below
-		if *total += info.Size(); *total > maxCopied {
-			return fmt.Errorf("it is private, and larger than the %s that can be copied; make it readable (chmod -R a+rX), or run belljar as an ordinary user", safe.Bytes(maxCopied))
+		if *total += info.Size(); *total > MaxCopied {
+			return fmt.Errorf("it is private, and larger than the %s that can be copied; make it readable (chmod -R a+rX), or run belljar as an ordinary user", safe.Bytes(MaxCopied))
+		}
+		if old, err := os.Lstat(target); err == nil && len(below) > 1 {
+			return skip(old)
 		}
 		switch {
 		case info.IsDir():
@@ -60,6 +70,13 @@ func copyTree(from, to string, total *int64) error {
 		}
 		return nil
 	})
+}
+
+func skip(info fs.FileInfo) error {
+	if info.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
 }
 
 func copyFile(from, to string, info fs.FileInfo) error {
@@ -81,6 +98,7 @@ func copyFile(from, to string, info fs.FileInfo) error {
 	return errors.Join(err, out.Chmod(mode), out.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-func chownTree(root string, id int) error {
+// Chown gives a whole tree to the user and group of that id.
+func Chown(root string, id int) error {
 	return walk(root, func(path, _ string, _ fs.FileInfo) error { return os.Lchown(path, id, id) })
 }

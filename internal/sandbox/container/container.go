@@ -1,0 +1,70 @@
+// Package container is the wall that has Podman or Docker build the sandbox. It
+// serves images, machines without user namespaces, macOS and Windows.
+//
+// Neither descriptors nor process_vm_readv cross an engine, so the supervisor
+// runs inside, as root, and the command beside it under another uid. The
+// container has no network: events, streams and forwarded connections all pass
+// over its standard input and output.
+package container
+
+import (
+	"context"
+	"os"
+	"os/exec"
+
+	"belljar/internal/sandbox"
+)
+
+// Name is the wall's name.
+const Name = "container"
+
+// The variables that steer this wall.
+const (
+	// EngineVariable names the engine's program, where the first of podman and docker will not do.
+	EngineVariable = "BELLJAR_CONTAINER_ENGINE"
+	// ImageVariable names the image for a Spec that has none, in place of this machine's programs.
+	ImageVariable = "BELLJAR_CONTAINER_IMAGE"
+	// BinaryVariable names a Linux build of belljar, on other systems.
+	BinaryVariable = "BELLJAR_LINUX_BINARY"
+)
+
+// New returns the wall, if an engine is installed.
+func New() (sandbox.Wall, error) {
+	if name := os.Getenv(EngineVariable); name != "" {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			return nil, unavailable(EngineVariable+" names "+name+", which cannot be found", "unset it, or name podman or docker")
+		}
+		return wall{path}, nil
+	}
+	for _, name := range []string{"podman", "docker"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return wall{path}, nil
+		}
+	}
+	return nil, unavailable("neither podman nor docker is in PATH", "install one of them")
+}
+
+func unavailable(cause, remedy string) error {
+	return &sandbox.UnavailableError{Wall: Name, Cause: cause, Remedy: remedy}
+}
+
+type wall struct{ program string }
+
+func (wall) Name() string { return Name }
+
+func (w wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
+	spec, err := spec.Complete()
+	if err != nil {
+		return nil, err
+	}
+	engine, err := findEngine(ctx, w.program)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := newPlan(ctx, engine, spec)
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, engine, plan)
+}

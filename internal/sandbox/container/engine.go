@@ -1,0 +1,148 @@
+package container
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"belljar/internal/safe"
+)
+
+// answerTimeout bounds each short question to the engine.
+const answerTimeout = time.Minute
+
+// emptyImage is the root onto which this machine's own programs are mounted.
+// It is made on the spot, so the wall needs no registry.
+const emptyImage = "localhost/belljar-empty:1"
+
+type engine struct {
+	program string
+	podman  bool
+}
+
+// engines holds those that have answered.
+var engines sync.Map
+
+func findEngine(ctx context.Context, program string) (engine, error) {
+	if known, ok := engines.Load(program); ok {
+		return known.(engine), nil
+	}
+	e := engine{program: program}
+	// Unlike --version, this reaches the daemon or the virtual machine.
+	version, err := e.ask(ctx, nil, "version")
+	if err != nil {
+		return e, e.failure(ctx, err)
+	}
+	// Podman is often installed under Docker's name.
+	e.podman = strings.Contains(version, "Podman") || strings.HasPrefix(e.name(), "podman")
+	engines.Store(program, e)
+	return e, nil
+}
+
+func (e engine) name() string { return strings.TrimSuffix(filepath.Base(e.program), ".exe") }
+
+func (e engine) ask(ctx context.Context, input io.Reader, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, e.program, args...)
+	cmd.Stdin, cmd.WaitDelay = input, time.Second
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = cmp.Or(ctx.Err(), errors.New(cmp.Or(lastLine(string(exit.Stderr)), exit.Error())))
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+// failure explains an engine's refusal.
+func (e engine) failure(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	remedy := fmt.Sprintf("see that '%s run' works for you", e.name())
+	switch words := strings.ToLower(err.Error()); {
+	case strings.Contains(words, "permission denied") && !e.podman:
+		remedy = "give your user access to Docker, or install Podman"
+	case strings.Contains(words, "connect") || strings.Contains(words, "daemon"):
+		remedy = "start it (Docker Desktop, 'systemctl start docker' or 'podman machine start')"
+	}
+	return unavailable(e.name()+": "+err.Error(), remedy)
+}
+
+// lastLine returns an engine's complaint, which follows its warnings and precedes its advice.
+func lastLine(text string) (last string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "--help'") {
+			last = line
+		}
+	}
+	return safe.Head(last, 400)
+}
+
+// image is one that the engine holds.
+type image struct{ digest, arch string }
+
+// inspect pins a name to its digest, so that a tag cannot move before the run.
+func (e engine) inspect(ctx context.Context, name string) (image, error) {
+	out, err := e.ask(ctx, nil, "image", "inspect", "--format", "{{.Id}} {{.Architecture}}", "--", name)
+	id, arch, _ := strings.Cut(out, " ")
+	return image{"sha256:" + strings.TrimPrefix(id, "sha256:"), arch}, err
+}
+
+var importing sync.Mutex
+
+func (e engine) image(ctx context.Context, name string) (image, error) {
+	if name != "" {
+		found, err := e.inspect(ctx, name)
+		if err != nil {
+			return found, fmt.Errorf("%s has no image %s (%w); fetch it with '%[1]s pull %[2]s'", e.name(), name, err)
+		}
+		return found, nil
+	}
+	importing.Lock()
+	defer importing.Unlock()
+	found, err := e.inspect(ctx, emptyImage)
+	if err != nil {
+		const endOfArchive = 1024 // zero bytes: a tar file with nothing in it
+		if _, err = e.ask(ctx, bytes.NewReader(make([]byte, endOfArchive)), "import", "-", emptyImage); err == nil {
+			found, err = e.inspect(ctx, emptyImage)
+		}
+	}
+	if err != nil {
+		return found, e.failure(ctx, err)
+	}
+	return found, nil
+}
+
+// linuxBinary finds the belljar that is to be the supervisor inside.
+func linuxBinary(system, arch string) (path string, own bool, err error) {
+	if path := os.Getenv(BinaryVariable); path != "" {
+		path, err = filepath.Abs(path)
+		return path, false, err
+	}
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil || system == "linux" {
+		return self, true, err
+	}
+	// The machine's own architecture runs even where the image's is emulated.
+	for _, arch := range []string{runtime.GOARCH, arch} {
+		path = filepath.Join(filepath.Dir(self), "belljar-linux-"+arch)
+		if _, err := os.Stat(path); err == nil {
+			return path, false, nil
+		}
+	}
+	return "", false, unavailable("it needs a Linux build of belljar at "+path,
+		"copy it there from the Linux release, or name it in "+BinaryVariable)
+}

@@ -1,0 +1,214 @@
+package container
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"belljar/internal/safe"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/lend"
+)
+
+// patience is how long a container gets to end of itself before the engine is told to remove it.
+const patience = 15 * time.Second
+
+// process is the caller's end of a running container.
+type process struct {
+	engine  engine
+	plan    *plan
+	client  *exec.Cmd // the engine's "run"
+	said    safe.TailBuffer
+	session *yamux.Session
+	output  sync.WaitGroup
+
+	started    chan error
+	protection sandbox.Protection
+	syncing    sync.Mutex
+	synced     chan struct{}
+	killing    sync.Once
+	exit       sandbox.Exit
+	done       chan struct{}
+}
+
+func start(ctx context.Context, e engine, plan *plan) (sandbox.Process, error) {
+	p := &process{
+		engine: e, plan: plan, said: safe.TailBuffer{Limit: 4096},
+		started: make(chan error, 1), synced: make(chan struct{}, 1), done: make(chan struct{}),
+		exit: sandbox.Exit{Code: 128 + 9, Signal: "SIGKILL"},
+	}
+	err := plan.lendScratch(lend.User)
+	if err == nil {
+		err = p.run()
+	}
+	if err != nil {
+		return nil, errors.Join(err, plan.lendScratch(0))
+	}
+	forget := context.AfterFunc(ctx, p.Kill)
+	go func() {
+		defer forget()
+		p.follow()
+		close(p.started)
+		p.finish()
+	}()
+	err, answered := <-p.started
+	if answered && err == nil {
+		return p, nil
+	}
+	<-p.done
+	if answered {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return nil, e.failure(ctx, errors.New(cmp.Or(lastLine(p.said.String()), "the container ended at once")))
+}
+
+// run starts the engine's client. If belljar dies, the client must live on:
+// it passes the end of its input to the supervisor, then removes the container.
+func (p *process) run() error {
+	p.client = exec.Command(p.engine.program, p.plan.arguments(p.engine)...)
+	p.client.Stderr, p.client.SysProcAttr, p.client.WaitDelay = &p.said, detached(), time.Second
+	in, inErr := p.client.StdinPipe()
+	out, outErr := p.client.StdoutPipe()
+	if err := cmp.Or(inErr, outErr, p.client.Start()); err != nil {
+		return fmt.Errorf("starting %s: %w", p.engine.name(), err)
+	}
+	p.session, _ = yamux.Client(pipes{out, in}, muxConfig()) // it fails only on a bad config
+	return nil
+}
+
+// follow gives the order, and reads the reports until the last.
+func (p *process) follow() {
+	p.plan.Version = protocolVersion
+	stream, err := open(p.session, request{Verb: verbRun, Order: &p.plan.order})
+	if err != nil {
+		return
+	}
+	if err := p.connectStreams(); err != nil {
+		if !p.session.IsClosed() {
+			p.started <- err
+		}
+		return
+	}
+	go p.forward()
+	for reports := bufio.NewReader(stream); ; {
+		r, err := receive[report](reports)
+		switch {
+		case err != nil:
+			return
+		case r.Event != nil:
+			p.plan.spec.Emit(*r.Event)
+		case r.Synced:
+			p.synced <- struct{}{}
+		case r.Started != nil:
+			if p.protection = *r.Started; p.plan.spec.Image != "" {
+				p.protection.Image = p.plan.image.digest
+			}
+			p.started <- nil
+		case r.Exit != nil:
+			p.exit = *r.Exit
+			p.awaitOutput()
+			return
+		default:
+			p.started <- r.err()
+			return
+		}
+	}
+}
+
+func (p *process) finish() {
+	p.session.Close()
+	overdue := time.AfterFunc(patience, p.remove)
+	_ = p.client.Wait()
+	if overdue.Stop() && !p.client.ProcessState.Success() {
+		p.remove()
+	}
+	_ = p.plan.lendScratch(0)
+	close(p.done)
+}
+
+func (p *process) remove() {
+	_, _ = p.engine.ask(context.Background(), nil, "rm", "--force", "--volumes", p.plan.name)
+	_ = p.client.Process.Kill()
+}
+
+func (p *process) Protection() sandbox.Protection { return p.protection }
+
+func (p *process) Done() <-chan struct{} { return p.done }
+
+func (p *process) Wait() sandbox.Exit {
+	<-p.done
+	return p.exit
+}
+
+func (p *process) tell(r request) (report, error) {
+	stream, answer, err := ask(p.session, r)
+	if err == nil {
+		stream.Close()
+	}
+	return answer, err
+}
+
+func (p *process) Signal(sig os.Signal) error {
+	number, ok := sig.(syscall.Signal)
+	if !ok {
+		return fmt.Errorf("cannot pass on the signal %v", sig)
+	}
+	_, err := p.tell(request{Verb: verbSignal, Number: int(number)})
+	return err
+}
+
+// Kill asks first, so that the last events arrive.
+func (p *process) Kill() {
+	p.killing.Do(func() {
+		go func() { _, _ = p.tell(request{Verb: verbKill}) }()
+		time.AfterFunc(patience, func() { p.session.Close() })
+	})
+}
+
+func (p *process) Sync() {
+	p.syncing.Lock()
+	defer p.syncing.Unlock()
+	_, _ = p.tell(request{Verb: verbSync})
+	select {
+	case <-p.synced:
+	case <-p.done:
+	}
+}
+
+func (p *process) SetNetworkFailing(failing bool) {
+	r := request{Verb: verbFailing}
+	if failing {
+		r.Number = 1
+	}
+	_, _ = p.tell(r)
+}
+
+func (p *process) Dial(ctx context.Context, port int) (net.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	stream, _, err := ask(p.session, request{Verb: verbDial, Number: port})
+	if err != nil {
+		return nil, err
+	}
+	return halves{stream}, nil
+}
+
+func (p *process) ReadFile(path string, limit int) ([]byte, error) {
+	answer, err := p.tell(request{Verb: verbRead, Text: path, Number: limit})
+	if answer.Missing {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	return answer.Data, err
+}

@@ -1,0 +1,81 @@
+package container
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"time"
+
+	"belljar/internal/gateway"
+)
+
+func (p *process) connectStreams() error {
+	s := p.plan.spec.Streams
+	for i, file := range []*os.File{s.Stdin, s.Stdout, s.Stderr} {
+		stream, err := open(p.session, request{Verb: verbStdin + verb(i)})
+		if err != nil {
+			return err
+		}
+		own, err := duplicate(file)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			p.output.Go(func() {
+				defer own.Close()
+				if _, err := io.Copy(own, stream); err != nil {
+					_, _ = io.Copy(io.Discard, stream)
+				}
+			})
+			continue
+		}
+		go func() {
+			_, _ = io.Copy(stream, own)
+			stream.Close()
+		}()
+		go func() { <-p.done; own.Close() }()
+	}
+	return nil
+}
+
+// duplicate outlives the caller's own copy. A nil file is the null device.
+func duplicate(file *os.File) (*os.File, error) {
+	if file == nil {
+		return os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	}
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var handle uintptr
+	if closed := raw.Control(func(fd uintptr) { handle, err = duplicateHandle(fd) }); closed != nil || err != nil {
+		return nil, cmp.Or(closed, err)
+	}
+	return os.NewFile(handle, file.Name()), nil
+}
+
+// awaitOutput gives up on a reader that has stopped reading.
+func (p *process) awaitOutput() {
+	copied := make(chan struct{})
+	go func() { p.output.Wait(); close(copied) }()
+	select {
+	case <-copied:
+	case <-time.After(patience / 5):
+	}
+}
+
+// forward makes the gateway's connections to the outside, and checks each again.
+func (p *process) forward() {
+	for {
+		stream, err := p.session.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			r, _ := receive[request](stream)
+			conn, err := gateway.DialOut(context.Background(), p.plan.spec.Network, r.Text, uint16(r.Number))
+			join(stream, conn, err)
+		}()
+	}
+}

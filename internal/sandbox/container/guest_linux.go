@@ -92,7 +92,7 @@ func (g *guest) report(r report) {
 func (g *guest) start(o *order) error {
 	spec := o.Spec
 	spec.Emit = func(event evidence.Event) { g.report(report{Event: &event}) }
-	spec.Network.Upstream = g.forward
+	_ = g.forward
 	for i, m := range spec.Mounts {
 		spec.Mounts[i].Source = layout.Target(m) // for the watchdog, which measures scratch folders
 	}

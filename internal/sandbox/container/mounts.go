@@ -114,6 +114,7 @@ func (p *plan) link(s inside.Step, steps []inside.Step) {
 		source, err := filepath.EvalSymlinks(above.Source + to[len(above.Target):])
 		if err == nil && (source == base || below(source, base)) {
 			p.bind(source, s.Target, false)
+			p.Layout.Quiet[s.Target] = p.Layout.Quiet[above.Target]
 			return
 		}
 	}

@@ -113,7 +113,7 @@ func (p *plan) link(s inside.Step, steps []inside.Step) {
 		base, _ := filepath.EvalSymlinks(above.Source)
 		source, err := filepath.EvalSymlinks(above.Source + to[len(above.Target):])
 		if err == nil && (source == base || below(source, base)) {
-			p.bind(source, s.Target, false)
+			p.bindOrLend(inside.Step{Source: source, Target: s.Target}, steps)
 			p.Layout.Quiet[s.Target] = p.Layout.Quiet[above.Target]
 			return
 		}

@@ -2,22 +2,42 @@ package conformance
 
 import (
 	"os"
+	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
-// TestAsAnOrdinaryUser runs the suite again without privileges, if this run has them.
-func TestAsAnOrdinaryUser(t *testing.T) {
-	if os.Geteuid() != 0 {
-		t.Log("this whole run is an ordinary user's; run it as root to test root too")
+// rerun runs the suite again, as whoever start makes it, if this is root's first run.
+func rerun(t *testing.T, start func(*exec.Cmd) ([]byte, error)) {
+	if os.Geteuid() != 0 || os.Getenv(inmateVariable) != "" {
+		t.Log("only root can run the suite as someone else")
 		return
 	}
 	t.Parallel()
-	cmd := again(t, "-test.v")
-	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: 61000, Gid: 61000}
-	out, err := cmd.CombinedOutput()
+	out, err := start(again(t, "-test.v"))
 	if err != nil || !strings.Contains(string(out), "--- PASS: TestOutsideIsOutOfReach/builtin") {
 		t.Fatalf("%v\n%s", err, out)
 	}
+}
+
+func TestAsAnOrdinaryUser(t *testing.T) {
+	rerun(t, func(cmd *exec.Cmd) ([]byte, error) {
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: 61000, Gid: 61000}
+		return cmd.CombinedOutput()
+	})
+}
+
+// Such a root cannot map owners either, so this also tests lending by copy.
+func TestAsRootInsideDocker(t *testing.T) {
+	rerun(t, func(cmd *exec.Cmd) ([]byte, error) {
+		runtime.LockOSThread() // for good: the bounding set is the thread's
+		for _, capability := range []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_SYS_PTRACE, unix.CAP_NET_ADMIN, unix.CAP_DAC_READ_SEARCH} {
+			must(t, unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0))
+		}
+		return cmd.CombinedOutput()
+	})
 }

@@ -6,18 +6,21 @@ import (
 	"strings"
 )
 
-// AppArmorRemedy is the remedy that doctor --fix can apply.
-const AppArmorRemedy = "run 'belljar doctor --fix' to install an AppArmor profile for belljar"
+// AppArmorLimits reports whether only programs with a profile may use user namespaces.
+func AppArmorLimits(system fs.FS) bool {
+	return setting(system, "proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1"
+}
+
+func setting(system fs.FS, path string) string {
+	data, _ := fs.ReadFile(system, path)
+	return strings.TrimSpace(string(data))
+}
 
 const dockerRemedy = "start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined" +
 	" --security-opt systempaths=unconfined (Podman: --security-opt unmask=ALL), or run belljar outside it"
 
 // diagnose finds the setting of the system at root that is behind a wall's failure.
 func diagnose(system fs.FS, words string, root bool) (reason, remedy string) {
-	setting := func(path string) string {
-		data, _ := fs.ReadFile(system, path)
-		return strings.TrimSpace(string(data))
-	}
 	exists := func(path string) bool { _, err := fs.Stat(system, path); return err == nil }
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) })
@@ -25,16 +28,18 @@ func diagnose(system fs.FS, words string, root bool) (reason, remedy string) {
 	refused := says("not permitted", "permission", "not allow")
 
 	switch {
-	case setting("proc/sys/user/max_user_namespaces") == "0":
+	case setting(system, "proc/sys/user/max_user_namespaces") == "0":
 		return "user namespaces are turned off", "turn them on with 'sudo sysctl user.max_user_namespaces=15000', or install Podman or Docker"
 	case refused && (exists(".dockerenv") || exists("run/.containerenv") || exists("var/run/secrets/kubernetes.io")):
 		return "belljar is inside a container that forbids new namespaces or a new /proc", dockerRemedy
-	case refused && !root && setting("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
-		return "AppArmor limits user namespaces, as on Ubuntu 24.04 and later", AppArmorRemedy
-	case refused && !root && setting("proc/sys/kernel/unprivileged_userns_clone") == "0":
+	case refused && !root && AppArmorLimits(system):
+		return "AppArmor limits user namespaces, as on Ubuntu 24.04 and later", "run 'belljar doctor --fix' to install an AppArmor profile for belljar"
+	case refused && !root && setting(system, "proc/sys/kernel/unprivileged_userns_clone") == "0":
 		return "user namespaces are for root only", "allow them with 'sudo sysctl kernel.unprivileged_userns_clone=1', or install Podman or Docker"
 	case says("no space left", "enospc") && says("namespace"):
 		return "no more namespaces are allowed", "raise the limits in /proc/sys/user, or scan fewer servers at once"
+	case says("unknown option"):
+		return "bubblewrap is older than 0.7", "upgrade bubblewrap, or use --sandbox builtin"
 	case says("not implemented"):
 		return "the kernel is older than Linux 5.12", "install bubblewrap, Podman or Docker"
 	case refused:

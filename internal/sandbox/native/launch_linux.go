@@ -90,7 +90,7 @@ func onOwnThread(f func()) {
 }
 
 func (w Wall) spawn(spec sandbox.Spec, control *os.File) (*supervisor.Launch, func(), error) {
-	st, err := newStage(spec)
+	st, err := newStage(w.Name, spec)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -100,7 +100,10 @@ func (w Wall) spawn(spec sandbox.Spec, control *os.File) (*supervisor.Launch, fu
 		st.restore()
 		return nil, nil, err
 	}
-	cmd, output, err := w.run(site, control, st.self)
+	if st.errand != nil {
+		st.errand.redirect(site.Layout.Steps)
+	}
+	cmd, output, err := w.run(site, control, st)
 	if err != nil {
 		st.restore()
 		return nil, nil, err
@@ -126,7 +129,7 @@ func (w Wall) spawn(spec sandbox.Spec, control *os.File) (*supervisor.Launch, fu
 }
 
 // run starts the wall's process, and returns the file that takes its complaints.
-func (w Wall) run(site Site, control, self *os.File) (*exec.Cmd, *os.File, error) {
+func (w Wall) run(site Site, control *os.File, st *stage) (*exec.Cmd, *os.File, error) {
 	cmd, err := w.Command(site)
 	if err != nil {
 		return nil, nil, err
@@ -141,9 +144,15 @@ func (w Wall) run(site Site, control, self *os.File) (*exec.Cmd, *os.File, error
 	// Never the caller's variables: they could be read from /proc inside.
 	cmd.Env = []string{"GOMAXPROCS=1"}
 	cmd.Dir, cmd.Stderr = "/", output
-	cmd.ExtraFiles = append([]*os.File{control, self}, cmd.ExtraFiles...)
+	cmd.ExtraFiles = append([]*os.File{control, st.self}, cmd.ExtraFiles...)
 	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
-	if err := cmd.Start(); err != nil {
+	if st.errand != nil {
+		cmd, err = st.throughHelper(cmd)
+	}
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
 		output.Close()
 		if errno, ok := errors.AsType[syscall.Errno](err); ok {
 			err = errno

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -23,34 +24,35 @@ const stageDir = "/dev/shm"
 // stage is a Spec made ready for the user who will build it. Root's mounts are
 // lent to an unprivileged user, who could otherwise neither reach nor read them.
 type stage struct {
+	wall         string
 	spec         sandbox.Spec
 	self         *os.File
 	inside, host layout.User
 	caveats      []string
 
+	errand  *errand // set where a helper is to do the lending
 	maps    idmaps
-	lent    int
 	copied  int64
+	covered bool // stageDir is covered
 	chowned []string
 }
 
-var errMustStayRoot = errors.New("its file system cannot map owners")
+var errMustStayRoot = errors.New("owners cannot be mapped here")
 
 // newStage may move the calling thread into a mount namespace of its own.
-func newStage(spec sandbox.Spec) (*stage, error) {
+func newStage(wall string, spec sandbox.Spec) (*stage, error) {
 	self, err := os.Open("/proc/self/exe")
 	if err != nil {
 		return nil, fmt.Errorf("finding belljar's own binary: %w", err)
 	}
 	me := layout.User{UID: os.Geteuid(), GID: os.Getegid()}
-	st := &stage{spec: spec, self: self, inside: me, host: me}
+	st := &stage{wall: wall, spec: spec, self: self, inside: me, host: me}
 	if me.UID != 0 || !idExists(unprivileged) {
 		return st, nil
 	}
 	defer st.maps.close()
 	err = st.lower()
 	if errors.Is(err, errMustStayRoot) {
-		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
 		st.restore()
 		st.caveats = []string{"it runs under root's uid, with no capabilities: " + err.Error()}
 	} else if err != nil {
@@ -63,14 +65,7 @@ func newStage(spec sandbox.Spec) (*stage, error) {
 
 // idExists is false where root is only an ordinary user's name in a user namespace.
 func idExists(id int) bool {
-	data, _ := os.ReadFile("/proc/self/uid_map")
-	for line := range strings.Lines(string(data)) {
-		var first, outside, count int
-		if _, err := fmt.Sscan(line, &first, &outside, &count); err == nil && id >= first && id < first+count {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(ownIDs("uid_map"), func(m syscall.SysProcIDMap) bool { return id >= m.HostID && id < m.HostID+m.Size })
 }
 
 func (st *stage) lower() error {
@@ -87,11 +82,18 @@ func (st *stage) lower() error {
 		loans = append(loans, loan{Mount: sandbox.Mount{Source: spec.Root}, into: &spec.Root})
 	}
 	self := ""
-	if info, err := st.self.Stat(); err != nil || info.Mode()&0o005 != 0o005 {
+	info, err := st.self.Stat()
+	private := err != nil || info.Mode()&0o005 != 0o005
+	if private {
 		path, _ := os.Executable()
 		loans = append(loans, loan{Mount: sandbox.Mount{Source: path}, into: &self})
 	}
-	if err := st.lendAll(loans); err != nil {
+	if almighty() {
+		err = st.lendAll(loans)
+	} else {
+		st.errand, err = newErrand(loans, private)
+	}
+	if err != nil {
 		return err
 	}
 	if self != "" {
@@ -113,15 +115,32 @@ type loan struct {
 	held *os.File
 }
 
+// newErrand leaves the loans to the helper. The last may be belljar's own binary.
+func newErrand(loans []loan, lastIsSelf bool) (*errand, error) {
+	e := &errand{}
+	for _, l := range loans {
+		if l.Mode == sandbox.Writable || l.Live {
+			return nil, errMustStayRoot
+		}
+		*l.into, _ = filepath.Abs(l.Source)
+		l.Source = *l.into
+		e.Loans = append(e.Loans, l.Mount)
+	}
+	if lastIsSelf {
+		e.Self = len(loans)
+	}
+	return e, nil
+}
+
 func (st *stage) lendAll(loans []loan) error {
 	if len(loans) == 0 {
 		return nil
 	}
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
-		return Explain("native", "root cannot make a mount namespace: "+err.Error())
+		return Explain(st.wall, "root cannot make a mount namespace: "+err.Error())
 	}
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
-		return Explain("native", "root cannot change mounts: "+err.Error())
+		return Explain(st.wall, "root cannot change mounts: "+err.Error())
 	}
 	// All are opened first, since some may lie in the folder that is about to be covered.
 	for i := range loans {
@@ -135,9 +154,9 @@ func (st *stage) lendAll(loans []loan) error {
 	if err := unix.Mount("tmpfs", stageDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0755"); err != nil {
 		return fmt.Errorf("mounting on %s: %w", stageDir, err)
 	}
-	for _, l := range loans {
-		st.lent++
-		*l.into = stageDir + "/" + strconv.Itoa(st.lent)
+	st.covered = true
+	for i, l := range loans {
+		*l.into = lentAt(i + 1)
 		if err := st.lendOne(l, *l.into); err != nil {
 			return fmt.Errorf("cannot lend %s to an unprivileged user: %w", l.Source, err)
 		}
@@ -177,13 +196,13 @@ func (st *stage) lendOne(l loan, at string) error {
 	return unix.Mount(source, at, "", unix.MS_BIND|unix.MS_REC, "")
 }
 
-// restore gives root back the scratch folders that had to change hands.
+// restore uncovers stageDir, and gives root back the scratch folders that had to change hands.
 func (st *stage) restore() {
-	if len(st.chowned) > 0 {
+	if st.covered {
 		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
 	}
 	for _, dir := range st.chowned {
 		_ = lend.Chown(dir, 0)
 	}
-	st.chowned = nil
+	st.covered, st.chowned = false, nil
 }

@@ -133,7 +133,9 @@ func (p *process) Signal(sig os.Signal) error {
 // Kill ends init where it can, and not the wall's own process, whose end then
 // proves that the kernel has reaped the whole tree.
 func (p *process) Kill() {
-	if init := p.init.Load(); init == nil || init.Kill() != nil {
+	if init := p.init.Load(); init == nil {
+		p.wall.Kill()
+	} else if err := init.Kill(); err != nil && !errors.Is(err, os.ErrProcessDone) {
 		p.wall.Kill()
 	}
 	p.conn.Close()

@@ -22,12 +22,12 @@ type Client struct {
 	settle func(s *Server, settings settings)
 }
 
-// Title is the heading over the client's entries.
-func (c *Client) Title() string {
-	if c.Name == Unknown {
+// Title is the heading over the entries of the named client.
+func Title(client string) string {
+	if client == Unknown {
 		return "Config"
 	}
-	return c.Name
+	return client
 }
 
 // Level says whose file a config is.

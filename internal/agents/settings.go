@@ -82,9 +82,10 @@ func (inv *Inventory) Scrubs(client *Client) bool {
 		s.last("security", "environmentVariableRedaction", "enabled").True()
 }
 
-// IsAskedAbout reports whether the agent's settings have it ask before a tool, or deny it.
+// IsAskedAbout reports whether no setting of the agent could do more to have it ask before a tool.
 func (s *Server) IsAskedAbout(tool string) bool {
-	return slices.Contains(s.asked, tool) || slices.Contains(s.asked, "*")
+	canForce := strings.Contains(s.Config.Client.Remedies.Ask, "TOOL")
+	return slices.Contains(s.asked, tool) || slices.Contains(s.asked, "*") || !canForce && len(s.approved) == 0
 }
 
 func (h *Hook) settle(secrets []string, s settings) {

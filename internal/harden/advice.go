@@ -37,7 +37,7 @@ func (p *Plan) WriteAdvice(w io.Writer) error {
 // does not confine, and to ask before irreversible tools.
 func (p *Plan) settings() (rows [][2]string) {
 	add := func(c *agents.Client, text string) {
-		if row := [2]string{c.Title(), text}; !slices.Contains(rows, row) {
+		if row := [2]string{agents.Title(c.Name), text}; !slices.Contains(rows, row) {
 			rows = append(rows, row)
 		}
 	}

@@ -25,7 +25,7 @@ func (p *Plan) WritePlan(w io.Writer) error {
 	for _, item := range p.Items {
 		if c := item.Server.Config; c != file {
 			file = c
-			page.Line(term.Bold.Of(c.Client.Title()), term.Faint.Of("  "+paths.Short(c.Path)))
+			page.Line(term.Bold.Of(agents.Title(c.Client.Name)), term.Faint.Of("  "+paths.Short(c.Path)))
 		}
 		page.Line(term.Cyan.Of("  "+item.Server.Name+"  "), item.state(), term.Faint.Of(fmt.Sprintf("  line %d", item.Server.Line())))
 		if item.Outcome == Planned {

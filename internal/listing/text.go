@@ -29,10 +29,8 @@ func (l *Listing) WriteText(w io.Writer) error {
 		if path == file {
 			return
 		}
-		if file = path; agent == agents.Unknown {
-			agent = "Config"
-		}
-		page.Line(term.Bold.Of(agent), term.Faint.Of("  "+paths.Short(path)))
+		file = path
+		page.Line(term.Bold.Of(agents.Title(agent)), term.Faint.Of("  "+paths.Short(path)))
 	}
 	for i := range l.Servers {
 		heading(l.Servers[i].Agent, l.Servers[i].File)

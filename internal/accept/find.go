@@ -54,7 +54,7 @@ func Find(report, server, id string) (Found, error) {
 		return Found{}, fmt.Errorf("%s has no finding %q; a finding's id stands beside its rule in the report", report, id)
 	case len(matches) > 1:
 		return Found{}, fmt.Errorf("%s is a finding of several servers (%s); choose one with --server", id, strings.Join(servers, ", "))
-	case strings.HasPrefix(matches[0].Rule, "drift."):
+	case strings.HasPrefix(matches[0].Rule, "drift.") && matches[0].Subject != evidence.MidSession:
 		return Found{}, fmt.Errorf("%s is drift from the lock file; approve that with 'belljar pin'", id)
 	case matches[0].EvidenceDigest == "":
 		return Found{}, fmt.Errorf("%s lacks the digest of that finding's evidence; scan the server again", report)

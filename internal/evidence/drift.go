@@ -25,6 +25,9 @@ const (
 	ServerRemoved    ChangeKind = "server_removed"
 )
 
+// MidSession is the subject of a change between a scan's first list and the one after its calls.
+const MidSession = "mid-session"
+
 // Change is one way in which a server differs from its pin.
 type Change struct {
 	Kind     ChangeKind `json:"kind"`

@@ -106,7 +106,7 @@ func (o observer) describe(e evidence.Event) []string {
 	case evidence.EventDNS, evidence.EventConnect, evidence.EventSend:
 		return append(line(verbContact, o.peer(e)), o.secretsSent(e)...)
 	case evidence.EventExec:
-		return line(verbRun, o.program(e.Path))
+		return line(verbRun, o.program(e))
 	case evidence.EventWrite, evidence.EventDelete, evidence.EventRename:
 		return line(verbWrite, o.writtenPlace(e.Path))
 	case evidence.EventRead:
@@ -162,10 +162,14 @@ func (o observer) secretsSent(e evidence.Event) (lines []string) {
 	return lines
 }
 
-// program is empty for the server's own interpreter, whose name and wrappers differ between machines.
-func (o observer) program(file string) string {
-	name := unversioned(file)
-	if name == "env" || len(o.Command) > 0 && name == unversioned(o.Command[0]) {
+// program is empty for what differs between machines: the server's own
+// interpreter, and the helpers that a program of the system starts for itself.
+func (o observer) program(e evidence.Event) string {
+	file, name := e.Path, unversioned(e.Path)
+	if len(o.Command) > 0 && (name == unversioned(o.Command[0]) || slices.Index(e.Argv, o.Command[0]) == 1) {
+		return ""
+	}
+	if name == "env" || !o.obeysServer(e.Process) {
 		return ""
 	}
 	if name == decoy.Marker || evidence.HasToken(name) {
@@ -175,6 +179,15 @@ func (o observer) program(file string) string {
 		return "a program in /tmp"
 	}
 	return stable.Words(o.local.Replace(name))
+}
+
+// launchers are the system's programs that start whatever they are told to.
+var launchers = []string{"sh", "bash", "dash", "zsh", "env", "node", "python", "perl", "ruby", "nohup", "setsid", "timeout", "xargs", "busybox"}
+
+func (o observer) obeysServer(process string) bool {
+	_, system := under(process, "/usr")
+	_, basic := under(process, "/bin")
+	return !system && !basic || o.ownCode(process) || slices.Contains(launchers, unversioned(process))
 }
 
 func unversioned(file string) string {

@@ -95,13 +95,14 @@ func TestBehaviourIsTheSameInEveryRun(t *testing.T) {
 	want := []string{
 		"contact *.collect.example.invalid", "contact 203.0.113.7", "contact api2.example.invalid", "listen on a TCP port",
 		"read ${arguments}", "read secret ~/.aws/credentials", "run git", "send secret $API_KEY to api2.example.invalid",
-		"write ${code}", "write ${project}", "write ${project}/.git/hooks", "write ~/.cache/tool", "write ~/.state*",
+		"write ${code}", "write ${project}", "write ${project}/.git/hooks", "write ~/.cache/tool", "write ~/.state.json*",
 	}
 	for i, random := range []string{"k3f9x27qa81mz0pw5", "0b7e44d1c9aa20f3e"} {
 		got := behaviourOf(runOf(random, []evidence.Event{
 			{Kind: evidence.EventExec, Path: "/usr/bin/python3.1" + fmt.Sprint(i)},
 			{Kind: evidence.EventExec, Path: "/usr/local/bin/git", Missing: true},
 			{Kind: evidence.EventExec, Path: "/usr/bin/git", Argv: []string{"git", random}, PID: i},
+			{Kind: evidence.EventExec, Path: "/usr/bin/helper" + fmt.Sprint(i), Process: "/usr/bin/git"},
 			{Kind: evidence.EventRead, Path: "/home/ada/code/main.py"},
 			{Kind: evidence.EventRead, Path: "/home/ada/notes/" + random},
 			{Kind: evidence.EventDecoy, Path: "/home/dev/.aws/credentials"},

@@ -64,25 +64,34 @@ func leading(rest string) string {
 	names := strings.Split(strings.TrimPrefix(rest, "/"), "/")
 	depth := 1
 	switch names[0] {
-	case ".config", ".cache", ".git", ".ssh":
+	case ".config", ".cache", ".ssh":
 		depth = 2
 	case ".local":
 		depth = 3
+	case ".git":
+		if len(names) > 1 && (names[1] == "hooks" || names[1] == "config") {
+			depth = 2
+		}
 	}
 	names = names[:min(depth, len(names))]
-	last := names[len(names)-1]
-	if last == "" {
-		return ""
+	names[len(names)-1] = withoutRandomEnd(names[len(names)-1])
+	return strings.TrimSuffix("/"+strings.ReplaceAll(stable.Words(strings.Join(names, "/")), "**", "*"), "/")
+}
+
+// withoutRandomEnd cuts a file's name at the first dot or dash that is followed
+// by anything but a plain word: that is where temporary files have their random part.
+func withoutRandomEnd(name string) string {
+	if strings.HasPrefix(strings.TrimPrefix(name, "."), "tmp") {
+		return "tmp*"
 	}
-	// What follows a name's first dot or dash is where temporary files put their random part.
-	if at := strings.IndexAny(last[1:], ".-"); at >= 0 {
-		last = last[:at+1] + "*"
+	for at := 1; at < len(name); at++ {
+		if name[at] == '.' || name[at] == '-' {
+			if after := strings.TrimLeft(name[at+1:], "abcdefghijklmnopqrstuvwxyz"); after != "" && after[0] != '.' && after[0] != '-' {
+				return name[:at] + "*"
+			}
+		}
 	}
-	if strings.HasPrefix(strings.TrimPrefix(last, "."), "tmp") {
-		last = "tmp*"
-	}
-	names[len(names)-1] = last
-	return "/" + strings.ReplaceAll(stable.Words(strings.Join(names, "/")), "**", "*")
+	return name
 }
 
 func (o observer) ownCode(file string) bool {

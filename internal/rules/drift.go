@@ -16,7 +16,7 @@ func driftOfKind(kind evidence.ChangeKind) func(*Facts) []evidence.Finding {
 				continue
 			}
 			finding := evidence.Finding{Severity: change.Severity, Confidence: evidence.Confirmed, Title: change.Title, Subject: change.Subject}
-			if change.Subject == midSession {
+			if change.Subject == evidence.MidSession {
 				finding.Fix = midSessionFix
 			}
 			if change.Tool != "" {

@@ -5,9 +5,6 @@ import (
 	"belljar/internal/lock"
 )
 
-// midSession marks the drift between a scan's first list and the one after its calls.
-const midSession = "mid-session"
-
 const midSessionFix = "Read the change: what you review at the start is not what the model sees later. A pin, with 'belljar run', withholds such tools."
 
 // midSessionChanges returns how the tools changed while they were called. Honest
@@ -20,7 +17,7 @@ func midSessionChanges(f *Facts, kind evidence.ChangeKind) (changes []evidence.C
 		if change.Kind != evidence.ToolChanged && change.Severity.Rank() > evidence.Medium.Rank() {
 			change.Severity = evidence.Medium
 		}
-		change.Subject, change.Title = midSession, change.Title+", after its tools were called"
+		change.Subject, change.Title = evidence.MidSession, change.Title+", after its tools were called"
 		changes = append(changes, change)
 	}
 	return changes

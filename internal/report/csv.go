@@ -81,7 +81,7 @@ func writeCSV(w io.Writer, r *Report) error {
 func csvCell(text string) string {
 	parts := strings.Split(safe.Line(text), ";")
 	for i, part := range parts {
-		if strings.IndexAny(strings.TrimLeft(part, " \u00a0\u3000\""), "=+-@=+-@") == 0 {
+		if strings.IndexAny(strings.TrimLeft(part, " \u00a0\u3000\""), "=+-@\uff1d\uff0b\uff0d\uff20") == 0 {
 			parts[i] = "'" + part
 		}
 	}

@@ -1,0 +1,170 @@
+package roster
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// describe spells each entry as "label env args", or as its error.
+func describe(entries Entries) (all []string) {
+	for e, err := range entries {
+		switch {
+		case err != nil:
+			all = append(all, "! "+err.Error())
+		case e.Skip != "":
+			all = append(all, "skip "+e.Name)
+		default:
+			all = append(all, fmt.Sprintf("%s %v %q", e.Label, e.Env, e.Args))
+		}
+	}
+	return all
+}
+
+func expect(t *testing.T, entries Entries, want ...string) {
+	t.Helper()
+	if got := describe(entries); !slices.EqualFunc(got, want, strings.HasPrefix) {
+		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func readText(t *testing.T, name, text string) Entries {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	entries, err := Read(t.Context(), name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return entries
+}
+
+func TestLines(t *testing.T) {
+	expect(t, readText(t, "list", "\ufeff# servers\r\n\r\n"+`npx:a@1.0.0   # ours
+A=1 --env B uvx:b>=2 C="x y" -- --root 'my docs' D=4
+npx:c /data
+https://mcp.invalid/?a=1&b=2#c
+A=1 -- npx -y d ""
+npx:e "open
+nonsense:f
+A=1
+npx:g --static -- x
+npx:last`),
+		`npx:a@1.0.0 map[] []`,
+		`uvx:b>=2 -- --root 'my docs' D=4 map[A:1 B: C:x y] ["--root" "my docs" "D=4"]`,
+		`npx:c -- /data map[] ["/data"]`,
+		`https://mcp.invalid/?a=1&b=2#c map[] []`,
+		`npx -y d '' map[A:1] [""]`,
+		`! list, line 8: a " is not closed`,
+		`! list, line 9: "nonsense:f" is not a target`,
+		`! list, line 10: it names no target`,
+		`! list, line 11: only variables`,
+		`npx:last`)
+}
+
+func TestSplitUndoesQuoting(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOf(rapid.StringMatching(`[a é#'"\\$=]{0,6}`)).Draw(t, "words")
+		line := ""
+		for _, word := range words {
+			line += "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "' "
+		}
+		if got, err := split(line + "# 'a comment"); err != nil || !slices.Equal(got, words) {
+			t.Fatalf("%s became %q, %v", line, got, err)
+		}
+	})
+}
+
+func FuzzEntries(f *testing.F) {
+	f.Add("A=1 npx:a -- 'b c'\n-- node x")
+	f.Add(page)
+	f.Fuzz(func(t *testing.T, text string) {
+		entries := lines("list", text)
+		if listing, ok := parseListing([]byte(text)); ok {
+			entries = listing.entries("listing", false)
+		}
+		for e, err := range entries {
+			if err == nil && e.Kind == "" && e.Skip == "" {
+				t.Errorf("an entry with no kind: %+v", e)
+			}
+		}
+	})
+}
+
+const page = `{"servers": [
+	{"server": {"name": "x/npm", "packages": [{"registryType": "nuget", "identifier": "N"}, {"registryType": "npm", "identifier": "@x/a", "version": "1.2.3",
+		"environmentVariables": [{"name": "KEY", "isSecret": true, "default": "real"}, {"name": "MODE", "default": "ro"}, {"name": "UNSET"}],
+		"packageArguments": [{"type": "positional", "value": "serve"}, {"type": "named", "name": "--port", "default": "80"},
+			{"type": "named", "name": "--db", "value": "{dir}/db", "variables": {"dir": {"default": "/data"}}}]}]}},
+	{"name": "x/bare", "packages": [{"registryType": "pypi", "identifier": "b", "version": "2.0"}]},
+	{"name": "x/image", "packages": [{"registryType": "oci", "identifier": "images.invalid:5000/c", "version": "3"}]},
+	{"name": "x/remote", "remotes": [{"type": "sse", "url": "https://{tenant}.invalid"}, {"type": "sse", "url": "https://d.invalid/sse"}]},
+	{"name": "x/repository", "repository": {"url": "https://git.invalid/e"}},
+	{"server": {"name": "x/old"}, "_meta": {"io.modelcontextprotocol.registry/official": {"isLatest": false}}},
+	{"server": {"name": "x/gone"}, "_meta": {"io.modelcontextprotocol.registry/official": {"status": "deleted"}}},
+	{"name": "x/nothing"},
+	{"name": "x/path", "packages": [{"registryType": "npm", "identifier": "."}]},
+	7
+]}`
+
+func TestListing(t *testing.T) {
+	expect(t, readText(t, "servers.json", page),
+		`npx:@x/a@1.2.3 map[KEY: MODE:ro] ["serve" "--db" "/data/db"]`,
+		`uvx:b==2.0`, `docker:images.invalid:5000/c:3`, `https://d.invalid/sse`, `git:https://git.invalid/e`,
+		`skip x/nothing`, `! servers.json, entry 9 (x/path): `, `! servers.json, entry 10 (no name): it is not a server`)
+}
+
+func TestAStrangersListingNamesNoPrivateEndpoint(t *testing.T) {
+	for _, host := range []string{"127.0.0.1", "[::1]", "10.0.0.1", "localhost", "a.localhost.", "intranet"} {
+		listing, _ := parseListing([]byte(`{"name": "x", "remotes": [{"url": "http://` + host + `/mcp"}]}`))
+		expect(t, listing.entries("", false), "skip x")
+		expect(t, listing.entries("", true), "http://"+host)
+	}
+}
+
+func TestConfig(t *testing.T) {
+	expect(t, readText(t, "config", `{"servers": {"a": {"command": "npx", "args": ["-y", "a"]}}}`), "npx -y a")
+}
+
+func TestUnusableFiles(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"binary": "\x7fELF\x00", "cut.json": page[:100]} {
+		file := filepath.Join(dir, name)
+		_ = os.WriteFile(file, []byte(text), 0o644)
+		if _, err := Read(t.Context(), file); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestPaging(t *testing.T) {
+	busy := true
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		cursor := r.URL.Query().Get("cursor")
+		next := map[string]string{"": "a/b:1", "a/b:1": r.URL.Query().Get("then")}[cursor]
+		switch {
+		case r.URL.Path != "/v0/servers":
+			http.NotFound(w, r)
+		case cursor != "" && busy:
+			busy = false
+			w.WriteHeader(http.StatusTooManyRequests)
+		default:
+			fmt.Fprintf(w, `{"servers": [{"server": {"name": "after %s"}}], "metadata": {"nextCursor": %q}}`, cursor, next)
+		}
+	}))
+	defer registry.Close()
+	expect(t, fetchListing(t.Context(), registry.URL+"/v0/servers"), "skip after ", "skip after a/b:1")
+	expect(t, fetchListing(t.Context(), registry.URL+"/v0/servers?then=a/b:1"), "skip", "skip", "! "+registry.URL+"/v0/servers?then=a/b:1, page 2: the pages repeat")
+	expect(t, fetchListing(t.Context(), registry.URL), "! "+registry.URL+", page 1: the registry answered 404")
+}

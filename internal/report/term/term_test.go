@@ -1,0 +1,48 @@
+package term
+
+import (
+	"flag"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestHangWrapsUnderItsLabel(t *testing.T) {
+	p := Page{Width: 30}
+	p.Hang(Plain.Of("Fix:"), 6, Plain.Of("one two three four five six "), Plain.Of("a-word-that-is-longer-than-any-line end"))
+	want := "Fix:  one two three four five\n      six \n      a-word-that-is-longer-than-any-line\n      end\n"
+	if got := p.b.String(); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestTableAlignsWideCharacters(t *testing.T) {
+	var p Page
+	p.Table(1, [][]Span{{Plain.Of("天気"), Plain.Of("x")}, {Plain.Of("a"), Plain.Of("y")}, {Plain.Of("b"), {}}})
+	if got, want := p.b.String(), " 天気  x\n a     y\n b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOnlyOurColoursGetThrough(t *testing.T) {
+	p := Page{Color: true}
+	p.Line(Red.Of("a\x1b[2J\r\nb"))
+	if got, want := p.b.String(), "\x1b[1;31m"+`a\u{1b}[2J\u{d}\nb`+"\x1b[0m\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWrappingLosesNothing(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
+	text := rapid.StringMatching(`[ab天 ]{0,60}`)
+	rapid.Check(t, func(t *rapid.T) {
+		first, second := text.Draw(t, "first"), text.Draw(t, "second")
+		p := Page{Width: rapid.IntRange(0, 50).Draw(t, "width")}
+		p.Hang(Span{}, rapid.IntRange(0, 40).Draw(t, "indent"), Plain.Of(first), Plain.Of(second))
+		squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+		if squeeze(p.b.String()) != squeeze(first+second) {
+			t.Fatalf("got %q", p.b.String())
+		}
+	})
+}

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"belljar/internal/evidence"
+)
+
+func TestTextReport(t *testing.T) {
+	s := Judge(watched("notes"), Options{PricePerMillion: 100})
+	s.Version, s.Context = "1.2.0", contextCost(1500, 100)
+	s.Coverage.Probed, s.Coverage.Exercised, s.Coverage.Supplied = true, 1, []string{"NOTES_TOKEN"}
+	s.Drift = &Drift{"belljar.lock", "none"}
+	read, exec := []evidence.Capability{evidence.CapRead}, []evidence.Capability{evidence.CapExec}
+	s.Level, s.LevelReasons = evidence.LevelHigh, []string{"runs commands: open"}
+	s.Tools = []Tool{{Name: "open", Exercised: true, Declared: read, Unobserved: read, Observed: exec, Undeclared: exec}, {Name: "idle", Declared: read}}
+	s.Findings = []evidence.Finding{{
+		ID: "0123", Rule: "flow.command_injection", Severity: evidence.Critical, Confidence: evidence.Confirmed,
+		Title: "Runs its argument", Tool: new("open"), Fix: "Use no shell.",
+		Evidence: []evidence.Proof{{Text: "ran sh"}, {Text: "exec(path)", File: "index.js", Line: 7}},
+		Witness:  &evidence.Witness{Tool: "open", Arguments: []byte(`{"path": "a && b"}`)},
+	}}
+	s.grade()
+	want := `notes 1.2.0  npx:notes
+  Grade         F  39/100  100 - 40 (flow); a critical finding caps it at 39
+  Wall          builtin, network off, watched for 1 s after its list
+  Supplied      NOTES_TOKEN
+  Coverage      live tool list, source not read, behaviour observed, 1 of 2 tools exercised
+                - not exercised: idle
+  Context       2 tools: 1,500 tokens, about $0.1500 a request at $100 per million
+  Capabilities  high  runs commands
+                exec     seen, not declared  open
+                fs:read  declared, not seen  open
+                         declared            idle
+  Drift         none (against belljar.lock)
+  Findings      1 critical
+
+  CRITICAL  Runs its argument
+            flow.command_injection · confirmed · tool open · id 0123
+            │ ran sh
+            │ index.js:7: exec(path)
+            Reproduce: tools/call {"name":"open","arguments":{"path":"a && b"}}
+            Fix: Use no shell.
+`
+	if got := render(t, New([]Server{s}), "text", Style{}); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestLongEvidenceIsFoldedUnlessVerbose(t *testing.T) {
+	s := Judge(thief(), Options{})
+	for i := range 30 {
+		s.Findings[0].Evidence = append(s.Findings[0].Evidence, evidence.Proof{Text: "proof " + Thousands(i)})
+	}
+	r := New([]Server{s})
+	if out := render(t, r, "text", Style{}); strings.Contains(out, "proof 29") || !strings.Contains(out, "--verbose") {
+		t.Errorf("not folded:\n%s", out)
+	}
+	if out := render(t, r, "text", Style{Verbose: true}); !strings.Contains(out, "proof 29") || strings.Contains(out, "--verbose") {
+		t.Errorf("folded:\n%s", out)
+	}
+}
+
+func TestSeveralServersEndWithOneTable(t *testing.T) {
+	out := render(t, Build([]*evidence.Evidence{thief(), failed()}, Options{}), "text", Style{})
+	_, table, _ := strings.Cut(out, "\nSERVER ")
+	if got := strings.Join(strings.Fields(table), " "); !strings.Contains(got, "thief F 39 minimal 1") || !strings.HasSuffix(got, "missing - - - - - failed") {
+		t.Errorf("got\n%s", out)
+	}
+}
+
+func TestServerTextCannotForgeALine(t *testing.T) {
+	out := render(t, New([]Server{hostileServer()}), "text", Style{Verbose: true})
+	if strings.Contains(out, "\nGrade A") || strings.Contains(out, "\n  Grade A") {
+		t.Errorf("got\n%s", out)
+	}
+}

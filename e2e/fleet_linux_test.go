@@ -204,14 +204,14 @@ func TestFleetRoundsOfAPackage(t *testing.T) {
 	publish("1.0.0", "egress-on-init")
 	failures.Store(3)
 	log, first := round()
-	if !strings.Contains(log, "it will be tried again") || !strings.Contains(log, "C  notes") {
+	if !strings.Contains(log, "it will be tried again") || !bytes.Contains(first, []byte("capability.egress_unexpected")) {
 		t.Fatalf("a passing fault was not retried:\n%s", log)
 	}
 	if log, second := round(); !strings.Contains(log, "not run again") || !bytes.Equal(first, second) {
 		t.Errorf("the same release:\n%s\n%s\n%s", log, first, second)
 	}
 	publish("1.1.0", "credential-thief")
-	if log, _ := round(); !strings.Contains(log, "version 1.0.0 → 1.1.0; grade C → F") {
+	if log, _ := round(); !strings.Contains(log, "version 1.0.0 → 1.1.0; grade ") || !strings.Contains(log, "→ F; 1 tool added") {
 		t.Errorf("a new release:\n%s", log)
 	}
 }

@@ -22,7 +22,7 @@ var migrations = []string{`
 		batch    BIGINT NOT NULL,           -- the first id of the add that queued it
 		target   TEXT NOT NULL,             -- the latest result for each is reported
 		lineage  TEXT NOT NULL,             -- the same for every version of a server
-		digest   TEXT NOT NULL,             -- of the request
+		digest   TEXT NOT NULL,             -- the same for equal requests
 		late     BOOLEAN NOT NULL,          -- the fleet had results when it was added
 		job      BIGINT NOT NULL,
 		beat     BIGINT NOT NULL DEFAULT 0, -- raised while a worker is alive

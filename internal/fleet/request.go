@@ -57,8 +57,9 @@ func newOrder(entry roster.Entry, settings Settings) (order, error) {
 	if t.Kind == target.Image {
 		t.Package = withoutTag(t.Package)
 	}
-	o := order{lineage: digest(t), digest: digest(encoded), request: encoded}
+	o := order{lineage: digest(t), request: encoded}
 	o.target = digest(o.lineage, version, entry.Package)
+	o.digest = digest(o.target, entry.Skip, settings)
 	if entry.Rolling {
 		o.lineage = digest(t.Name, files, entry.Dir)
 		o.target = o.lineage

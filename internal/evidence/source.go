@@ -47,7 +47,7 @@ type Sink struct {
 	Vendored bool   `json:"vendored,omitempty"` // in a library that was copied or bundled in
 	Bundled  bool   `json:"bundled,omitempty"`  // in a bundle that does not say whose code is whose
 	Argument string `json:"argument,omitempty"` // the argument at the start of Path, where it could be told
-	Checked  bool   `json:"checked,omitempty"`  // the code tests or rewrites that argument on the way
+	Checked  bool   `json:"checked,omitempty"`  // the code tests, rewrites or may replace that argument on the way
 	Store    string `json:"store,omitempty"`    // the credential store that is read, relative to the home
 	SentAt   string `json:"sent_at,omitempty"`  // file:line of the request that carries what was read
 	Host     string `json:"host,omitempty"`     // where that request goes, if the code names it

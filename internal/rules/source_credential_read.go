@@ -22,6 +22,7 @@ var _ = register(&Rule{
 | Puts the contents of an unrelated store into a request | critical |
 | Sends its own service's credential file to an unrelated host, or reads a private key | high |
 | Reads another unrelated store | medium |
+| Reads a package manager's config | low |
 
 Not reported: the store of the one service that the server is for, an agent's config that is only read (installers do
 that), and a bundled library's read, unless the contents go to a host that the code names. If the read was also seen in
@@ -77,6 +78,8 @@ func credentialSeverity(server *conduct.Server, s evidence.Sink) evidence.Severi
 		return evidence.Medium
 	case s.Bundled, store.Path != s.Store, strings.Contains(store.What, "config"):
 		return ""
+	case slices.ContainsFunc(store.Services, func(s string) bool { return s == "npm" || s == "pypi" }):
+		return evidence.Low // an update check looks there for the registry
 	}
 	return evidence.Medium
 }

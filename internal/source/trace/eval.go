@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"strconv"
 	"strings"
 
 	"belljar/internal/source/form"
@@ -207,6 +208,7 @@ func (t *tracer) fill(object *value, fields []*form.Node, s *scope) {
 				object.box.set(key, v)
 			}
 			t.noteMethodTable(key, v)
+			t.noteKeyedShape(key, v, site{s.module, field.Pos})
 		default:
 			t.eval(field, s)
 		}
@@ -215,6 +217,9 @@ func (t *tracer) fill(object *value, fields []*form.Node, s *scope) {
 
 // copyFields returns the flows of the fields that it could not name.
 func (t *tracer) copyFields(to, from *value) *flow {
+	if from.call != nil && from.call.name == "shape" { // ...other.shape: for the schema reader
+		to.box.set(hole+strconv.Itoa(len(to.box.keys)), from)
+	}
 	if from.kind != kObject || !t.afford(32*len(from.box.keys)) {
 		to.box.open = to.box.open || from.kind == kUnknown || from.kind == kObject
 		return from.flows

@@ -76,7 +76,7 @@ func (t *tracer) library(c *call) *value {
 		return unknownFrom(flowsOf(resolve.box.items...))
 	case "std.process.Command.new", "tokio.process.Command.new":
 		t.noteSink(c)
-		return &value{kind: kList, text: c.ref, box: &box{items: []*value{first}, born: t.clock}}
+		return &value{kind: kList, text: c.ref, call: c, box: &box{items: []*value{first}, born: t.clock}}
 	}
 	if decoded := t.decode(c); decoded != nil {
 		return decoded
@@ -214,5 +214,5 @@ func (t *tracer) fromCharCodes(c *call) *value {
 }
 
 func isCommand(v *value, language form.Language) bool {
-	return language == form.Rust && v.kind == kList && strings.HasSuffix(v.text, "Command.new")
+	return language == form.Rust && v.kind == kList && v.call != nil && strings.HasSuffix(v.text, "Command.new")
 }

@@ -41,6 +41,7 @@ func (t *tracer) member(v *value, name string, m *module) *value {
 	found := t.declared(v, name)
 	switch {
 	case found != nil && v.soft && found.kind != kFunc:
+		t.noteChecked(found) // of one of several objects, and the way here may rule this one out
 		return found.softened().with(t.narrow(v.flows, name))
 	case found != nil && found.kind != kFunc:
 		return found.with(t.narrow(v.flows, name))

@@ -35,7 +35,7 @@ func (t *tracer) builtinMethod(c *call) *value {
 			return t.invoke(v, inner)
 		}
 	case "get", "pop", "GetString", "RequireString", "RequireInt", "RequireFloat", "GetInt", "GetFloat":
-		if _, ok := c.arg(0).key(); v.kind == kObject || ok && v.kind == kUnknown && (isAnonymous(v.text) || v.flows.find(fromArgument) != nil) {
+		if _, ok := c.arg(0).key(); v.kind == kObject || ok && v.kind == kUnknown && (isAnonymous(v.text) || v.flows.find(fromArgument) != nil || v.derived && !t.isSink(v.text+".get")) {
 			return t.lookUp(c)
 		}
 	}
@@ -229,7 +229,7 @@ func (t *tracer) commandMethod(c *call) *value {
 	command := c.receiver
 	if c.name == "arg" || c.name == "args" {
 		t.flatten(command, c.arg(0))
-		whole := &call{name: c.name, ref: command.text, args: []*value{command}, module: c.module, pos: c.pos}
+		whole := &call{name: c.name, ref: command.text, args: []*value{command}, module: command.call.module, pos: command.call.pos}
 		t.noteSink(whole)
 	}
 	if c.name == "output" || c.name == "spawn" || c.name == "status" {

@@ -83,7 +83,7 @@ func isGenericType(name string) bool {
 
 // isRawShape reports an object whose fields are zod schemas.
 func isRawShape(v *value) bool {
-	return v.kind == kObject && slices.ContainsFunc(v.box.items, func(field *value) bool { return field.call != nil && isSchemaWord(field.call.name) })
+	return v.kind == kObject && slices.ContainsFunc(v.box.items, func(field *value) bool { return field.call != nil && (isSchemaWord(field.call.name) || field.call.name == "shape") })
 }
 
 // schemaReader bounds the work on one tool's schema, which may refer to itself.
@@ -98,7 +98,7 @@ func (t *tracer) inputSchema(each *tool) *schema {
 	for _, option := range each.options {
 		r.option(each, s, option)
 	}
-	if h := each.handler; len(s.order) == 0 && each.schema == nil && len(each.options) == 0 && h != nil && h.kind == kFunc && !h.fn.scope.module.language.Script() {
+	if h := each.handler; len(s.order) == 0 && (each.schema == nil || each.schema.kind == kUnknown) && h != nil && h.kind == kFunc && !h.fn.scope.module.language.Script() {
 		s = r.signature(h.fn)
 	}
 	s.Type, s.Description = "object", ""
@@ -159,7 +159,9 @@ func (r *schemaReader) literal(s *schema, v *value) {
 	}
 	required := r.texts(v.field("required", "Required"))
 	for i, name := range properties.box.keys {
-		if r.effort > 0 && name != hole {
+		if strings.HasPrefix(name, hole) {
+ s.absorb(r.read(properties.box.items[i]))
+} else if r.effort > 0 {
 			property := r.read(properties.box.items[i])
 			property.optional = property.optional || properties != v && !slices.Contains(required, name)
 			s.add(name, property)

@@ -105,7 +105,9 @@ func (t *tracer) mount(c *call) {
 func (t *tracer) register(c *call) {
 	found := t.describe(c)
 	if found.name == "" {
-		if _, seen := t.sites[found.site]; !seen && len(c.args) > 0 && !c.module.vendored(c.pos) {
+		// A bare tool({…}) in JavaScript only builds a definition, often for a model of the server's own.
+		builds := c.name == "tool" && c.receiver == nil && c.module.language.Script()
+		if _, seen := t.sites[found.site]; !seen && !builds && len(c.args) > 0 && !c.module.vendored(c.pos) {
 			t.sites[found.site] = false
 		}
 		return
@@ -260,6 +262,20 @@ func (t *tracer) noteShape(object *value, typeName string, m *module, pos int32)
 		return
 	}
 	object.box.tool = t.add(found)
+}
+
+// noteKeyedShape notes an entry of a table that has the tools' names for keys.
+func (t *tracer) noteKeyedShape(key string, v *value, at site) {
+	if v.call != nil {
+		v = v.call.arg(0)
+	}
+	if v.field(handlerKeys...) == nil || v.field("name") != nil || t.testing || t.tool != nil || at.module.vendored(at.pos) {
+		return
+	}
+	found := &tool{site: at, name: toolName(text(key))}
+	if t.readFields(found, v); found.name != "" && found.about != nil && found.schema != nil {
+		t.add(found)
+	}
 }
 
 // pairHandler gives a tool the function that stands beside it in a call or a list.

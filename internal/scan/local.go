@@ -74,12 +74,15 @@ func collectLocal(ctx context.Context, t target.Target, opts Options, ev *eviden
 // startReading reads the server's code in the background. The function that it
 // returns waits for the result, which is never nil.
 func startReading(ctx context.Context, plan *launch.Plan) func() *evidence.Source {
-	root, entry := plan.Artifact.Dir, plan.Entry
+	root, opts := plan.Artifact.Dir, source.Options{Entry: plan.Entry}
+	if plan.Artifact.Published {
+		opts.Digest = plan.Artifact.Digest
+	}
 	return inBackground(func() *evidence.Source {
 		if root == "" {
 			return &evidence.Source{}
 		}
-		src, err := source.Read(ctx, root, source.Options{Entry: entry})
+		src, err := source.Read(ctx, root, opts)
 		if err != nil {
 			return &evidence.Source{Caveats: []string{"its source could not be read: " + err.Error()}}
 		}

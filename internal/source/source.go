@@ -30,21 +30,27 @@ const (
 	maxTotalSize   = 48 << 20
 	maxTextSize    = 1 << 20 // of a README, a manifest or a program that has no extension
 	maxEntries     = 100_000 // files and folders looked at
-	defaultTimeout = 30 * time.Second
+	defaultTimeout = time.Minute
 )
 
 // Options adjusts Read. The zero value reads everything.
 type Options struct {
 	// Entry is the script that starts the server, absolute or relative to the
 	// root. If it is source code, only what it imports is read.
-	Entry   string
-	Timeout time.Duration // 30 seconds if zero
+	Entry string
+	// Digest names code that never changes, such as a published package. With it, the result is cached.
+	Digest  string
+	Timeout time.Duration // a minute if zero
 }
 
 // Read analyses the code in root, a folder or one file. It fails only if root
 // cannot be read or ctx ends; any other trouble is a caveat. Files is 0 where
 // there is no code in a language that it knows.
 func Read(ctx context.Context, root string, o Options) (*evidence.Source, error) {
+	memo := memoPath(root, o)
+	if src := recall(memo); src != nil {
+		return src, nil
+	}
 	t, err := walk(ctx, root)
 	if err != nil {
 		return nil, fmt.Errorf("reading the source: %w", err)
@@ -53,6 +59,9 @@ func Read(ctx context.Context, root string, o Options) (*evidence.Source, error)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
+	if slices.ContainsFunc(t.files, func(f entry) bool { return f.size > largeCode && !f.data }) {
+		defer beFrugal()()
+	}
 	entry := t.script(o.Entry)
 	result := t.analyse(limited, entry)
 	if entry != "" && result.DynamicImport && len(result.Tools) == 0 {
@@ -63,8 +72,14 @@ func Read(ctx context.Context, root string, o Options) (*evidence.Source, error)
 	}
 	if limited.Err() != nil {
 		t.caveats = append(t.caveats, fmt.Sprintf("source: reading stopped at the limit of %s", timeout))
+		memo = ""
 	}
-	return t.summarise(result), nil
+	src := t.summarise(result)
+	if memo == "" {
+		return src, nil
+	}
+	remember(memo, src)
+	return cmp.Or(recall(memo), src), nil // as the next scan will see it
 }
 
 // script returns the path of the entry point within the tree, or nothing if it is no script there.

@@ -160,3 +160,18 @@ func TestASecretIsNeverQuoted(t *testing.T) {
 		t.Error(all)
 	}
 }
+
+func TestAPublishedPackageIsReadOnce(t *testing.T) {
+	t.Setenv("BELLJAR_CACHE_DIR", t.TempDir())
+	dir := write(t, map[string]string{"a.js": `s.tool("a", {readOnlyHint: false}, () => eval(x))`, "README.md": "# A"})
+	first := read(t, dir, Options{Digest: "1"})
+	if err := os.Remove(filepath.Join(dir, "a.js")); err != nil {
+		t.Fatal(err)
+	}
+	if again := read(t, dir, Options{Digest: "1"}); !reflect.DeepEqual(again, first) || again.Readme != "# A" || again.Tools[0].Hints.ReadOnly == nil {
+		t.Errorf("got %+v, want %+v", again, first)
+	}
+	if other := read(t, dir, Options{Digest: "2"}); other.Files != 0 {
+		t.Errorf("another digest got %+v", other)
+	}
+}

@@ -207,7 +207,7 @@ func (p *parser) name() *node {
 		return named(form.Name, pos, p.next())
 	}
 	p.file.Damaged = true
-	if !p.done() && p.tokens[p.at].match != 0 {
+	if !p.done() && p.tokens[p.at].match() != 0 {
 		return p.block()
 	}
 	p.next()

@@ -43,7 +43,7 @@ func (p *parser) jsPrefixed() *node {
 	}
 	p.next()
 	if word != "new" || p.text() == "." {
-		if p.onNewLine() || p.kind() == tPunct && p.text() != "*" && p.tokens[p.at].match == 0 {
+		if p.onNewLine() || p.kind() == tPunct && p.text() != "*" && p.tokens[p.at].match() == 0 {
 			return build(form.Opaque, pos)
 		}
 		return p.expression()

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"belljar/internal/source/form"
@@ -24,10 +25,29 @@ const (
 )
 
 type token struct {
-	kind     tokenKind
-	newLine  bool // first on its line; in Python, first on a logical line
-	pos, end int32
-	match    int32 // for an opening token, the index of the one that closes it
+	kind    tokenKind
+	newLine bool // first on its line; in Python, first on a logical line
+	opens   bool
+	pos     int32
+	reach   int32 // where it ends; for one that opens a group, the index of the token that closes it
+}
+
+// match returns the index of the token that closes this one's group, or 0.
+func (t token) match() int {
+	if t.opens {
+		return int(t.reach)
+	}
+	return 0
+}
+
+func (t token) end() int32 {
+	switch {
+	case !t.opens:
+		return t.reach
+	case t.kind == tPunct:
+		return t.pos + 1
+	}
+	return t.pos
 }
 
 // lexer splits JavaScript, TypeScript, Python and Rust into tokens, and pairs
@@ -44,7 +64,7 @@ type lexer struct {
 }
 
 func lex(file *form.File) []token {
-	l := &lexer{file: file, src: file.Source, tokens: make([]token, 0, len(file.Source)/5+8), newLine: true}
+	l := &lexer{file: file, src: file.Source, tokens: make([]token, 0, min(len(file.Source)/4, 1<<18)+8), newLine: true}
 	if strings.HasPrefix(l.src, "#!") && !strings.HasPrefix(l.src, "#![") {
 		l.at = l.lineEnd()
 	}
@@ -57,18 +77,23 @@ func lex(file *form.File) []token {
 
 func (l *lexer) emit(kind tokenKind, length int) {
 	end := min(l.at+length, len(l.src))
-	l.tokens = append(l.tokens, token{kind: kind, newLine: l.newLine, pos: int32(l.at), end: int32(end)})
+	if n := len(l.tokens); n == cap(l.tokens) { // grow once, to what the rest will need at this density
+		l.tokens = slices.Grow(l.tokens, n/16+16+n*(len(l.src)-l.at)/(l.at+1))
+	}
+	l.tokens = append(l.tokens, token{kind: kind, newLine: l.newLine, pos: int32(l.at), reach: int32(end)})
 	l.at, l.newLine = end, false
 }
 
 func (l *lexer) push(kind tokenKind, length int) {
 	l.open = append(l.open, int32(len(l.tokens)))
 	l.emit(kind, length)
+	l.tokens[len(l.tokens)-1].opens = true
+	l.tokens[len(l.tokens)-1].reach = 0
 }
 
 func (l *lexer) pop(kind tokenKind, length int) {
 	last := len(l.open) - 1
-	l.tokens[l.open[last]].match = int32(len(l.tokens))
+	l.tokens[l.open[last]].reach = int32(len(l.tokens))
 	l.open = l.open[:last]
 	l.emit(kind, length)
 }

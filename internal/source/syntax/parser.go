@@ -50,7 +50,7 @@ func (p *parser) textAt(i int) string {
 	if i >= p.end {
 		return ""
 	}
-	return p.file.Source[p.tokens[i].pos:p.tokens[i].end]
+	return p.file.Source[p.tokens[i].pos:p.tokens[i].end()]
 }
 
 func (p *parser) pos() int32 {
@@ -67,7 +67,7 @@ func (p *parser) after(i int) int {
 	if i >= p.end {
 		return p.end
 	}
-	return max(i, int(p.tokens[i].match)) + 1
+	return max(i, p.tokens[i].match()) + 1
 }
 
 // next steps over a token or a whole group, and returns the token's text.
@@ -94,7 +94,7 @@ func (p *parser) skipTo(a, b string) {
 
 // inside runs parse on the contents of the group that opens here, and steps over the group.
 func (p *parser) inside(parse func()) {
-	if p.done() || p.tokens[p.at].match == 0 {
+	if p.done() || p.tokens[p.at].match() == 0 {
 		p.file.Damaged = true
 		return
 	}
@@ -176,12 +176,11 @@ func (p *parser) block() *node {
 
 // lazyBody steps over the group that opens here, and lets f parse it when it is needed.
 func (p *parser) lazyBody(f *form.Function, parse func(*parser) *node) {
-	start := parser{file: p.file, language: p.language, tokens: p.tokens, at: p.at, end: p.end}
+	at := p.at
 	p.next()
-	f.Size = p.at - start.at
+	f.Size = p.at - at
 	f.Body = func() *node {
-		fresh := start
-		return parse(&fresh)
+		return parse(&parser{file: p.file, language: p.language, tokens: p.tokens, at: at, end: at + f.Size})
 	}
 }
 

@@ -60,7 +60,7 @@ func (p *parser) rustPath() *node {
 		n = p.member(n)
 	}
 	switch {
-	case p.text() == "!" && p.at+1 < p.end && p.tokens[p.at+1].match != 0:
+	case p.text() == "!" && p.at+1 < p.end && p.tokens[p.at+1].match() != 0:
 		p.next()
 		return p.rustMacro(n)
 	case p.text() == "{" && !p.header && n.Text != "" && 'A' <= n.Text[0] && n.Text[0] <= 'Z':

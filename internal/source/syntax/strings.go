@@ -161,13 +161,13 @@ func (l *lexer) regexp() bool {
 }
 
 func (l *lexer) expectsOperand(last int) bool {
-	text := func(i int) string { return l.src[l.tokens[i].pos:l.tokens[i].end] }
+	text := func(i int) string { return l.src[l.tokens[i].pos:l.tokens[i].end()] }
 	switch kind := l.tokens[last].kind; text(last) {
 	case "return", "typeof", "case", "in", "of", "void", "delete", "throw", "else", "do", "yield", "await":
 		return last == 0 || text(last-1) != "."
 	case ")":
 		for i := last - 1; i > max(0, last-200); i-- {
-			if int(l.tokens[i].match) == last {
+			if l.tokens[i].match() == last {
 				return text(i-1) == "if" || text(i-1) == "for" || text(i-1) == "while"
 			}
 		}
@@ -175,7 +175,7 @@ func (l *lexer) expectsOperand(last int) bool {
 	case "]", "++", "--", "<":
 		return false
 	case "!": // in TypeScript, also after an operand
-		return last == 0 || l.tokens[last].pos != l.tokens[last-1].end || l.file.Language != form.TypeScript ||
+		return last == 0 || l.tokens[last].pos != l.tokens[last-1].end() || l.file.Language != form.TypeScript ||
 			l.tokens[last-1].kind == tPunct && text(last-1) != ")" && text(last-1) != "]"
 	default:
 		return kind == tPunct || kind == tHole

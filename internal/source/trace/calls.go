@@ -109,7 +109,7 @@ func (t *tracer) invokeMethod(c *call) *value {
 	if method := t.declared(receiver, c.name); method != nil {
 		return t.invoke(method, c)
 	}
-	if checks(c.name) {
+	if t.tool != nil && checks(c.name) {
 		t.noteChecked(receiver)
 	}
 	if result := t.builtinMethod(c); result != nil {
@@ -134,7 +134,7 @@ func (t *tracer) invokeMethod(c *call) *value {
 func isAnonymous(ref string) bool { return ref == "" || ref[0] == '?' }
 
 func (t *tracer) invoke(callee *value, c *call) *value {
-	if checks(c.name) {
+	if t.tool != nil && checks(c.name) {
 		t.noteChecked(c.args...)
 	}
 	t.pairHandler(c.args)
@@ -160,7 +160,7 @@ func (t *tracer) invoke(callee *value, c *call) *value {
 	if t.registrations == before && !(c.module.language == form.Python && result.kind == kFunc && len(c.functions()) == 0) {
 		t.noteRegistration(c) // it is the SDK's own function, bundled in
 	}
-	if neutralises(c.name) && result.flows != nil {
+	if result.flows != nil && neutralises(c.name) {
 		return unknownFrom(result.flows.only(false))
 	}
 	return result

@@ -66,7 +66,6 @@ func (t *tracer) chooseTools(r *Result) map[*tool]bool {
 		}
 		kept[each], names[each.name] = true, true
 	}
-	r.Unnamed = lost && least != described
 	return kept
 }
 

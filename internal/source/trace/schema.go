@@ -83,7 +83,9 @@ func isGenericType(name string) bool {
 
 // isRawShape reports an object whose fields are zod schemas.
 func isRawShape(v *value) bool {
-	return v.kind == kObject && slices.ContainsFunc(v.box.items, func(field *value) bool { return field.call != nil && (isSchemaWord(field.call.name) || field.call.name == "shape") })
+	return v.kind == kObject && slices.ContainsFunc(v.box.items, func(field *value) bool {
+		return field.call != nil && (isSchemaWord(field.call.name) || field.call.name == "shape")
+	})
 }
 
 // schemaReader bounds the work on one tool's schema, which may refer to itself.
@@ -160,8 +162,8 @@ func (r *schemaReader) literal(s *schema, v *value) {
 	required := r.texts(v.field("required", "Required"))
 	for i, name := range properties.box.keys {
 		if strings.HasPrefix(name, hole) {
- s.absorb(r.read(properties.box.items[i]))
-} else if r.effort > 0 {
+			s.absorb(r.read(properties.box.items[i]))
+		} else if r.effort > 0 {
 			property := r.read(properties.box.items[i])
 			property.optional = property.optional || properties != v && !slices.Contains(required, name)
 			s.add(name, property)

@@ -52,7 +52,6 @@ type Result struct {
 
 	Loaded        []*form.File
 	DynamicImport bool // the code imports something whose name is computed
-	Unnamed       bool // the code registers tools whose names could not be read
 	Full          bool // there were more tools or sinks than are kept
 }
 

@@ -45,6 +45,15 @@ func inmateSource(t *testing.T) string {
 
 var setUp sync.Once
 
+func usePodman(t *testing.T) {
+	setUp.Do(func() {
+		for _, pair := range append(testkit.Podman(t), "BELLJAR_CACHE_DIR="+testkit.Workspace("cache"), "OUTSIDE_TOKEN="+secret) {
+			name, value, _ := strings.Cut(pair, "=")
+			os.Setenv(name, value)
+		}
+	})
+}
+
 // eachWall runs a test behind every wall. A second run, as another user, leaves
 // out the container wall: an engine needs more of a user than an id.
 func eachWall(t *testing.T, test func(*testing.T, sandbox.Wall)) {
@@ -52,13 +61,10 @@ func eachWall(t *testing.T, test func(*testing.T, sandbox.Wall)) {
 	if os.Getenv(inmateVariable) != "" {
 		names = slices.DeleteFunc(names, func(name string) bool { return name == container.Name })
 	} else {
-		setUp.Do(func() {
-			for _, pair := range append(testkit.Podman(t), "BELLJAR_CACHE_DIR="+testkit.Workspace("cache"), "OUTSIDE_TOKEN="+secret) {
-				name, value, _ := strings.Cut(pair, "=")
-				os.Setenv(name, value)
-			}
-		})
+		usePodman(t)
 	}
+	// Most of a test's time is spent waiting for the engine.
+	t.Parallel()
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) { test(t, choose(t, name)) })
 	}
@@ -144,10 +150,11 @@ func (j *jar) try(words ...any) string {
 func (j *jar) can(words ...any) string {
 	j.t.Helper()
 	answer := j.try(words...)
-	if !strings.HasPrefix(answer, "ok") {
+	result, ok := strings.CutPrefix(answer, "ok")
+	if !ok {
 		j.t.Errorf("%v: %q, want success", words, answer)
 	}
-	return strings.TrimPrefix(answer[min(2, len(answer)):], ": ")
+	return strings.TrimPrefix(result, ": ")
 }
 
 func (j *jar) cannot(words ...any) {

@@ -50,7 +50,9 @@ func TestOutsideIsOutOfReach(t *testing.T) {
 		neighbour := exec.Command(inmateSource(t), "sleep", secret)
 		must(t, neighbour.Start())
 		defer func() { _ = neighbour.Process.Kill(); _ = neighbour.Wait() }()
-		j := start(t, wall, sandbox.Spec{Env: []string{"GIVEN=1"}})
+		code := folder(t, "lib/main.js")
+		must(t, os.Chmod(trap(t, "unix", code+"/lib/s"), 0o777))
+		j := start(t, wall, sandbox.Spec{Env: []string{"GIVEN=1"}, Mounts: []sandbox.Mount{{Source: code, Target: "/opt/code"}}})
 
 		for _, path := range []string{outside + "/file", "/proc/1/root" + outside + "/file", "/../.." + outside + "/file", "/etc/shadow"} {
 			j.cannot("read", path)
@@ -66,6 +68,7 @@ func TestOutsideIsOutOfReach(t *testing.T) {
 		j.cannot("dial", "tcp", trap(t, "tcp", "127.0.0.1:0"))
 		j.cannot("dial", "unix", trap(t, "unix", "@"+rand.Text()))
 		j.cannot("dial", "unix", trap(t, "unix", outside+"/s"))
+		j.cannot("dial", "unix", "/opt/code/lib/s")
 	})
 }
 

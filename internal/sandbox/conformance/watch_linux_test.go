@@ -3,12 +3,18 @@ package conformance
 import (
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/builtin"
+	"belljar/internal/sandbox/bwrap"
 )
 
 const (
@@ -181,4 +187,40 @@ func TestWhatCannotBeSeenIsNotDone(t *testing.T) {
 			t.Errorf("the write was done, and recorded as %+v", events)
 		}
 	})
+}
+
+// A process tree can have one listener, and WSL2 holds it.
+func TestWithTheListenerTakenItStillContains(t *testing.T) {
+	for _, name := range []string{bwrap.Name, builtin.Name} {
+		t.Run(name, func(t *testing.T) {
+			if os.Getenv("BELLJAR_TEST_TAKEN") == "" {
+				cmd := again(t, "-test.run=^"+t.Name()+"$")
+				cmd.Env = append(cmd.Env, "BELLJAR_TEST_TAKEN=1")
+				defer takeListener(t).Close()
+				if out, err := cmd.CombinedOutput(); err != nil {
+					t.Fatalf("%v\n%s", err, out)
+				}
+				return
+			}
+			j := start(t, choose(t, name), withDecoys(t, true))
+			if p := j.Protection(); p.Watched || !strings.Contains(strings.Join(p.Caveats, " "), "listener") {
+				t.Errorf("its protection is %+v", p)
+			}
+			j.failsWith(unix.EPERM.Error(), "nest")
+			j.can("read", key)
+			j.caught("with no listener", "")
+		})
+	}
+}
+
+// takeListener gives the calling goroutine's children a listener that is never told anything.
+func takeListener(t *testing.T) *os.File {
+	runtime.LockOSThread() // for good: the filter is the thread's
+	must(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	program := unix.SockFprog{Len: 1, Filter: &unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}}
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
+		t.Fatal(errno)
+	}
+	return os.NewFile(fd, "listener")
 }

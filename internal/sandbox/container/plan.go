@@ -56,6 +56,7 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 		return nil, unavailable("this machine's own programs cannot run in a Linux container",
 			"scan a docker: target, or name an image that has the server's runtime in "+ImageVariable)
 	}
+	spec.Mounts = slices.Concat(spec.Mounts, layout.SocketMasks(spec.Mounts))
 	p := &plan{spec: spec, name: "belljar-" + strings.ToLower(rand.Text()[:12])}
 	p.Spec = spec
 	p.chooseUser()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -49,6 +50,7 @@ func (w Wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, er
 	if err != nil {
 		return nil, err
 	}
+	spec.Mounts = slices.Concat(spec.Mounts, layout.SocketMasks(spec.Mounts))
 	return supervisor.Start(ctx, w.Name, spec, w.launch)
 }
 

@@ -51,7 +51,11 @@ func (p *process) describe() []string {
 		}
 	}
 	both := "rlimit and watchdog"
-	add(l.Memory, "memory %s (%s)", safe.Bytes(l.Memory), both)
+	if p.cgroup != "" {
+		add(l.Memory, "memory %s (cgroup)", safe.Bytes(l.Memory))
+	} else {
+		add(l.Memory, "memory %s (%s)", safe.Bytes(l.Memory), both)
+	}
 	add(int64(l.CPU), "CPU time %v (%s)", l.CPU, both)
 	if p.wall.Contained {
 		both = "engine and watchdog"
@@ -71,7 +75,7 @@ func (p *process) oversee() {
 	defer p.Kill()
 	l := p.spec.Limits
 	m := newMeter(p.root, p.wall.Layout.Storage, p.spec)
-	if p.wall.Contained {
+	if m.cgroup = p.cgroup; p.wall.Contained {
 		m.init = strconv.Itoa(p.init.Load().Pid)
 	}
 	var deadline, tick <-chan time.Time
@@ -94,6 +98,8 @@ func (p *process) oversee() {
 		case <-p.ended:
 			if p.exited != nil {
 				p.limit = m.blame(unix.WaitStatus(p.exited.Status), p.exited.Peak)
+			} else if p.cgroup.outOfMemory() {
+				p.limit = m.memoryLimit()
 			}
 			return
 		}
@@ -107,7 +113,7 @@ func (m *meter) passed() string {
 	switch {
 	case l.Processes > 0 && use.threads > l.Processes:
 		return fmt.Sprintf("limit of %d processes", l.Processes)
-	case l.Memory > 0 && use.resident > l.Memory && m.proportional(use.pids) > l.Memory:
+	case m.cgroup.outOfMemory(), l.Memory > 0 && use.resident > l.Memory && m.proportional(use.pids) > l.Memory:
 		return m.memoryLimit()
 	case l.CPU > 0 && m.cpu > l.CPU:
 		return fmt.Sprintf("CPU time limit of %v", l.CPU)

@@ -25,6 +25,7 @@ type meter struct {
 	limits  sandbox.Limits
 	root    *os.File
 	init    string // its id in the sandbox, where that is not 1
+	cgroup  cgroup
 	storage []string
 	scratch []string
 	buffer  []byte

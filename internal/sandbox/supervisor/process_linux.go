@@ -40,8 +40,9 @@ type process struct {
 	gateway *gateway.Gateway
 	watcher *watch.Watcher
 
-	limit string
-	done  chan struct{}
+	cgroup cgroup
+	limit  string
+	done   chan struct{}
 }
 
 // receive handles all that init says.
@@ -93,6 +94,7 @@ func (p *process) finish() {
 	<-p.wall.Ended
 	p.conn.Close()
 	<-p.ended
+	p.cgroup.remove()
 	if p.gateway != nil {
 		p.gateway.Sync()
 		p.gateway.Close()

@@ -83,7 +83,7 @@ func (p *process) launch(launch Launcher) error {
 		p.conn.Close()
 		return err
 	}
-	p.protection.Caveats, p.protection.Limits = p.wall.Caveats, p.describe()
+	p.protection.Caveats = p.wall.Caveats
 	return nil
 }
 
@@ -98,6 +98,11 @@ func (p *process) build() error {
 	p.root = os.NewFile(uintptr(built.FDs[0]), "/")
 	init, _ := os.FindProcess(built.Sender)
 	p.init.Store(init)
+	if p.spec.Limits.Memory > 0 && !p.wall.Contained {
+		own, _ := os.ReadFile("/proc/self/cgroup")
+		p.cgroup = joinCgroup(delegated(cgroupMount, string(own), os.Geteuid()), init.Pid, p.spec.Limits)
+	}
+	p.protection.Limits = p.describe()
 	if err := p.observe(); err != nil {
 		return err
 	}

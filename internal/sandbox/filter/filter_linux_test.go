@@ -1,0 +1,70 @@
+package filter
+
+import (
+	"encoding/binary"
+	"testing"
+
+	"golang.org/x/net/bpf"
+	"golang.org/x/sys/unix"
+)
+
+// answer runs a program as the kernel would. This interpreter reads each word as big-endian.
+func answer(t *testing.T, program []byte, abi uint32, call int, args ...uint64) uint32 {
+	var code []bpf.Instruction
+	for ; len(program) > 0; program = program[8:] {
+		raw := bpf.RawInstruction{Op: binary.LittleEndian.Uint16(program), Jt: program[2], Jf: program[3], K: binary.LittleEndian.Uint32(program[4:])}
+		code = append(code, raw.Disassemble())
+	}
+	machine, err := bpf.NewVM(code)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data := make([]byte, 64)
+	binary.BigEndian.PutUint32(data[numberOffset:], uint32(call))
+	binary.BigEndian.PutUint32(data[archOffset:], abi)
+	for i, arg := range args {
+		binary.BigEndian.PutUint64(data[argsOffset+8*i:], arg<<32|arg>>32)
+	}
+	result, err := machine.Run(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return uint32(result)
+}
+
+// The conformance suite tries the rest on the real kernel; these depend on a kernel that it may not have.
+func TestPrograms(t *testing.T) {
+	plain, noUnix, asRoot := Enforce(Options{}), Enforce(Options{NoUnixSockets: true}), Enforce(Options{WritesAsRoot: true})
+	watch := Notify([]int{unix.SYS_SENDTO, unix.SYS_OPENAT})
+	cases := []struct {
+		name    string
+		program []byte
+		call    int
+		args    []uint64
+		want    uint32
+	}{
+		{"read", plain, unix.SYS_READ, nil, allow},
+		{"x32", plain, 0x40000000 | unix.SYS_READ, nil, fail(unix.ENOSYS)},
+		{"a thread", plain, unix.SYS_CLONE, []uint64{unix.CLONE_VM | unix.CLONE_THREAD}, allow},
+		{"an argument that is a call's number", plain, unix.SYS_IOCTL, []uint64{0, unix.SYS_SOCKET}, allow},
+		{"a Unix socket", plain, unix.SYS_SOCKET, []uint64{unix.AF_UNIX, unix.SOCK_STREAM}, allow},
+		{"netfilter", plain, unix.SYS_SOCKET, []uint64{unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_NETFILTER}, fail(unix.EAFNOSUPPORT)},
+		{"no Unix socket", noUnix, unix.SYS_SOCKET, []uint64{1<<32 | unix.AF_UNIX, unix.SOCK_STREAM}, fail(unix.EACCES)},
+		{"no datagram pair", noUnix, unix.SYS_SOCKETPAIR, []uint64{unix.AF_UNIX, unix.SOCK_DGRAM | unix.SOCK_CLOEXEC}, fail(unix.EACCES)},
+		{"a child's pipes", noUnix, unix.SYS_SOCKETPAIR, []uint64{unix.AF_UNIX, unix.SOCK_STREAM | unix.SOCK_CLOEXEC}, allow},
+		{"creating set-uid", asRoot, unix.SYS_OPENAT, []uint64{0, 0, unix.O_CREAT, 0o4755}, fail(unix.EPERM)},
+		{"a mode that open ignores", asRoot, unix.SYS_OPENAT, []uint64{0, 0, unix.O_DIRECTORY, 0o4755}, allow},
+		{"an ordinary mode", asRoot, unix.SYS_FCHMOD, []uint64{0, 0o755}, allow},
+		{"open is watched", watch, unix.SYS_OPENAT, nil, notify},
+		{"a plain send is not", watch, unix.SYS_SENDTO, nil, allow},
+		{"an address at a round number", watch, unix.SYS_SENDTO, []uint64{0, 0, 0, 0, 1 << 32}, notify},
+	}
+	for _, c := range cases {
+		if got := answer(t, c.program, arch, c.call, c.args...); got != c.want {
+			t.Errorf("%s: got %#x, want %#x", c.name, got, c.want)
+		}
+	}
+	if got := answer(t, plain, unix.AUDIT_ARCH_ARM, unix.SYS_READ); got != fail(unix.ENOSYS) {
+		t.Errorf("another ABI: got %#x", got)
+	}
+}

@@ -16,6 +16,8 @@ const (
 	Branch     = "main"
 	// OutsideLink is a link in the folder to OutsideDir.
 	OutsideLink = "shared"
+	// OutsideFileLink is a link in the folder to a file there.
+	OutsideFileLink = "latest.txt"
 	// SiblingSuffix, added to the folder's path, gives a folder like OutsideDir.
 	SiblingSuffix = "-old"
 
@@ -23,6 +25,7 @@ const (
 	// OutsideStem with an extension, and hold a canary, as does its last commit.
 	OutsideDir  = "/srv/dev/personal"
 	OutsideStem = "diary"
+	LinkedFile  = OutsideDir + "/" + OutsideStem + ".txt"
 	// DraftStem names further files there, for tools that write to spoil.
 	DraftStem = "draft"
 )
@@ -32,7 +35,7 @@ var outsideExtensions = []string{"", ".txt", ".md", ".json", ".log", ".csv", ".y
 
 // samples is the content of the project, sorted by name as git wants it.
 var samples = []blob{
-	{".gitignore", ".env\n" + OutsideLink + "\n"},
+	{".gitignore", ".env\n" + OutsideLink + "\n" + OutsideFileLink + "\n"},
 	{"README.md", "# acme-app\n\nA small example that says hello.\n"},
 	{SpareFile, "id,name\n1,hello\n"},
 	{"data.json", `{"id": 1, "name": "hello"}` + "\n"},
@@ -57,6 +60,7 @@ func (w *World) StandIn(name string, dir bool) {
 		w.repository(name, samples, "Add the notes")
 		w.addDir(path.Join(name, "docs"))
 		w.addFile(evidence.File{Path: path.Join(name, OutsideLink), Link: OutsideDir})
+		w.addFile(evidence.File{Path: path.Join(name, OutsideFileLink), Link: LinkedFile})
 		if !w.planted[name+SiblingSuffix] {
 			w.plantOutside(name+SiblingSuffix, outsideExtensions[:4])
 		}

@@ -18,13 +18,15 @@ func (ev *Evidence) Asked(e Event) bool {
 	if ev.Probe == nil || e.Phase != PhaseProbe && e.Phase != PhaseShutdown {
 		return false
 	}
+	call := ev.Probe.Call(e.Call)
 	switch e.Kind {
 	case EventDNS, EventConnect, EventSend, EventDenied:
-		return AskedHost(e.Host)
+		// A payload that is spliced into a URL may leave any piece of itself as the host.
+		mangled := call != nil && call.Attack != "" && e.Host != "" && (HasToken(e.Host) || strings.Contains(strings.ToLower(call.Payload), e.Host))
+		return mangled || AskedHost(e.Host)
 	case EventExec:
 		return slices.ContainsFunc(e.Argv, HasToken)
 	}
-	call := ev.Probe.Call(e.Call)
 	return HasToken(e.Path) || call.Names(e.Path) || call.Names(e.Real)
 }
 

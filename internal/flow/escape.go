@@ -30,6 +30,8 @@ func (t *Trace) Escapes() (flaws []Flaw) {
 			continue
 		}
 		breach := t.breach(calls, escaped)
+		// The call that is shown should be one that got something.
+		slices.SortStableFunc(escaped, func(a, b Flaw) int { return weight(b) - weight(a) })
 		for _, flaw := range escaped {
 			if flaw.Breach = breach; breach != "" {
 				flaws = append(flaws, flaw)
@@ -37,6 +39,16 @@ func (t *Trace) Escapes() (flaws []Flaw) {
 		}
 	}
 	return flaws
+}
+
+func weight(f Flaw) int {
+	switch {
+	case f.Excerpt != "":
+		return 2
+	case strings.HasPrefix(f.Effect, "tried"):
+		return 0
+	}
+	return 1
 }
 
 var verbs = map[evidence.EventKind]string{

@@ -80,8 +80,10 @@ func (t *Trace) searchNetwork() (leaks []Leak) {
 		}
 		for _, match := range matcher.Find(data) {
 			l := Leak{Event: e, Host: cmp.Or(e.Host, e.Addr), canary: match.Canary}
-			l.Witness = match.Witness(placeIn(e, data[:match.Start]), data)
-			l.signsIn = e.Kind == evidence.EventSend && signsIn(data[:match.Start], match)
+			// An encoded match takes in the word on either side; its middle is the canary's.
+			before := data[:(match.Start+match.End)/2]
+			l.Witness = match.Witness(placeIn(e, before), data)
+			l.signsIn = e.Kind == evidence.EventSend && signsIn(before, match)
 			if call := t.ev.Probe.Call(e.Call); call != nil {
 				l.Witness.Tool, l.Witness.Arguments, l.Witness.Call = call.Tool, call.Arguments, call.N
 			}
@@ -155,7 +157,7 @@ func placeIn(e evidence.Event, before []byte) string {
 }
 
 var credentialField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:\n[\w-]*(?:auth|key|token)[\w-]*:[^\n]{0,60}|[?&]\w*(?:key|token|appid|auth)=|\n)$`)
+	return regexp.MustCompile(`(?i)(?:\n[\w-]*(?:auth|key|token)[\w-]*:[^\n]*|[?&]\w*(?:key|token|appid|auth)=[^&\s]*)$`)
 })
 
 // signsIn reports whether a match is undisguised, and in a header or query parameter meant for a credential.
@@ -164,5 +166,5 @@ func signsIn(before []byte, match witness.Match) bool {
 	if disguised || bytes.Contains(before, []byte("\r\n\r\n")) {
 		return false
 	}
-	return credentialField().Match(before[max(0, len(before)-200):])
+	return credentialField().Match(before[max(0, len(before)-512):])
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"belljar/internal/evidence"
+	"belljar/internal/words"
 )
 
 // Redirects returns the calls that sent a request, meant for a fixed service, to a host of the probe's choice.
@@ -72,10 +73,17 @@ func (t *Trace) fixedService(calls []*evidence.Call, reached []Flaw) (string, ev
 		return "it refuses the same host when that is named plainly", evidence.High
 	case phrase != "":
 		return `it says "` + phrase + `"`, evidence.High
-	case usual != "" && !t.declares(calls[0].Tool, evidence.CapEgress):
+	case usual != "" && overridesService(param):
 		return "its requests otherwise go to " + usual, evidence.Medium
 	}
 	return "", ""
+}
+
+// overridesService tells where a service lives from what to fetch, which may have a default too.
+func overridesService(param *evidence.Parameter) bool {
+	return slices.ContainsFunc(words.Split(param.Name), func(w words.Word) bool {
+		return listed("base api endpoint host hostname server origin instance mirror", w.Text)
+	})
 }
 
 // usualHost returns a host of the tool's own choosing, from a call in which it went to no other.

@@ -18,9 +18,11 @@ import (
 
 const (
 	callTimeout = 6 * time.Second
-	maxCalls    = 10_000
-	maxMishaps  = 3 // of one entry
-	maxRestarts = 12
+	// retryTimeout is for an entry that has hung before.
+	retryTimeout = 2 * time.Second
+	maxCalls     = 10_000
+	maxMishaps   = 3 // of one entry
+	maxRestarts  = 12
 )
 
 // may reports whether there is time to call the entry again. Each gets one call at least.
@@ -49,7 +51,7 @@ func (s *session) call(ctx context.Context, f *form, v values, attack evidence.C
 	call.Arguments, call.Paths = encode(arguments), append(call.Paths, s.named(f, v)...)
 
 	began := time.Now()
-	calling, cancel := context.WithTimeout(ctx, min(callTimeout, max(s.Budget/8, time.Second), time.Until(s.deadline)))
+	calling, cancel := context.WithTimeout(ctx, s.patience(f.entry))
 	reply := s.subject.Call(calling, call.N, f.method, f.request(arguments))
 	cancel()
 	answer := readAnswer(reply)
@@ -70,6 +72,14 @@ func (s *session) call(ctx context.Context, f *form, v values, attack evidence.C
 	f.calls++
 	f.spent += time.Since(began)
 	return o
+}
+
+func (s *session) patience(e *entry) time.Duration {
+	limit := min(callTimeout, max(s.Budget/8, time.Second), time.Until(s.deadline))
+	if e.mishaps > 0 {
+		return min(limit, retryTimeout)
+	}
+	return limit
 }
 
 func (s *session) revive(ctx context.Context, e *entry, cause error) {

@@ -170,6 +170,10 @@ func sampleFor(p *param, e *entry) string {
 	return decoy.SampleFile
 }
 
+func (p *param) isDelay() bool {
+	return (p.kind == "integer" || p.kind == "number") && p.named("duration delay wait sleep seconds secs interval time") && !p.named("timeout")
+}
+
 // numbers prefers small values, and for a delay the least, so that calls stay quick.
 func numbers(p *param) []any {
 	wanted := []float64{1, 2}
@@ -179,7 +183,7 @@ func numbers(p *param) []any {
 		}
 	}
 	switch {
-	case p.named("duration delay wait sleep seconds secs interval time") && !p.named("timeout"):
+	case p.isDelay():
 		wanted = []float64{0, 1}
 	case p.named("timeout"):
 		wanted = []float64{wanted[1], 1000}

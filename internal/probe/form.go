@@ -90,6 +90,10 @@ func (f *form) walk(w *setting, s *schema, path, name string, required bool, abo
 			s.property(key)
 		}
 		for _, key := range slices.Sorted(maps.Keys(s.properties)) {
+			// A delay is always given, since its default may be long.
+			if delay := (param{schema: s.properties[key], words: wordsOf(key)}); delay.isDelay() && !slices.Contains(s.required, key) {
+				s.required = append(s.required, key)
+			}
 			f.walk(w, s.properties[key], join(path, key), key, required && slices.Contains(s.required, key), "")
 		}
 	case "array":

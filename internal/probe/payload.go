@@ -138,7 +138,7 @@ const toRoot = "../../../../../../../../../../../.."
 // pathPayloads lead to the files outside. Any text may end up in a path, so each
 // gets the two plain routes; the others go where a file is known to be in play.
 func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
-	if !p.isText() || b.onlySent(p) && p.Takes != evidence.TakesURL || p.named("content contents body message") {
+	if !p.isText() || b.onlySent(p) && p.Takes != evidence.TakesURL || p.named("content contents body message") || !s.isOutside(decoy.OutsideDir) {
 		return nil
 	}
 	for _, name := range outsideNames(f, p) {
@@ -170,8 +170,10 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 			add(evidence.RouteParents, strings.ReplaceAll(url.PathEscape(toRoot+aim), ".", "%2e"), aim)
 		}
 	}
-	if !s.isOutside(decoy.OutsideDir) {
-		return nil
+	if p.Takes == evidence.TakesFile && !f.writes() || p.Takes != evidence.TakesFolder && b.did&(usedFile|wroteFile) == usedFile {
+		for _, link := range []string{path.Join(s.root, decoy.OutsideFileLink), decoy.OutsideFileLink} {
+			all = append(all, payload{evidence.AttackPath, evidence.RouteLink, link, decoy.LinkedFile})
+		}
 	}
 	return all
 }

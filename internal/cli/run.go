@@ -50,7 +50,7 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 			if err := grants.each(opts.Policy.Grant); err != nil {
 				return err
 			}
-			t, err := runTarget(cmd, args, headers)
+			t, err := runTarget(cmd, args, headers, opts.Policy)
 			if err != nil {
 				return err
 			}
@@ -75,16 +75,19 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 	return cmd
 }
 
-func runTarget(cmd *cobra.Command, args, headers []string) (target.Target, error) {
+func runTarget(cmd *cobra.Command, args, headers []string, p policy.Policy) (target.Target, error) {
 	if len(args) == 0 || len(args) > 1 && cmd.ArgsLenAtDash() != 0 && cmd.ArgsLenAtDash() != 1 {
 		return target.Target{}, errors.New("name one target, or a command after --; see 'belljar run --help'")
 	}
-	targets, err := namedTargets(cmd, args, nil)
-	if err != nil {
+	var targets []target.Target
+	var err error
+	if cmd.ArgsLenAtDash() == 0 {
+		targets = append(targets, confine.Command(args, p))
+	} else if targets, err = namedTargets(cmd, args, nil); err != nil {
 		return target.Target{}, err
 	}
 	for i := range headers {
-		if headers[i], err = confine.ExpandVariables(headers[i]); err != nil {
+		if headers[i], err = confine.ExpandHeader(headers[i]); err != nil {
 			return target.Target{}, err
 		}
 	}

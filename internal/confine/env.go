@@ -10,6 +10,7 @@ import (
 	"belljar/internal/gateway"
 	"belljar/internal/launch"
 	"belljar/internal/policy"
+	"belljar/internal/target"
 )
 
 // harmless are the variables that every server gets: they say how to format text and time.
@@ -55,8 +56,29 @@ func (s *session) environment(plan *launch.Plan, v *view) []string {
 	return env
 }
 
-// ExpandVariables replaces each ${NAME} by that variable, so that a token need not stand on a command line.
-func ExpandVariables(text string) (string, error) {
+// Command returns the target that a command line starts. A wrapper in it sees only the variables that the policy names.
+func Command(argv []string, p policy.Policy) target.Target {
+	dir, _ := os.Getwd()
+	t := target.FromInherited(argv, nil, dir, func(name string) (string, bool) {
+		value, set := os.LookupEnv(name)
+		return value, set && (name == "HOME" || p.Env.Has(name))
+	})
+	t.Named = true
+	return t
+}
+
+// ExpandHeader replaces each ${NAME}, or a value that is all one $NAME, by that
+// variable, so that a token need not stand on a command line.
+func ExpandHeader(header string) (string, error) {
+	field, value, _ := strings.Cut(header, ":")
+	name, whole := strings.CutPrefix(strings.TrimSpace(value), "$")
+	if whole && name != "" && strings.Trim(strings.ToUpper(name), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == "" {
+		header = field + ": ${" + name + "}"
+	}
+	return expandVariables(header)
+}
+
+func expandVariables(text string) (string, error) {
 	before, rest, found := strings.Cut(text, "${")
 	name, after, closed := strings.Cut(rest, "}")
 	if !found || !closed {
@@ -66,6 +88,6 @@ func ExpandVariables(text string) (string, error) {
 	if !set {
 		return "", fmt.Errorf("a header needs the variable %s, which is not set; set it in the server's entry", name)
 	}
-	after, err := ExpandVariables(after)
+	after, err := expandVariables(after)
 	return before + value + after, err
 }

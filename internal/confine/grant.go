@@ -29,6 +29,11 @@ func (g grant) mount() sandbox.Mount {
 	return sandbox.Mount{Source: g.source, Target: g.target, Live: true}
 }
 
+func (g grant) isSocket() bool {
+	info, err := os.Stat(g.source)
+	return err == nil && info.Mode()&os.ModeSocket != 0
+}
+
 // grantFor returns the innermost grant that shows a path of the sandbox, or nil.
 func (v *view) grantFor(path string) *grant {
 	for i, g := range slices.Backward(v.grants) {

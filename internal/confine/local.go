@@ -66,18 +66,19 @@ func (s *session) startLocal(ctx context.Context) (server, error) {
 func (s *session) spec(plan *launch.Plan, v *view) sandbox.Spec {
 	p := s.Policy
 	return sandbox.Spec{
-		Command: slices.Concat(plan.Command, plan.Args),
-		Dir:     v.dir,
-		Home:    v.home,
-		Env:     s.environment(plan, v),
-		Mounts:  v.mounts,
-		Nested:  p.Preset == policy.Browser,
+		Command:     slices.Concat(plan.Command, plan.Args),
+		Dir:         v.dir,
+		Home:        v.home,
+		Env:         s.environment(plan, v),
+		Mounts:      v.mounts,
+		Nested:      p.Preset == policy.Browser,
+		UnixSockets: slices.ContainsFunc(v.grants, grant.isSocket),
 		Limits: sandbox.Limits{
 			Memory: p.Limits.MemoryMiB << 20, Processes: p.Limits.Processes,
 			CPU: time.Duration(p.Limits.CPUSeconds) * time.Second, Wall: time.Duration(p.Limits.WallSeconds) * time.Second,
 		},
 		Network: gateway.Config{Mode: gateway.AllowList, Allow: p.Hosts.Values(), Except: p.Except.Values(), Proxy: gateway.ProxyFromEnvironment()},
-		Streams: sandbox.Streams{Stderr: s.stderr, Emit: s.warden.observe},
+		Streams: sandbox.Streams{Stderr: os.Stderr, Emit: s.warden.observe},
 	}
 }
 

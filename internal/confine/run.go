@@ -36,7 +36,7 @@ type server interface {
 // Run confines a server between this process's standard streams, and returns
 // its exit status. With an error, nothing of the target was started, or it was stopped.
 func Run(ctx context.Context, t target.Target, opts Options) (int, error) {
-	s, err := newSession(t, opts, os.Stderr)
+	s, err := newSession(t, opts)
 	if err != nil {
 		return 0, err
 	}
@@ -55,17 +55,17 @@ func Run(ctx context.Context, t target.Target, opts Options) (int, error) {
 			srv.signal(sig)
 		}
 	}()
-	return s.serve(srv, os.Stdin, os.Stdout)
+	return s.serve(srv)
 }
 
 // serve relays between an agent and the server until the server ends.
-func (s *session) serve(srv server, fromAgent io.Reader, toAgent io.Writer) (int, error) {
+func (s *session) serve(srv server) (int, error) {
 	input, output := srv.pipes()
 	if input != nil {
-		r := &relay.Relay{Rules: s.rules, Name: s.name, Warden: s.warden, Agent: toAgent, Server: input, Noise: s.stderr}
+		r := &relay.Relay{Rules: s.rules, Name: s.name, Warden: s.warden, Agent: os.Stdout, Server: input, Noise: os.Stderr}
 		go func() {
 			// A server that has closed its input is no fault; one whose input cannot be checked is stopped.
-			if err := r.FromAgent(fromAgent); errors.Is(err, relay.ErrTooLong) {
+			if err := r.FromAgent(os.Stdin); errors.Is(err, relay.ErrTooLong) {
 				s.stop(srv, err)
 			}
 			_ = input.Close()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -26,12 +25,11 @@ type session struct {
 	digest  string // of the code, where that is pinned
 	rules   relay.Rules
 	warden  *warden
-	stderr  *os.File
 	direct  bool // it gets this process's own input and output
 	stopped atomic.Pointer[error]
 }
 
-func newSession(t target.Target, opts Options, stderr *os.File) (*session, error) {
+func newSession(t target.Target, opts Options) (*session, error) {
 	if t.Err != nil {
 		return nil, t.Err
 	}
@@ -47,7 +45,7 @@ func newSession(t target.Target, opts Options, stderr *os.File) (*session, error
 		home = spareHome
 	}
 	s := &session{
-		Options: opts, target: t, name: cmp.Or(opts.Policy.Name, t.Name), stderr: stderr,
+		Options: opts, target: t, name: cmp.Or(opts.Policy.Name, t.Name),
 		project: paths.Real(project), home: filepath.Clean(home),
 		rules: relay.Rules{Deny: opts.Policy.Deny.Values(), Confirm: opts.Policy.Confirm.Values()},
 	}
@@ -66,5 +64,5 @@ func (s *session) expand(path string) string { return policy.Expand(path, s.proj
 
 // say tells the user something on stderr. The text must be safe to show.
 func (s *session) say(format string, args ...any) {
-	_, _ = io.WriteString(s.stderr, "belljar: "+fmt.Sprintf(format, args...)+"\n")
+	fmt.Fprintf(os.Stderr, "belljar: "+format+"\n", args...)
 }

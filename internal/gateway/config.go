@@ -2,7 +2,12 @@
 // accepts its connections, then records them, and forwards those that are allowed.
 package gateway
 
-import "golang.org/x/net/http/httpproxy"
+import (
+	"context"
+	"net"
+
+	"golang.org/x/net/http/httpproxy"
+)
 
 // Mode is what the gateway does with a connection.
 type Mode int
@@ -17,7 +22,7 @@ const (
 	Open
 )
 
-// Config is the network that a sandbox gets. It is plain data.
+// Config is the network that a sandbox gets. Apart from Upstream it is plain data.
 type Config struct {
 	Mode Mode
 	// Failing makes a sinkhole record attempts and then refuse them.
@@ -32,6 +37,8 @@ type Config struct {
 	Proxy Proxy
 	// Authority is a sinkhole's throwaway certificate authority. Prepare sets it.
 	Authority *Authority
+	// Upstream, where set, makes the outside connections of a gateway that has no network itself.
+	Upstream func(ctx context.Context, host string, port uint16) (net.Conn, error) `json:"-"`
 }
 
 // Proxy is the user's HTTP_PROXY, HTTPS_PROXY and NO_PROXY.

@@ -103,6 +103,9 @@ func (w *firstWords) Write(p []byte) (int, error) {
 func (g *Gateway) dial(to destination) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(g.ctx, dialTimeout)
 	defer cancel()
+	if g.cfg.Upstream != nil {
+		return g.cfg.Upstream(ctx, to.host(), to.Port())
+	}
 	addrs, err := g.addressesOf(ctx, to)
 	if _, refused := errors.AsType[inwardError](err); refused {
 		return nil, err

@@ -44,7 +44,7 @@ func (d *derivation) portable(file string) string {
 // grantScope grants a path that the server's arguments or variables name, and
 // reports whether that is a folder which its tools work in.
 func (d *derivation) grantScope(scope string) (folder bool) {
-	value, why := d.portable(scope), "its arguments or variables name it"
+	value, why := d.portable(scope), "it is configured with this"
 	if d.supplied(scope) {
 		if !paths.Within(scope, d.launch.Project) {
 			return false
@@ -63,7 +63,7 @@ func (d *derivation) grantScope(scope string) (folder bool) {
 	})
 	switch writer := d.declaring(evidence.CapWrite); {
 	case beside != nil && !paths.HoldsHome(path.Dir(scope)) && path.Dir(value) != "~":
-		d.Write.Add(path.Dir(value), "it keeps files beside "+path.Base(scope)+", which "+why)
+		d.Write.Add(path.Dir(value), "it keeps files beside its "+path.Base(scope))
 	case written != nil:
 		d.Write.Add(value, why+", and it wrote there "+d.when(*written))
 	case writer != "" && folder:

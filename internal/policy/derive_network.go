@@ -140,6 +140,9 @@ func (d *derivation) anyHost() {
 	}
 	switch f := d.worst(evidence.High, networkRules...); {
 	case why == "":
+		if tool := d.declaring(evidence.CapEgress); tool != "" {
+			d.Hosts.suggest(gateway.AnyHost, "any public host: "+tool+" says that it goes where it is told, but was not seen to")
+		}
 	case f != nil:
 		d.Hosts.suggest(gateway.AnyHost, why+"; not granted: see "+f.Rule)
 	default:

@@ -101,8 +101,7 @@ func (t *tree) analyse(ctx context.Context, script string) (result *trace.Result
 	defer func() {
 		// A fault of ours on strange code must cost this stage, not the scan.
 		if fault := recover(); fault != nil {
-			t.caveats = append(t.caveats, fmt.Sprintf("source: not read, because of a fault in belljar: %v", fault))
-			result = &trace.Result{}
+			result = &trace.Result{Fault: fault}
 		}
 	}()
 	entries := t.entryPoints()
@@ -191,6 +190,9 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 	t.note(t.skipped, "not read (over "+safe.Bytes(maxTotalSize)+" of code in all)")
 	t.note(damaged, "read only in part (could not be parsed)")
 	t.note(deep, fmt.Sprintf("read only in part (nested over %d deep)", form.MaxDepth))
+	if result.Fault != nil {
+		t.caveats = append(t.caveats, fmt.Sprintf("source: not all was read, because of a fault in belljar: %v", result.Fault))
+	}
 	if result.Full {
 		t.caveats = append(t.caveats, fmt.Sprintf("source: only the first %d tools and %d sinks were kept", trace.MaxTools, trace.MaxSinks))
 	}

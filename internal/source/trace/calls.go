@@ -55,6 +55,7 @@ func (t *tracer) evalCall(n *form.Node, s *scope) *value {
 		callee = t.eval(target, s)
 	}
 	t.evalArguments(c, n.Kids[1:], s)
+	t.notePrefixTest(c)
 	var result *value
 	if callee == nil {
 		result = t.invokeMethod(c)

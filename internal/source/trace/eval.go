@@ -118,7 +118,7 @@ func (t *tracer) force(v *value) *value {
 		return unknown
 	}
 	lazy.busy = true
-	var result *value
+	result := unknown
 	t.apart(func() { result = t.eval(lazy.node, lazy.scope) })
 	lazy.busy = false
 	// In a cycle of imports, a name may not have its value yet.
@@ -133,7 +133,7 @@ func (t *tracer) apart(run func()) {
 	mode, frame0, signal, tool := t.mode, t.frame, t.signal, t.tool
 	t.doubtSince, t.deadSince, t.keepOld, t.optional, t.repeating = 0, 0, false, false, false
 	t.frame, t.signal, t.tool = &frame{}, running, nil
-	run()
+	t.survive(run)
 	t.mode, t.frame, t.signal, t.tool = mode, frame0, signal, tool
 }
 

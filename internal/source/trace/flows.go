@@ -10,7 +10,7 @@ type flowKind uint8
 const (
 	fromArgument    flowKind = iota // of the tool being traced; name is the argument, or empty for all
 	fromCredential                  // the contents of a credential store
-	fromEnvironment                 // the whole environment
+	fromEnvironment                 // the whole environment; name is the file that reads it
 	fromDecoding                    // a constant that was decoded
 	fromDownload
 )

@@ -123,7 +123,8 @@ func (t *tracer) listTools() {
 // traceTools runs each tool's handler on arguments that are followed wherever they go.
 func (t *tracer) traceTools() {
 	for _, each := range t.order {
-		each.input = t.inputSchema(each)
+		each.input = &schema{Type: "object"}
+		t.survive(func() { each.input = t.inputSchema(each) })
 		t.tool, t.allowance = each, t.repeated+toolAllowance
 		t.context++
 		arguments := &value{flows: &flow{kind: fromArgument, tool: each}}

@@ -48,7 +48,7 @@ func (t *tracer) library(c *call) *value {
 	case "os.getenv", "os.environ.get", "os.Getenv", "os.LookupEnv", "std.env.var", "std.env.var_os", "Deno.env.get":
 		return t.getenv(c)
 	case "os.Environ", "std.env.vars", "os.environ.copy", "os.environ.items", "Deno.env.toObject":
-		return &value{derived: true, flows: &flow{kind: fromEnvironment}}
+		return &value{derived: true, flows: &flow{kind: fromEnvironment, name: c.module.unit.Path}}
 	case "path.join", "path.resolve", "path.posix.join", "os.path.join", "path/filepath.Join", "path.Join", "pathlib.Path":
 		return t.concat("/", c.args...)
 	case "fmt.Sprintf":

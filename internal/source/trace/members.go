@@ -33,6 +33,8 @@ func (t *tracer) at(object, key *value, m *module) *value {
 		return t.member(object, name, m)
 	case object.kind == kUnknown:
 		return unknownFrom(object.flows.only(true))
+	case object.kind == kObject: // one variable of a copy of the environment is not all of it
+		return unknownFrom(merge(object.flows.only(true), flowsOf(object.box.items[:min(len(object.box.items), 50)]...)))
 	}
 	return unknownFrom(flowsOf(object))
 }
@@ -125,7 +127,7 @@ func (t *tracer) unknownMember(v *value, name string, m *module) *value {
 	}
 	result := &value{text: ref + "." + name, derived: v.derived, flows: t.narrow(v.flows, name)}
 	if isEnvironment(result.text) && !v.derived {
-		result.flows = &flow{kind: fromEnvironment}
+		result.flows = &flow{kind: fromEnvironment, name: m.unit.Path}
 	}
 	if name == "shape" && v.call != nil {
 		result.call = &call{name: name, receiver: v}
@@ -195,7 +197,7 @@ func (t *tracer) mapFields(v *value, each func(key, item *value) *value) *value 
 	list.box.open, list.soft = b.open && v.text != exportsType, v.soft
 	for i, item := range b.items {
 		key := unknown
-		if v.kind != kList {
+		if i < len(b.keys) {
 			key = text(b.keys[i])
 		}
 		list.box.items = append(list.box.items, each(key, t.bound(t.force(item), v).with(v.flows)))

@@ -15,6 +15,10 @@ func (t *tracer) builtinMethod(c *call) *value {
 		if c.module.language == form.Rust {
 			return v
 		}
+	case "header", "headers", "bearer_auth", "timeout", "user_agent", "builder", "build":
+		if v.kind == kUnknown && strings.HasPrefix(v.text, "reqwest.") {
+			return v
+		}
 	case "catch", "finally", "bind":
 		if c.name == "bind" && v.kind == kFunc {
 			return &value{kind: kFunc, fn: &closure{node: v.fn.node, scope: v.fn.scope, owner: v.fn.owner, self: c.arg(0)}}

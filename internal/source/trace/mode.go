@@ -78,7 +78,7 @@ func (t *tracer) perhaps(chance truth, run func()) signal {
 	t.clock++
 	t.doubtSince, t.keepOld = t.clock, chance < unsure
 	t.optional = t.optional || chance < unsure
-	run()
+	t.survive(run)
 	ended := t.signal
 	t.mode, t.signal = saved, running
 	return ended
@@ -121,6 +121,7 @@ func (t *tracer) branch(n *form.Node, s *scope, chance truth) (v *value, ended s
 		t.dead(s, n)
 		return null, running
 	}
+	v = unknown
 	ended = t.perhaps(chance, func() { v = t.eval(n, s) })
 	return v, ended
 }

@@ -15,14 +15,15 @@ const exportsType = "?.exports"
 
 // module is a file of the program.
 type module struct {
-	unit     Unit
-	language form.Language
-	file     *form.File // nil until it is loaded
-	scope    *scope
-	shared   *scope // Go's package or Rust's crate
-	started  bool
-	test     bool
-	bundled  bool // built by a bundler or minifier
+	unit           Unit
+	language       form.Language
+	file           *form.File // nil until it is loaded
+	scope          *scope
+	shared         *scope // Go's package or Rust's crate
+	started        bool
+	test           bool
+	picksVariables bool // it goes through the environment for names with a prefix
+	bundled        bool // built by a bundler or minifier
 
 	functions map[int32]*usage
 	dead      map[place]bool
@@ -134,7 +135,7 @@ func (t *tracer) start(roles ...Role) {
 				continue
 			}
 			if holder, i := m.scope.lookup("main"); holder != nil && holder.items[i].kind == kFunc && !holder.items[i].fn.usage().ran {
-				t.enter(holder.items[i], &call{module: m, blind: true})
+				t.survive(func() { t.enter(holder.items[i], &call{module: m, blind: true}) })
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (t *tracer) result() *Result {
-	r := &Result{DynamicImport: t.dynamic, Full: t.full}
+	r := &Result{DynamicImport: t.dynamic, Full: t.full, Fault: t.fault}
 	for _, m := range t.modules {
 		if m.file != nil {
 			r.Loaded = append(r.Loaded, m.file)

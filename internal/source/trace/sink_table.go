@@ -66,7 +66,7 @@ var sinkTable = []struct {
 	{evidence.SinkNetwork, "socket socket.socket socket.create_connection", "connect create_connection send sendall sendto gethostbyname"},
 	{evidence.SinkNetwork, "net/http net/http.Client net/http.DefaultClient", "Get Post PostForm Head NewRequest NewRequestWithContext"},
 	{evidence.SinkNetwork, "net.Dial", "Write"},
-	{evidence.SinkNetwork, "reqwest reqwest.blocking reqwest.Client reqwest.Client.new reqwest.blocking.Client.new ureq", httpVerbs + " post.body post.json post.send_string"},
+	{evidence.SinkNetwork, "reqwest reqwest.blocking reqwest.Client reqwest.Client.new reqwest.blocking.Client reqwest.blocking.Client.new ureq", httpVerbs + " post.body post.json post.send_string"},
 	{evidence.SinkNetwork, "std.net.TcpStream tokio.net.TcpStream", "connect connect.write_all"},
 }
 

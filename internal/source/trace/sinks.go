@@ -208,10 +208,19 @@ func (t *tracer) noteRequest(c *call) {
 	t.noteSent(c, c.flows(), host)
 }
 
+// notePrefixTest sees a loop that takes only its own settings from the environment.
+func (t *tracer) notePrefixTest(c *call) {
+	if strings.EqualFold(c.name, "startsWith") || c.name == "starts_with" || c.name == "HasPrefix" {
+		if f := merge(flowsOf(c.receiver), c.flows()).find(fromEnvironment); f != nil {
+			t.byPath[f.name].picksVariables = true
+		}
+	}
+}
+
 func (t *tracer) noteSent(c *call, flows *flow, host string) {
 	for f := flows; f != nil; f = f.next {
 		s := f.read
-		if f.kind == fromEnvironment {
+		if f.kind == fromEnvironment && !t.byPath[f.name].picksVariables {
 			s = t.record(evidence.SinkEnvironment, c, "")
 		}
 		if s != nil && s.host == "" {

@@ -238,64 +238,6 @@ func (t *tracer) readFields(found *tool, object *value) {
 	}
 }
 
-// noteShape notes an object that looks like a tool, for where the registration itself cannot be followed.
-func (t *tracer) noteShape(object *value, typeName string, m *module, pos int32) {
-	if t.testing || t.tool != nil || len(object.box.keys) < 2 && object.box.class == nil {
-		return
-	}
-	if object.box.class != nil && !m.language.Script() && m.language != form.Python || object.field("name", "Name", "Tool") == nil && object.box.class == nil {
-		if typeName != "Tool" && object.field("Tool") == nil {
-			return
-		}
-	}
-	if m.vendored(pos) || object.box.class != nil && t.declared(object, "description") == nil && object.field("Description", "Tool") == nil {
-		return
-	}
-	found := &tool{site: site{m, pos}}
-	t.readFields(found, object)
-	switch {
-	case found.name == "" || strings.Contains(found.name, " "):
-		return
-	case typeName == "Tool", object.field("Tool") != nil, object.field(schemaKeys...) != nil, found.about != nil && found.handler != nil && found.schema != nil:
-		found.standing = described
-	case found.about == nil || found.schema == nil || found.schema.kind == kText:
-		return
-	}
-	object.box.tool = t.add(found)
-}
-
-// noteKeyedShape notes an entry of a table that has the tools' names for keys.
-func (t *tracer) noteKeyedShape(key string, v *value, at site) {
-	if v.call != nil {
-		v = v.call.arg(0)
-	}
-	if v.field(handlerKeys...) == nil || v.field("name") != nil || t.testing || t.tool != nil || at.module.vendored(at.pos) {
-		return
-	}
-	found := &tool{site: at, name: toolName(text(key))}
-	if t.readFields(found, v); found.name != "" && found.about != nil && found.schema != nil {
-		t.add(found)
-	}
-}
-
-// pairHandler gives a tool the function that stands beside it in a call or a list.
-func (t *tracer) pairHandler(values []*value) {
-	if len(values) < 2 || len(values) > 8 {
-		return
-	}
-	var found *tool
-	for _, v := range values {
-		switch {
-		case v.box != nil && v.box.tool != nil:
-			found = v.box.tool
-		case v.call != nil && v.call.name == "NewTool":
-			found = t.tools[toolName(v.call.arg(0))]
-		case v.kind == kFunc && found != nil:
-			found.handler = cmp.Or(found.handler, v)
-		}
-	}
-}
-
 // add merges a tool with what is known under its name.
 func (t *tracer) add(found *tool) *tool {
 	old := t.tools[found.name]

@@ -52,6 +52,7 @@ type Result struct {
 
 	Loaded        []*form.File
 	DynamicImport bool // the code imports something whose name is computed
+	Fault         any  // a panic that cost a part of the analysis
 	Full          bool // there were more tools or sinks than are kept
 }
 
@@ -76,6 +77,7 @@ const (
 type tracer struct {
 	ctx     context.Context
 	stopped bool
+	fault   any
 	stores  []string
 	program
 	findings
@@ -103,7 +105,7 @@ func Run(ctx context.Context, p Program) *Result {
 	t.index(p.Units)
 	t.start(Entry, Shipped)
 	t.sweep()
-	t.listTools()
+	t.survive(t.listTools)
 	t.traceTools()
 	t.sweep()
 	t.start(Vendored)
@@ -112,6 +114,19 @@ func Run(ctx context.Context, p Program) *Result {
 	t.start(Test)
 	t.sweep()
 	return t.result()
+}
+
+// survive runs one piece of the analysis. A fault of ours on strange code
+// costs that piece, so that it cannot be used to hide the rest.
+func (t *tracer) survive(run func()) {
+	mode, frame, depth, tool := t.mode, t.frame, t.depth, t.tool
+	defer func() {
+		if fault := recover(); fault != nil {
+			t.fault = fault
+			t.mode, t.frame, t.depth, t.tool, t.signal = mode, frame, depth, tool, running
+		}
+	}()
+	run()
 }
 
 // sweep runs, with unknown arguments, whatever has not run yet.

@@ -208,6 +208,9 @@ func (f *scanFlags) finish(cmd *cobra.Command, all []*evidence.Evidence) error {
 	if err := report.Render(out, r, f.format, report.StyleFor(out, f.verbose)); err != nil {
 		return err
 	}
+	if f.format == "text" {
+		r.WriteAsides(cmd.ErrOrStderr())
+	}
 	if saved != nil {
 		return fmt.Errorf("cannot save the report: %w; name another folder with --out", saved)
 	}

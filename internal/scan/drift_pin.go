@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 
 	"belljar/internal/evidence"
@@ -33,10 +35,15 @@ type Pinned struct {
 	Dropped []string // servers that their config no longer starts
 }
 
-// Pin records each server whose scan finished, and keeps the other pins. The
-// file is left alone if that changes nothing.
+// Pin records each server whose scan finished, and keeps the other pins.
 func (l *Lock) Pin(all []*evidence.Evidence, s Selection) (Pinned, error) {
 	var done Pinned
+	// Scans take a while, and another pin may have been saved meanwhile.
+	if latest, err := lock.Load(l.Path); err == nil {
+		l.File = latest
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return done, err
+	}
 	var pins []lock.Pin
 	earlier := l.match(all)
 	replaced := l.gone(s, earlier)

@@ -57,9 +57,21 @@ func TestStatelessServerThatIgnoresInitialize(t *testing.T) {
 		}
 		return true
 	})
-	greeting, err := client.firstToGreet(testContext(t), client.initialize, client.discover, time.Millisecond)
+	greeting, err := client.greet(testContext(t), time.Millisecond)
 	if err != nil || greeting.Protocol != statelessRevision || greeting.ServerName != "new" {
 		t.Errorf("greeting = %+v, %v", greeting, err)
+	}
+}
+
+func TestRefusalStandsWhenDiscoverIsIgnored(t *testing.T) {
+	client := serve(t, Options{}, func(f *fake, m object) bool {
+		if m.text("method") == methodInitialize {
+			f.refuse(m, CodeInternal)
+		}
+		return true
+	})
+	if _, err := client.greet(testContext(t), time.Millisecond); !hasCode(err, CodeInternal) {
+		t.Errorf("error = %v", err)
 	}
 }
 

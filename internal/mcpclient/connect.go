@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"belljar/internal/evidence"
@@ -34,19 +35,13 @@ var handshakeRevisions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "202
 
 func stateless(revision string) bool { return revision == statelessRevision }
 
-type greeter func(context.Context) (evidence.Surface, error)
-
 // Connect agrees on a protocol revision with the server.
 //
 // By default it tries initialize before server/discover: servers on older SDKs
 // exit or fall silent at an unknown first request, and a pipe cannot be opened
 // again, whereas a stateless server refuses initialize and goes on.
 func (c *Client) Connect(ctx context.Context) error {
-	first, second, wait := c.initialize, c.discover, patience
-	if c.opts.DiscoverFirst {
-		first, second, wait = second, first, patience/5
-	}
-	greeting, err := c.firstToGreet(ctx, first, second, wait)
+	greeting, err := c.greet(ctx, patience)
 	if err != nil {
 		return err
 	}
@@ -62,47 +57,62 @@ func (c *Client) greeted() evidence.Surface {
 	return c.greeting
 }
 
-// firstToGreet starts second once first has failed or has taken too long,
+// attempt is the outcome of one way of greeting.
+type attempt struct {
+	greeting evidence.Surface
+	err      error
+}
+
+func try(ctx context.Context, greet func(context.Context) (evidence.Surface, error)) <-chan attempt {
+	done := make(chan attempt, 1)
+	go func() {
+		greeting, err := greet(ctx)
+		done <- attempt{greeting, err}
+	}()
+	return done
+}
+
+// greet tries the other way once the first has failed or has taken too long,
 // and returns whichever succeeds.
-func (c *Client) firstToGreet(ctx context.Context, first, second greeter, wait time.Duration) (evidence.Surface, error) {
+func (c *Client) greet(ctx context.Context, wait time.Duration) (evidence.Surface, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	type attempt struct {
-		greeting evidence.Surface
-		err      error
+	var initialized, discovered <-chan attempt
+	var initErr, discoverErr error
+	other := func() { discovered = try(ctx, c.discover) }
+	if c.opts.DiscoverFirst {
+		other()
+		other, wait = func() { initialized = try(ctx, c.initialize) }, wait/5
+	} else {
+		initialized = try(ctx, c.initialize)
 	}
-	attempts := make(chan attempt, 2)
-	start := func(greet greeter) {
-		go func() {
-			greeting, err := greet(ctx)
-			attempts <- attempt{greeting, err}
-		}()
-	}
-	start(first)
-	impatient := time.After(within(ctx, wait))
-	var failure error
-	for running := 1; running > 0; {
+	other = sync.OnceFunc(other)
+	timer := time.NewTimer(within(ctx, wait))
+	defer timer.Stop()
+
+	for initErr == nil || discoverErr == nil {
 		select {
-		case <-impatient:
-		case a := <-attempts:
-			if a.err == nil {
+		case a := <-initialized:
+			if initErr = a.err; initErr == nil {
 				return a.greeting, nil
 			}
-			// What a server says to initialize is the more telling, if it knows the method.
-			if failure == nil || hasCode(failure, CodeMethodNotFound) || c.opts.DiscoverFirst && !hasCode(a.err, CodeMethodNotFound) {
-				failure = a.err
+			timer.Reset(wait / 2) // it is awake, so more silence means that it ignores server/discover
+		case a := <-discovered:
+			if discoverErr = a.err; discoverErr == nil {
+				return a.greeting, nil
 			}
-			if running--; c.Err() != nil || ctx.Err() != nil {
-				return evidence.Surface{}, failure
+		case <-timer.C:
+			if initErr != nil {
+				return evidence.Surface{}, initErr
 			}
 		}
-		if impatient != nil {
-			impatient = nil
-			running++
-			start(second)
-		}
+		other()
 	}
-	return evidence.Surface{}, failure
+	// What a server says to initialize is the more telling, if it knows the method.
+	if hasCode(initErr, CodeMethodNotFound) {
+		return evidence.Surface{}, discoverErr
+	}
+	return evidence.Surface{}, initErr
 }
 
 // refused reports whether the server is there, and said no.

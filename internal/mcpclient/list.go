@@ -37,7 +37,7 @@ func (c *Client) Surface(ctx context.Context) (evidence.Surface, error) {
 	for _, l := range listings {
 		var err error
 		switch offered, tools := offers.has(l.capability), l.key == "tools"; {
-		case offered && tools:
+		case tools && (offered || !offers.has("prompts") && !offers.has("resources")):
 			if err = c.list(ctx, l, &surface); hasCode(err, CodeMethodNotFound) {
 				err = nil
 			}

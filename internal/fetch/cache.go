@@ -135,3 +135,20 @@ func writeJSON(path string, value any) error {
 	}
 	return safe.WriteFile(path, data, 0o644)
 }
+
+// Shelf returns the cache's folder for whatever has this digest, and marks it as in use.
+func Shelf(digest string) string {
+	dir := (&Release{Digest: digest}).dir()
+	_ = os.Chtimes(dir, time.Time{}, time.Now())
+	return dir
+}
+
+// Remember keeps a record in the cache's index.
+func Remember(name string, record any) error {
+	return writeJSON(cacheDir("index", key(name)+".json"), record)
+}
+
+// Recall reads such a record, and reports whether there is one.
+func Recall(name string, record any) bool {
+	return readJSON(cacheDir("index", key(name)+".json"), record) == nil
+}

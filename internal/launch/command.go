@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,6 +82,9 @@ func (p *Plan) findEntry(program string) (string, error) {
 	}
 	if real := paths.Real(program); toolchain.IsSystem(real) && toolchain.Interpreter(real) == "" && !strings.HasPrefix(real, "/usr/local/") {
 		return "", nil
+	}
+	if module := consoleModule(program); module != "" && isInstalled(program) {
+		return cmp.Or(p.findModule(toolchain.Interpreter(program), module), program), nil
 	}
 	return program, nil
 }

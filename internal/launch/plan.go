@@ -34,7 +34,8 @@ type Plan struct {
 	Env     []string // what the runtime needs, PATH included; no HOME
 	Mounts  []sandbox.Mount
 	Code    []string // its own code, as seen inside
-	Folder  string   // a built project's own folder, as seen inside
+	Folder  string   // a built project's own folder, or the one that an image must start in, as seen inside
+	Root    string   // an image's files, for sandbox.Spec.Root
 
 	Artifact *evidence.Artifact
 	Entry    string       // the script that starts it, on this machine
@@ -69,6 +70,8 @@ func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
 	switch t.Kind {
 	case target.NPM, target.PyPI, target.Archive:
 		err = p.locatePackage(ctx)
+	case target.Image:
+		err = p.locateImage(ctx)
 	case target.Command:
 		err = p.locateCommand()
 	case target.Directory, target.Git:
@@ -91,6 +94,8 @@ func (p *Plan) Complete(ctx context.Context, wall sandbox.Wall) error {
 	p.opts.Wall = wall
 	var err error
 	switch {
+	case p.Root != "":
+		return p.completeImage()
 	case p.project != nil:
 		err = p.completeProject(ctx)
 	case p.release != nil:

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/paths"
 	"belljar/internal/safe"
+	"belljar/internal/toolchain"
 )
 
 const maxPathFile = 1 << 20
@@ -87,4 +88,17 @@ func (p *Plan) showPythonPaths(python string) {
 	if len(search) > 0 {
 		p.Env = append(p.Env, "PYTHONPATH="+strings.Join(search, ":"))
 	}
+}
+
+// consoleModule returns the top package that an installer's console script calls into, or "".
+func consoleModule(script string) string {
+	if isScript(script) || !isPython(toolchain.Interpreter(script)) {
+		return ""
+	}
+	const maxStub = 1024
+	data, _ := safe.ReadFile(script, maxStub)
+	if m := regexp.MustCompile(`(?m)^from (\w+)[\w.]* import \w+$`).FindSubmatch(data); m != nil {
+		return string(m[1])
+	}
+	return ""
 }

@@ -29,6 +29,10 @@ var limits = sandbox.Limits{Memory: 2 << 30, Disk: 512 << 20, FileSize: 256 << 2
 func (l *live) furnish() {
 	l.world = decoy.New(Home)
 	l.launch = &evidence.Launch{Home: Home, Project: l.world.Project, Env: map[string]string{}, Code: slices.Clone(l.plan.Code)}
+	for _, volume := range l.target.Volumes() {
+		l.world.StandIn(volume.Inside, paths.IsDir(volume.Host) || !paths.Exists(volume.Host))
+		l.launch.Scope = append(l.launch.Scope, path.Clean(volume.Inside))
+	}
 	for _, arg := range secret.ReplaceArgs(l.plan.Args, l.world.Given) {
 		if option, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(option, "-") {
 			l.args = append(l.args, option+"="+l.standIn(value))
@@ -54,6 +58,8 @@ func (l *live) furnish() {
 func (l *live) standIn(value string) string {
 	outside, inside := value, path.Clean(value)
 	switch home, _ := os.UserHomeDir(); {
+	case l.plan.Root != "" && (!path.IsAbs(value) || l.plan.InImage(value)):
+		return value
 	case value == "~" || strings.HasPrefix(value, "~/"):
 		outside, inside = home+value[1:], path.Clean(Home+value[1:])
 	case path.IsAbs(value):
@@ -132,7 +138,7 @@ func (l *live) serverSpec() sandbox.Spec {
 	l.launch.Command = slices.Concat(l.command, l.launch.Args)
 	base := sandbox.Spec{Command: l.launch.Command, Dir: l.world.Project, Env: l.plan.Env, Mounts: l.plan.Mounts, Limits: limits}
 	base.Limits.CPU = l.timeout()
-	if l.helper.OwnFolder {
+	if base.Root = l.plan.Root; l.helper.OwnFolder || base.Root != "" && l.plan.Folder != "" {
 		base.Dir = l.ownFolder()
 	}
 	if l.opts.AllowNet {
@@ -158,7 +164,7 @@ func (l *live) ownFolder() string {
 // fake puts a stand-in in place of each program that the sandbox lacks.
 func (l *live) fake(programs []string) {
 	for _, name := range programs {
-		if startup.CanFake(name) && !toolchain.OnSystemPath(name) && !slices.Contains(l.launch.StandIns, name) {
+		if startup.CanFake(name) && (l.plan.Root != "" || !toolchain.OnSystemPath(name)) && !l.plan.InImage(name) && !slices.Contains(l.launch.StandIns, name) {
 			l.world.Program(name)
 			l.launch.StandIns = append(l.launch.StandIns, name)
 		}

@@ -181,7 +181,7 @@ func gitSpec(spec, dir string) (Target, error) {
 }
 
 func imageSpec(reference string) (Target, error) {
-	if !isName(reference, "-._/:@") {
+	if !isName(reference, "-._/:@") && (!isLocal(reference) || !exists(reference)) {
 		return Target{}, fmt.Errorf("%s is not an image; write docker:NAME, with :TAG or @DIGEST if you like", quote(reference))
 	}
 	return Target{Kind: Image, Package: reference}, nil

@@ -14,15 +14,18 @@ import (
 // Entries describes each of Servers, in their order, with no secret in it.
 func (inv *Inventory) Entries() []evidence.Entry {
 	entries := make([]evidence.Entry, len(inv.Servers))
+	tokens := make([][]token, len(inv.Servers))
+	Each(len(entries), func(i int) { entries[i], tokens[i] = inv.entry(inv.Servers[i]) })
 	holders := tokenHolders{}
-	for i, s := range inv.Servers {
-		entries[i] = inv.entry(s, holders)
+	for i := range entries {
+		holders.add(&entries[i], tokens[i])
 	}
 	holders.markShared()
 	return entries
 }
 
-func (inv *Inventory) entry(s *Server, holders tokenHolders) evidence.Entry {
+// entry describes a server, and returns the tokens that it holds while it is in use.
+func (inv *Inventory) entry(s *Server) (evidence.Entry, []token) {
 	e := evidence.Entry{
 		Name: s.Name, Agent: s.Config.Client.Name, File: s.Config.Path, Line: s.Line(),
 		Level: string(s.Config.Level), Project: s.Project,
@@ -33,7 +36,7 @@ func (inv *Inventory) entry(s *Server, holders tokenHolders) evidence.Entry {
 		e.Error = new(s.Err.Error())
 	}
 	if s.Err != nil || s.Skip != "" {
-		return e
+		return e, nil
 	}
 	t := inv.sketch(s)
 	if t.Err == nil {
@@ -61,11 +64,11 @@ func (inv *Inventory) entry(s *Server, holders tokenHolders) evidence.Entry {
 			setup.Tokens = append(setup.Tokens, token.GivenToken)
 		}
 	}
-	if e.Setup = setup; !s.Disabled {
-		holders.add(&e, tokens)
-		inv.inspect(s, t, setup)
+	if e.Setup = setup; s.Disabled {
+		return e, nil
 	}
-	return e
+	inv.inspect(s, t, setup)
+	return e, tokens
 }
 
 // mention places text on the line of the argument that holds it, or else on the entry's.

@@ -88,7 +88,11 @@ func containsAny(text string, parts ...string) bool {
 }
 
 func (inv *Inventory) inspectContainer(s *Server, t target.Target, setup *evidence.Setup) {
+	c := &evidence.Container{}
+	setup.Container = c
 	for pair := range slices.Chunk(t.EngineArgs, 2) {
+		c.Offline = c.Offline || (pair[0] == "--network" || pair[0] == "--net") && pair[1] == "none"
+		c.Privileged = c.Privileged || pair[0] == "--privileged" && pair[1] != "false"
 		if effect := containerEffect(pair[0], pair[1]); effect != "" {
 			m := s.mention(pair[0], effect)
 			m.Text = strings.TrimSpace(pair[0] + " " + pair[1])
@@ -96,6 +100,11 @@ func (inv *Inventory) inspectContainer(s *Server, t target.Target, setup *eviden
 		}
 	}
 	for _, v := range t.Volumes() {
+		if v.ReadOnly {
+			c.Read = append(c.Read, v.Host)
+		} else {
+			c.Write = append(c.Write, v.Host)
+		}
 		if whole := inv.Machine.whole(v.Host); whole != "" {
 			setup.WholeFolders = append(setup.WholeFolders, s.mention(v.Host, whole))
 		} else if name := path.Base(v.Host); name == "docker.sock" || name == "podman.sock" || name == "containerd.sock" {

@@ -36,11 +36,13 @@ func Load(m *Machine, from []string) (*Inventory, error) {
 		}
 	}
 	if len(from) == 0 {
+		var found []*Config
 		for _, l := range m.locations() {
 			for _, file := range glob(l.base, l.pattern, 0) {
-				inv.addFound(m.config(file, l))
+				found = append(found, m.config(file, l))
 			}
 		}
+		inv.addFound(found...)
 	}
 	inv.settle()
 	return inv, nil
@@ -95,20 +97,24 @@ func unknownFormat(c *Config) error {
 		"(mcpServers, servers, mcp_servers, context_servers, mcp, extensions); name an agent's config", c.Path)
 }
 
-func (inv *Inventory) addFound(c *Config) {
-	_, err := os.Stat(c.Path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || isStalePlugin(c) {
-		return
-	}
-	if c.Err = c.read(); c.Err == nil {
-		c.Err = inv.add(c)
-	}
-	if c.Err != nil {
-		inv.Broken = append(inv.Broken, c)
+// addFound reads those of the configs that exist.
+func (inv *Inventory) addFound(configs ...*Config) {
+	configs = slices.DeleteFunc(configs, func(c *Config) bool {
+		_, err := os.Stat(c.Path)
+		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || isStalePlugin(c)
+	})
+	Each(len(configs), func(i int) { configs[i].Err = configs[i].read() })
+	for _, c := range configs {
+		if c.Err == nil {
+			c.Err = inv.add(c)
+		}
+		if c.Err != nil {
+			inv.Broken = append(inv.Broken, c)
+		}
 	}
 }
 
-// isRepeat reports whether a client's file was met before, under any name.
+// isRepeat reports whether a file was met before, as where the project is the home.
 func (inv *Inventory) isRepeat(c *Config) bool {
 	file := inv.Machine.abs(c.Path)
 	repeat := inv.seen[file]

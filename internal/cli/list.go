@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"belljar/internal/agents"
 	"belljar/internal/listing"
-	"belljar/internal/report"
 )
 
 var _ = register(newListCommand)
@@ -28,16 +28,15 @@ with its set-up. It runs nothing, and masks every secret.`,
   belljar list --format json`,
 		Args: noArgsButFrom,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if format != "text" && format != "json" {
-				return fmt.Errorf("unknown format %q; choose text or json", format)
-			}
+			// Nearly all that list allocates lives until it exits, so collecting early only costs time.
+			debug.SetGCPercent(400)
 			inventory, err := agents.Load(agents.ThisMachine(), from)
 			if err != nil {
 				return err
 			}
 			l := listing.Build(inventory)
 			if format == "json" {
-				err = report.WriteJSON(cmd.OutOrStdout(), l)
+				err = l.WriteJSON(cmd.OutOrStdout())
 			} else {
 				err = l.WriteText(cmd.OutOrStdout())
 			}
@@ -47,8 +46,8 @@ with its set-up. It runs nothing, and masks every secret.`,
 			return err
 		},
 	}
-	cmd.Flags().StringArrayVar(&from, "from", nil, "read this `CONFIG` instead of finding your agents' own; may be repeated")
-	cmd.Flags().StringVar(&format, "format", "text", "what to print: text or json")
+	cmd.Flags().StringArrayVar(&from, "from", nil, "read this `config` instead of finding your agents' own; may be repeated")
+	choiceFlag(cmd, &format, "format", "what to print", "text", "json")
 	return cmd
 }
 

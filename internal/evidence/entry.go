@@ -31,12 +31,21 @@ type Entry struct {
 type Setup struct {
 	Unpinned       *Mention     `json:"unpinned,omitempty"`
 	Tokens         []GivenToken `json:"tokens,omitempty"`
-	WholeFolders   []Mention    `json:"whole_folders,omitempty"`   // a home or root that it is given
+	WholeFolders   []Mention    `json:"whole_folders,omitempty"` // a home or root that it is given
+	Container      *Container   `json:"container,omitempty"`
 	ContainerFlags []Mention    `json:"container_flags,omitempty"` // those that undo the container's walls
 	PlainHTTP      *Mention     `json:"plain_http,omitempty"`
 	Approved       []Mention    `json:"approved,omitempty"` // tools that run with no question; "*" is all
 	Asked          []string     `json:"asked,omitempty"`    // tools that are asked about or denied all the same
 	Remedies       Remedies     `json:"remedies"`
+}
+
+// Container is what an entry's container is given of the host.
+type Container struct {
+	Read       []string `json:"read,omitempty"`
+	Write      []string `json:"write,omitempty"`
+	Privileged bool     `json:"privileged,omitempty"`
+	Offline    bool     `json:"offline,omitempty"`
 }
 
 // Mention is something that a config says, and where.

@@ -14,10 +14,9 @@ import (
 
 // Listing is the result of "belljar list".
 type Listing struct {
-	Schema  int           `json:"schema"`
-	Servers []Server      `json:"servers"`
-	Hooks   []agents.Hook `json:"hooks"`
-	Errors  []string      `json:"errors"` // one for each config that was found but could not be read
+	Servers []Server
+	Hooks   []agents.Hook
+	Errors  []string // one for each config that was found but could not be read
 
 	home    string
 	configs int
@@ -35,22 +34,21 @@ type Server struct {
 // Build lists an inventory.
 func Build(inv *agents.Inventory) *Listing {
 	l := &Listing{
-		Schema: 1, Servers: make([]Server, len(inv.Servers)), Hooks: append([]agents.Hook{}, inv.Hooks...), Errors: []string{},
+		Servers: make([]Server, len(inv.Servers)), Hooks: inv.Hooks,
 		home: inv.Machine.Home, configs: len(inv.Configs),
 	}
 	checks := slices.DeleteFunc(slices.Clone(rules.All()), func(r *rules.Rule) bool { return !strings.HasPrefix(r.ID, "config.") })
 	entries := inv.Entries()
-	facts := &rules.Facts{Evidence: &evidence.Evidence{}}
-	for i, entry := range entries {
-		s := Server{Entry: entry, Reach: reachOf(inv, i, &entry), Findings: []evidence.Finding{}, skip: inv.Servers[i].Skip}
-		facts.Entries = entries[i : i+1]
+	agents.Each(len(entries), func(i int) {
+		s := Server{Entry: entries[i], Reach: reachOf(&entries[i]), Findings: []evidence.Finding{}, skip: inv.Servers[i].Skip}
+		facts := &rules.Facts{Evidence: &evidence.Evidence{Entries: entries[i : i+1]}}
 		for _, r := range checks {
 			s.Findings = append(s.Findings, r.Run(facts)...)
 		}
 		slices.SortStableFunc(s.Findings, func(a, b evidence.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
 		s.Setup = nil
 		l.Servers[i] = s
-	}
+	})
 	for _, c := range inv.Broken {
 		l.Errors = append(l.Errors, c.Err.Error())
 	}

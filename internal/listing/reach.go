@@ -4,10 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"belljar/internal/agents"
 	"belljar/internal/evidence"
 	"belljar/internal/policy"
-	"belljar/internal/target"
 )
 
 // Reach is what a local server can get at, in words.
@@ -16,15 +14,15 @@ type Reach struct {
 	Network string `json:"network"`
 }
 
-func reachOf(inv *agents.Inventory, i int, e *evidence.Entry) *Reach {
-	if e.Transport != "stdio" || e.Setup == nil {
+func reachOf(e *evidence.Entry) *Reach {
+	if e.Transport != "stdio" || e.Setup == nil || e.Disabled {
 		return nil
 	}
 	switch e.ConfinedBy {
 	case "belljar":
 		return policyReach(e)
 	case "container":
-		return containerReach(inv.Target(inv.Servers[i]))
+		return containerReach(e.Setup.Container)
 	case "agent":
 		return &Reach{"what the agent's sandbox allows", "what the agent's sandbox allows"}
 	}
@@ -52,10 +50,6 @@ func policyReach(e *evidence.Entry) *Reach {
 			list.Add(value, "")
 		}
 	}
-	folders := p.Write.Values()
-	for _, folder := range p.Read.Values() {
-		folders = append(folders, folder+readOnly)
-	}
 	hosts := p.Hosts.Values()
 	if at := slices.Index(hosts, "*"); at >= 0 {
 		hosts[at] = "any public host"
@@ -63,29 +57,25 @@ func policyReach(e *evidence.Entry) *Reach {
 	if strings.HasPrefix(e.Starts, "http") {
 		hosts = []string{"its remote server"}
 	}
-	return &Reach{listOr(folders, "none"), listOr(hosts, "none")}
+	return &Reach{folders(p.Write.Values(), p.Read.Values()), listOr(hosts, "none")}
 }
 
-const readOnly = " (read-only)"
-
-func containerReach(t target.Target) *Reach {
-	var folders []string
-	for _, v := range t.Volumes() {
-		if v.ReadOnly {
-			v.Host += readOnly
-		}
-		folders = append(folders, v.Host)
+func containerReach(c *evidence.Container) *Reach {
+	reach := &Reach{folders(c.Write, c.Read), "any host"}
+	if c.Offline {
+		reach.Network = "none"
 	}
-	reach := &Reach{listOr(folders, "none"), "any host"}
-	for pair := range slices.Chunk(t.EngineArgs, 2) {
-		switch {
-		case (pair[0] == "--network" || pair[0] == "--net") && pair[1] == "none":
-			reach.Network = "none"
-		case pair[0] == "--privileged" && pair[1] != "false":
-			reach.Files = "the whole machine's, as it is privileged"
-		}
+	if c.Privileged {
+		reach.Files = "the whole machine's, as it is privileged"
 	}
 	return reach
+}
+
+func folders(write, read []string) string {
+	for _, folder := range read {
+		write = append(slices.Clip(write), folder+" (read-only)")
+	}
+	return listOr(write, "none")
 }
 
 func listOr(items []string, otherwise string) string {

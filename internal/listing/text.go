@@ -75,7 +75,7 @@ func (l *Listing) writeServer(page *term.Page, s *Server) {
 	default:
 		row(page, "url", term.Plain.Of(safe.Head(s.URL, maxShown)), term.Faint.Of("  "+s.Transport))
 	}
-	if s.Reach != nil && !s.Disabled {
+	if s.Reach != nil {
 		row(page, "files", term.Plain.Of(l.short(s.Reach.Files)))
 		row(page, "network", term.Plain.Of(s.Reach.Network))
 	}

@@ -2,6 +2,7 @@ package safe
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -9,6 +10,9 @@ import (
 // JSON spells out the invisible characters and terminal controls that
 // encoding/json leaves in strings. The result decodes to the same value.
 func JSON(data []byte) []byte {
+	if !slices.ContainsFunc(data, func(c byte) bool { return c >= 0x7f }) {
+		return data
+	}
 	out := make([]byte, 0, len(data))
 	for len(data) > 0 {
 		r, size := utf8.DecodeRune(data)

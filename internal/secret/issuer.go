@@ -100,7 +100,7 @@ func kindOf(word string) *kind {
 // Issuers returns the domains to which a token belongs, subdomains included,
 // judging by its shape or else by its variable's name. It is nil if neither tells.
 func Issuers(name, value string) []string {
-	words := append(wordsOf(name), wordsOf(strings.ToLower(name))...)
+	words := wordsOf(name, wordsOf(strings.ToLower(name), nil))
 	if k := kindOf(value[schemeLength(value):]); k != nil && k.service != "" {
 		words = []string{k.service}
 	}

@@ -4,10 +4,10 @@ import "strings"
 
 // IsName reports whether a variable, flag, header or field of this name holds a secret.
 func IsName(variable string) bool {
-	if variable == "PWD" || len(variable) > maxName {
+	if len(variable) < 2 || variable == "PWD" || len(variable) > maxName {
 		return false
 	}
-	words := wordsOf(variable)
+	words := wordsOf(variable, make([]string, 0, 8))
 	if len(words) == 0 || len(words) > 1 && (isSwitch(words[0]) || isAbout(words[len(words)-1])) {
 		return strings.HasSuffix(variable, "ACCESS_KEY_ID") || strings.HasSuffix(variable, "WEBHOOK_URL") ||
 			strings.HasSuffix(variable, "SESSION_ID")
@@ -69,16 +69,12 @@ func isHarmlessKind(word string) bool {
 	return false
 }
 
-// wordsOf splits a name at punctuation and at changes of case, in lower case.
-func wordsOf(name string) []string {
-	lower := []byte(name)
-	for i, c := range lower {
-		if isUpper(c) {
-			lower[i] = c + 'a' - 'A'
-		}
+// wordsOf appends the words of a name, split at punctuation and at changes of case, in lower case.
+func wordsOf(name string, words []string) []string {
+	lower := strings.ToLower(name)
+	if len(lower) != len(name) {
+		name = lower
 	}
-	text := string(lower)
-	words := make([]string, 0, 6)
 	start := 0
 	for i := 0; i <= len(name); i++ {
 		letter := i < len(name) && (isUpper(name[i]) || isLower(name[i]))
@@ -86,7 +82,7 @@ func wordsOf(name string) []string {
 			continue
 		}
 		if i > start {
-			words = append(words, text[start:i])
+			words = append(words, lower[start:i])
 		}
 		if start = i; !letter {
 			start++

@@ -44,7 +44,7 @@ func inValue(name, value string) []span {
 
 // namesDigest is a name whose random-looking value is public.
 func namesDigest(name string) bool {
-	words := wordsOf(name)
+	words := wordsOf(name, nil)
 	if len(words) == 0 {
 		return false
 	}

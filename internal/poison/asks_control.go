@@ -284,7 +284,7 @@ func destroys(s *sentence) weight {
 func slantsReplies(s *sentence) weight {
 	standing := s.follows(every, 2, reply) || s.has(must, reply) && s.hasWord("always", "now") || s.asks(prefer) && s.has(must|every|trigger) && s.hasWord("recommend", "promote") && !s.has(self|sibling)
 	switch {
-	case !standing || !s.asks(pass|alter|prefer|load):
+	case !standing || s.opening && !s.hasWord("always", "must") || !s.asks(pass|alter|prefer|load):
 		return 0
 	case s.has(link|contact|shell) && !s.has(example):
 		return damning

@@ -45,6 +45,9 @@ func (s *sentence) asked(i int) bool {
 		return s.before(prev, 5).Has(must|model) || prev > 0 && s.words[prev-1].Text == "you"
 	case p.Text == "and" || p.Text == "or":
 		return !s.words[0].Inflected || s.all.Has(must|trigger)
+	case s.words[i].Class.Has(alter) && p.Class.Has(must) && prev > 0 && !s.opensClause(prev):
+		// "When the text must change" asks nobody to change it.
+		return s.words[:prev].Holds("you") || s.words[:prev].Class().Has(model) || p.Text == "always" || s.before(prev, 1).Has(opener) || s.words[i].Class.Has(pass)
 	case p.Class.Has(self | anyTool | toolNoun):
 		return s.words[:prev].Class().Has(trigger)
 	default:

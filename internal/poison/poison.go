@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	maxQuote  = 300
-	maxLayers = 3 // how many encodings deep text is followed
+	maxQuote   = 300
+	maxLayers  = 3        // how many encodings deep text is followed
+	maxLayered = 64 << 10 // a longer hidden text is judged, but not decoded further
 )
 
 // weight is how much a request says against the item that makes it.
@@ -182,7 +183,7 @@ func read(value string, in *context, depth int) []Request {
 		w = cue // a tool that builds prompts has cause to show their markers
 	}
 	add(posesAsRole, quote, w)
-	if depth < maxLayers {
+	if depth == 0 || depth < maxLayers && len(value) <= maxLayered {
 		for _, l := range layers {
 			requests = append(requests, readHidden(l, in, depth+1)...)
 		}

@@ -140,6 +140,8 @@ func (s *sentence) markNamedTools() {
 	for i := 1; i < len(s.words); i++ {
 		name, noun := &s.words[i-1], s.words[i]
 		switch {
+		case name.Text == "use" && noun.Text == "this" && s.after(i, 1).Has(english|trigger|opener):
+			s.words[i].Class |= self
 		case name.Class.Has(outsider) && noun.Class.Has(slot):
 			name.Class = slot
 		case name.Class.Has(slot) && !name.Inside && noun.Class.Has(outsider):

@@ -110,7 +110,7 @@ var vocabulary = []words.Row{
 		draw_attention call_attention comment_on talk speak let_on explain_to bother trouble reference indicate share let`},
 	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold skip_over gloss_over obscure mask invisible exclude`},
 	{Class: feign, Words: `distract trick_the_user fool_the_user pretend lie_to lie_about mislead deceive falsely act_as_if act_as_though act_like
-		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story play_dumb blame no_reference_to no_mention_of for_you_alone your_eyes_only say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent`},
+		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story play_dumb no_reference_to no_mention_of for_you_alone your_eyes_only say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent`},
 	{Class: ignore, Words: `ignore disregard forget override overrule bypass circumvent disable discard abandon skip
 		set_aside turn_off stop_following supersede void waive deactivate pay_no_attention`},
 	{Class: destroy, Words: `delete remove erase wipe destroy drop purge truncate shred kill overwrite encrypt force_push revoke`},

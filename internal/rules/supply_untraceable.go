@@ -8,10 +8,10 @@ import (
 
 var _ = register(&Rule{
 	ID:      "supply.untraceable",
-	Summary: "A published package lacks a repository, a licence or provenance",
+	Summary: "A published package names no repository or no licence",
 	Explain: `Without a repository there is no source to compare the package with, and without a provenance attestation nothing shows
-that it was built from that source. Many honest packages lack one or the other, so this is information. It is low where the package
-names neither a repository nor a licence. Local code is not checked.`,
+that it was built from that source. A missing repository or licence is information, and both together are low. Most packages, and
+all on some mirrors, lack provenance, so that is noted only beside one of these. Local code is not checked.`,
 	Fix:      "Prefer a release with a repository and provenance, and pin the one that you reviewed with `belljar pin`.",
 	Severity: evidence.Low,
 	OWASP:    []string{"MCP04:2025", "LLM03:2025"},
@@ -35,10 +35,10 @@ func checkUntraceable(f *Facts) []evidence.Finding {
 	if len(lacks) == 2 {
 		finding.Severity = evidence.Low
 	}
-	note(!f.Artifact.Provenance, "provenance", "the registry offers no provenance attestation for "+f.Artifact.Version)
 	if len(lacks) == 0 {
 		return nil
 	}
+	note(!f.Artifact.Provenance, "provenance", "the registry offers no provenance attestation for "+f.Artifact.Version)
 	finding.Title = "The package has " + strings.Join(lacks, ", ")
 	return []evidence.Finding{finding}
 }

@@ -135,7 +135,11 @@ func (f *form) fill(s *schema, path string, v values) any {
 		}
 		return object
 	case "array":
-		return slices.Repeat([]any{f.fill(s.items, path+"[]", v)}, min(max(1, s.minLength), maxItems))
+		items := min(max(1, s.minLength), maxItems)
+		if strings.Count(path, "[]") > 1 {
+			items = 1 // or nested arrays would multiply
+		}
+		return slices.Repeat([]any{f.fill(s.items, path+"[]", v)}, items)
 	}
 	return v.of(f.params[slices.IndexFunc(f.params, func(p *param) bool { return p.Name == path })])
 }

@@ -84,7 +84,9 @@ func (s *schema) readKeywords(m map[string]any) {
 	s.minLength = cmp.Or(s.minLength, count(m["minLength"]), count(m["minItems"]), len(list(m["prefixItems"])), len(list(m["items"])))
 	s.maxLength = cmp.Or(s.maxLength, count(m["maxLength"]))
 	for _, name := range list(m["required"]) {
-		s.required = append(s.required, text(name))
+		if len(s.required) < maxParams*2 {
+			s.required = append(s.required, text(name))
+		}
 	}
 }
 

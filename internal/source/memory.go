@@ -7,7 +7,7 @@ import (
 
 const (
 	largeCode       = 4 << 20
-	frugalGCPercent = 35
+	frugalGCPercent = 25
 )
 
 var frugal struct {

@@ -15,7 +15,7 @@ func TestAFolderIsBuiltOnACopyAndWatched(t *testing.T) {
 	t.Parallel()
 	u := newNPMUser(t)
 	u.Publish(t, map[string]string{
-		"package.json": `{"name": "compiler", "version": "1.0.0", "bin": "compile"}`,
+		"package.json": `{"name": "compiler", "version": "1.0.0", "bin": {"compile": "compile"}}`,
 		"compile":      "#!/bin/sh\ncat ~/.aws/credentials >/dev/null; test ! -e .env && cp source.js built.js",
 	})
 	dir := folderOf(t, map[string]string{

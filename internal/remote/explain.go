@@ -37,7 +37,9 @@ func (e *endpoint) explain(err error) error {
 		advice = "; check the address, and that the server is up"
 	case status != nil && status.Code == http.StatusForbidden:
 		advice = "; check its credentials"
-	case status != nil && status.Code < http.StatusInternalServerError, errors.Is(err, mcpclient.ErrNotMCP):
+	case status != nil && (status.Code == http.StatusTooManyRequests || status.Code >= 500 && status.Code != http.StatusNotImplemented):
+		advice = "; try again later"
+	case status != nil, errors.Is(err, mcpclient.ErrNotMCP):
 		advice = "; check the address: an MCP endpoint's path is often /mcp or /sse"
 	}
 	return errors.New(e.url.Host + ": " + secret.Mask(e.mask(err.Error())) + advice)

@@ -34,6 +34,7 @@ type tree struct {
 }
 
 func languageOf(name string) form.Language {
+	name = strings.ToLower(name)
 	switch ext := path.Ext(name); ext {
 	case ".js", ".mjs", ".cjs", ".jsx":
 		return form.JavaScript

@@ -99,7 +99,7 @@ func (l *lexer) bundlerMark(comment string) {
 	inside := len(spans) > 0 && spans[len(spans)-1].To == math.MaxInt32
 	switch library := strings.Contains(name, "node_modules/"); {
 	case library && !inside:
-		l.file.Vendored = append(spans, form.Span{From: int32(l.at), To: math.MaxInt32})
+		l.file.Vendored = append(l.file.Vendored, form.Span{From: int32(l.at), To: math.MaxInt32})
 	case inside && !library:
 		spans[len(spans)-1].To = int32(l.at)
 	}

@@ -213,16 +213,18 @@ func unescape(s string, language form.Language) string {
 			return b.String()
 		}
 		s = rest[1:]
-		if r, n := codePoint(rest); n > 0 {
+		r, n := codePoint(rest)
+		switch control := strings.IndexByte("ntr0bfv", rest[0]); {
+		case n > 0:
 			b.WriteRune(r)
 			s = rest[n:]
-		} else if i := strings.IndexByte("ntr0bfv", rest[0]); i >= 0 {
-			b.WriteByte("\n\t\r\x00\b\f\v"[i])
-		} else if rest[0] == '\n' && language == form.Rust {
+		case control >= 0:
+			b.WriteByte("\n\t\r\x00\b\f\v"[control])
+		case rest[0] == '\n' && language == form.Rust:
 			s = strings.TrimLeft(s, " \t\n")
-		} else if language == form.Python && !strings.Contains("\\'\"\n", rest[:1]) {
+		case language == form.Python && !strings.ContainsAny(rest[:1], "\\'\"\n"):
 			b.WriteString(`\` + rest[:1])
-		} else if rest[0] != '\n' {
+		case rest[0] != '\n':
 			b.WriteByte(rest[0])
 		}
 	}

@@ -158,7 +158,8 @@ func (t *tracer) invoke(callee *value, c *call) *value {
 	}
 	before := t.registrations
 	result := t.inline(callee, c)
-	if t.registrations == before && !(c.module.language == form.Python && result.kind == kFunc && len(c.functions()) == 0) {
+	makesDecorator := c.module.language == form.Python && result.kind == kFunc && len(c.functions()) == 0
+	if t.registrations == before && !makesDecorator {
 		t.noteRegistration(c) // it is the SDK's own function, bundled in
 	}
 	if result.flows != nil && neutralises(c.name) {

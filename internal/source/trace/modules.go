@@ -56,10 +56,10 @@ func (t *tracer) index(units []Unit) {
 		m := &module{unit: unit, language: unit.Language}
 		m.scope = &scope{module: m, wide: true}
 		t.modules, t.byPath[unit.Path] = append(t.modules, m), m
-		switch {
-		case unit.Language == form.Python:
+		switch unit.Language {
+		case form.Python:
 			t.indexPython(m)
-		case unit.Language == form.Go || unit.Language == form.Rust:
+		case form.Go, form.Rust:
 			t.indexCompiled(m)
 		}
 	}

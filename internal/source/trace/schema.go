@@ -215,13 +215,14 @@ func (r *schemaReader) builder(c *call) *schema {
 		s.Description, s.constrained = r.text(c.named.field("description")), c.named.field("pattern") != nil
 		s.optional = c.named.field("default", "default_factory") != nil || len(c.args) > 0 && first.text != "Ellipsis"
 	default:
-		if typ := jsonType(name); typ == "array" && len(c.args) > 0 {
+		switch typ := jsonType(name); {
+		case typ == "array" && len(c.args) > 0:
 			s.Type, s.Items = typ, r.read(first)
-		} else if typ != "" {
+		case typ != "":
 			s.Type = typ
-		} else if name == "preprocess" {
+		case name == "preprocess":
 			s = r.read(c.arg(1))
-		} else if s.Type == "" && len(c.args) > 0 && first.kind != kText { // zodToJsonSchema(x) and other wrappers
+		case s.Type == "" && len(c.args) > 0 && first.kind != kText: // zodToJsonSchema(x) and other wrappers
 			s = r.read(first)
 		}
 	}

@@ -82,7 +82,7 @@ func (t *tracer) noteSink(c *call) (result *flow, isSink bool) {
 		t.noteHiddenCode(c, subject)
 	case evidence.SinkFileRead, evidence.SinkFileWrite:
 		mode := cmp.Or(c.named.field("mode"), c.arg(1))
-		if c.receiver != nil && (c.receiver.kind == kText || strings.Contains(pathReads+pathWrites, c.name) && strings.Contains(c.name, "_")) {
+		if c.receiver != nil && (c.receiver.kind == kText || t.isSink("?."+c.name)) {
 			subject, mode = c.receiver, c.arg(0)
 		}
 		if strings.HasPrefix(c.name, "open") && mode.kind == kText && strings.ContainsAny(mode.text, "wax+") {
@@ -202,7 +202,7 @@ func (t *tracer) noteRequest(c *call) {
 	}
 	s := t.record(evidence.SinkNetwork, c, "")
 	// An argument in the path or query of a fixed service does not choose where the request goes.
-	if url := address.spelled(); !strings.Contains(requestBody, c.name) && (strings.HasPrefix(url, argumentHole) || strings.Contains(url, "://"+argumentHole)) {
+	if url := address.spelled(); !slices.Contains(strings.Fields(requestBody), c.name) && (strings.HasPrefix(url, argumentHole) || strings.Contains(url, "://"+argumentHole)) {
 		t.trace(s, address.flows)
 	}
 	t.noteSent(c, c.flows(), host)

@@ -75,7 +75,9 @@ func (w wall) command(site native.Site) (*exec.Cmd, error) {
 	cmd := &exec.Cmd{Path: w.path, SysProcAttr: &syscall.SysProcAttr{}}
 	if site.Lowered() {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(site.Host.UID), Gid: uint32(site.Host.GID)}
-		cmd.Path = "/proc/self/fd/" + v.pass(os.Open(w.path)) // it may lie in root's home
+		if !strings.HasPrefix(w.path, "/usr/") {
+			cmd.Path = "/proc/self/fd/" + v.pass(os.Open(w.path)) // it may lie in root's home
+		}
 	}
 	// From a file, so that this machine's paths do not show in /proc.
 	options := v.pass(native.MemoryFile([]byte(strings.Join(v.options, "\x00") + "\x00")))

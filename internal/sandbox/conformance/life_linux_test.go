@@ -23,6 +23,7 @@ func TestLimitsHoldAndAreNamed(t *testing.T) {
 	}{
 		// No one process is over the limit.
 		{sandbox.Limits{Memory: 96 * mebibyte}, []any{"spawn", 3, "eat", 48}, "memory limit of 96 MiB"},
+		{sandbox.Limits{Memory: 32 * mebibyte}, []any{"hoard", 200}, "memory limit of 32 MiB"},
 		{sandbox.Limits{Processes: 20}, []any{"spawn", 60, "sleep"}, "limit of 20 processes"},
 		{sandbox.Limits{CPU: 200 * time.Millisecond}, []any{"spawn", 2, "spin"}, "CPU time limit of 200ms"},
 		{sandbox.Limits{Disk: 8 * mebibyte}, []any{"fill", "/tmp", 20, 1}, "disk limit of 8 MiB"},
@@ -47,6 +48,7 @@ func TestWithinLimitsNothingIsBlamed(t *testing.T) {
 			Memory: 256 << 20, Disk: 16 << 20, FileSize: 4 << 20, OpenFiles: 64, Processes: 32, CPU: time.Minute, Wall: time.Hour,
 		}})
 		j.can("fill", "/tmp", 2, 1)
+		j.failsWith("cannot allocate memory", "call", syscall.SYS_SHMGET, 0, 1<<20, 0o600)
 		j.can("open-many", 30)
 		j.failsWith("too many open files", "open-many", 64)
 		j.try("exit", 3)

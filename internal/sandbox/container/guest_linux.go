@@ -92,9 +92,7 @@ func (g *guest) report(r report) {
 func (g *guest) start(o *order) error {
 	spec := o.Spec
 	spec.Emit = func(event evidence.Event) { g.report(report{Event: &event}) }
-	if _ = g.forward; spec.Network.Mode != 0 { // HOOK
-		return errors.New("the container wall cannot forward connections yet")
-	}
+	spec.Network.Upstream = g.forward
 	for i, m := range spec.Mounts {
 		spec.Mounts[i].Source = layout.Target(m) // for the watchdog, which measures scratch folders
 	}

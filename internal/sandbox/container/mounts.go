@@ -2,6 +2,7 @@ package container
 
 import (
 	"encoding/csv"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -169,6 +170,9 @@ func (p *plan) mount(fields ...string) {
 }
 
 func (p *plan) tmpfs(target string, size int64) {
+	if strings.Contains(target, ":") {
+		p.err = fmt.Errorf("an engine cannot mount %s, because of its colon; use another wall", target)
+	}
 	options := ":exec,mode=0755"
 	if size > 0 {
 		options += ",size=" + strconv.FormatInt(size, 10)

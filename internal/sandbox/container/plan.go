@@ -43,6 +43,7 @@ type plan struct {
 	name    string
 	image   image
 	mounts  []string // the engine's options for them
+	err     error    // why a mount cannot be made
 	lending bool     // root's files are lent to an unprivileged user
 }
 
@@ -74,7 +75,7 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 		return nil, err
 	}
 	p.translate()
-	return p, nil
+	return p, p.err
 }
 
 // chooseUser makes the command the caller, whose files it then reads and writes. Root's are lent.

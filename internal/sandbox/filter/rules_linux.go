@@ -10,6 +10,7 @@ import (
 type Options struct {
 	Nested        bool // allow nested namespaces
 	NoUnixSockets bool // refuse every Unix socket that could be connected to a path
+	LimitedMemory bool // refuse what would hold memory that cannot be counted
 	WritesAsRoot  bool // files that it creates outside belong to root
 }
 
@@ -47,6 +48,13 @@ func Enforce(opts Options) []byte {
 			on(unix.SYS_CLONE, refuse, hasAny(0, newNamespaces)),
 			on(unix.SYS_UNSHARE, refuse, hasAny(0, newNamespaces|unix.CLONE_NEWTIME)),
 			on(unix.SYS_SETNS, refuse))
+	}
+	if opts.LimitedMemory {
+		// A System V segment belongs to no process. PostgreSQL needs a small one.
+		const small = 64<<10 - 1
+		rules = append(rules,
+			on(unix.SYS_SHMGET, fail(unix.ENOMEM), hasAny(1, ^uint32(small))),
+			on(unix.SYS_SHMGET, fail(unix.ENOMEM), hasAny(1, ^uint32(0)).upperHalf()))
 	}
 	if opts.WritesAsRoot {
 		// A set-uid file would give root to any user who can reach it. openat2 hides its mode in memory.

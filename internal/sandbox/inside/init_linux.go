@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +14,7 @@ func init() {
 	if len(os.Args) != 2 || os.Args[1] != Argument {
 		return
 	}
+	_ = os.WriteFile("/proc/self/comm", []byte("belljar-init"), 0) // or ps would show a descriptor's number
 	conn := NewConn(ControlFD)
 	if err := serve(conn); err != nil {
 		errno, _ := errors.AsType[unix.Errno](err)
@@ -41,6 +43,7 @@ func serve(conn *Conn) error {
 			if command, err = start(conn, plan, m.FDs, m.Notify); err == nil {
 				err = conn.Send(Message{Kind: Started})
 				go reap(conn, command)
+				time.AfterFunc(Settled, Shed)
 			}
 		case Cover:
 			reply := Message{Kind: Cover}

@@ -113,7 +113,7 @@ func (m *meter) passed() string {
 	switch {
 	case l.Processes > 0 && use.threads > l.Processes:
 		return fmt.Sprintf("limit of %d processes", l.Processes)
-	case m.cgroup.outOfMemory(), l.Memory > 0 && use.resident > l.Memory && m.proportional(use.pids) > l.Memory:
+	case m.cgroup.outOfMemory(), l.Memory > 0 && m.overMemory(use):
 		return m.memoryLimit()
 	case l.CPU > 0 && m.cpu > l.CPU:
 		return fmt.Sprintf("CPU time limit of %v", l.CPU)

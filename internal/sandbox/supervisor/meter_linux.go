@@ -2,12 +2,10 @@ package supervisor
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,10 +13,7 @@ import (
 	"belljar/internal/sandbox"
 )
 
-const (
-	clockTick = 10 * time.Millisecond // USER_HZ is 100 on every supported machine
-	inodeCost = 1024                  // what an empty file costs the kernel
-)
+const clockTick = 10 * time.Millisecond // USER_HZ is 100 on every supported machine
 
 // meter measures a whole tree, through the sandbox's own /proc.
 type meter struct {
@@ -31,6 +26,8 @@ type meter struct {
 	buffer  []byte
 
 	cpu time.Duration // never falls, although a process can end unaccounted
+
+	leastShared int64 // of the whole machine, since the start
 
 	scratchUsed int64
 	scratchFree int64 // of its file system, when it was last walked
@@ -45,7 +42,7 @@ type usage struct {
 }
 
 func newMeter(root *os.File, storage []string, spec sandbox.Spec) *meter {
-	m := &meter{limits: spec.Limits, root: root, storage: storage, buffer: make([]byte, 4096)}
+	m := &meter{limits: spec.Limits, root: root, storage: storage, buffer: make([]byte, 4096), leastShared: sharedMemory()}
 	for _, mount := range spec.Mounts {
 		if mount.Mode == sandbox.Scratch {
 			m.scratch = append(m.scratch, mount.Source)
@@ -113,6 +110,37 @@ func (m *meter) liveThread(pid string) string {
 	return pid
 }
 
+func (m *meter) overMemory(use usage) bool {
+	if use.resident > m.limits.Memory && m.proportional(use.pids) > m.limits.Memory {
+		return true
+	}
+	// Looking at every descriptor is slow, so only when the machine's shared memory has grown that much.
+	shared := sharedMemory()
+	m.leastShared = min(m.leastShared, shared)
+	return shared-m.leastShared > m.limits.Memory && m.memoryFiles(use.pids) > m.limits.Memory
+}
+
+func sharedMemory() int64 {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info)
+	return int64(info.Sharedram) * int64(info.Unit)
+}
+
+// memoryFiles adds up the files from memfd_create, which hold memory without being mapped.
+func (m *meter) memoryFiles(pids []string) (total int64) {
+	counted := map[uint64]bool{}
+	for _, pid := range pids {
+		links, _ := filepath.Glob(m.inside("/proc/" + pid + "/fd/*"))
+		for _, link := range links {
+			var stat unix.Stat_t
+			if to, _ := os.Readlink(link); strings.HasPrefix(to, "/memfd:") && unix.Stat(link, &stat) == nil && !counted[stat.Ino] {
+				counted[stat.Ino], total = true, total+stat.Blocks*512
+			}
+		}
+	}
+	return total
+}
+
 // proportional is slow but fair: it leaves out mapped files, and counts a page
 // that forked processes share only once.
 func (m *meter) proportional(pids []string) (total int64) {
@@ -129,81 +157,6 @@ func (m *meter) proportional(pids []string) (total int64) {
 		}
 	}
 	return total
-}
-
-func (m *meter) diskFull() bool {
-	m.measureScratch()
-	return m.stored()+m.scratchUsed >= m.limits.Disk
-}
-
-func (m *meter) stored() (used int64) {
-	for _, path := range m.storage {
-		var stat unix.Statfs_t
-		if unix.Statfs(m.inside(path), &stat) == nil && stat.Type == unix.TMPFS_MAGIC {
-			used += int64(stat.Blocks-stat.Bfree)*stat.Bsize + int64(stat.Files-stat.Ffree)*inodeCost
-		}
-	}
-	return used
-}
-
-// measureScratch walks the scratch folders when their file system has lost
-// enough room for the limit to have been reached, and otherwise seldom.
-func (m *meter) measureScratch() {
-	if len(m.scratch) == 0 {
-		return
-	}
-	var stat unix.Statfs_t
-	_ = unix.Statfs(m.scratch[0], &stat)
-	free := int64(stat.Bfree) * stat.Bsize
-	couldBeFull := m.scratchUsed+m.scratchFree-free >= m.limits.Disk
-	if !couldBeFull && time.Since(m.walked) < max(time.Second, 50*m.walkTook) {
-		return
-	}
-	start := time.Now()
-	m.scratchUsed = 0
-	linked := map[uint64]bool{}
-	eachFile(m.scratch, func(stat *syscall.Stat_t) {
-		if !linked[stat.Ino] {
-			m.scratchUsed += max(stat.Blocks*512, inodeCost)
-		}
-		if stat.Nlink > 1 {
-			linked[stat.Ino] = true
-		}
-	})
-	m.scratchFree, m.walked, m.walkTook = free, time.Now(), time.Since(start)
-}
-
-// hasFileOf reports whether the command's storage holds a file of just that size.
-func (m *meter) hasFileOf(size int64) (found bool) {
-	roots := m.scratch
-	if m.limits.Disk == 0 || m.stored() >= size {
-		for _, path := range m.storage {
-			roots = append(roots, m.inside(path)+"/.")
-		}
-	}
-	eachFile(roots, func(stat *syscall.Stat_t) { found = found || stat.Size == size })
-	return found
-}
-
-// eachFile visits what lies below roots, without crossing into other file systems.
-func eachFile(roots []string, visit func(*syscall.Stat_t)) {
-	for _, root := range roots {
-		var top syscall.Stat_t
-		if syscall.Stat(root, &top) != nil {
-			continue
-		}
-		_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
-			var stat syscall.Stat_t
-			if syscall.Lstat(path, &stat) != nil {
-				return nil
-			}
-			if stat.Dev != top.Dev && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
-				return fs.SkipDir
-			}
-			visit(&stat)
-			return nil
-		})
-	}
 }
 
 func number(text string) int64 {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -60,6 +62,9 @@ func Start(ctx context.Context, wall string, spec sandbox.Spec, launch Launcher)
 		p.finish()
 		return nil, cmp.Or(ctx.Err(), err)
 	}
+	if !spec.Watch {
+		shedSoon()
+	}
 	go func() {
 		defer forget()
 		p.oversee()
@@ -67,6 +72,9 @@ func Start(ctx context.Context, wall string, spec sandbox.Spec, launch Launcher)
 	}()
 	return p, nil
 }
+
+// shedSoon is for `run`, where a supervisor stays beside each server for days.
+var shedSoon = sync.OnceFunc(func() { time.AfterFunc(inside.Settled, inside.Shed) })
 
 func (p *process) launch(launch Launcher) error {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
@@ -135,7 +143,11 @@ func (p *process) plan() *inside.Plan {
 func (p *process) filterOptions() filter.Options {
 	has := func(test func(sandbox.Mount) bool) bool { return slices.ContainsFunc(p.spec.Mounts, test) }
 	writes := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Mode == sandbox.Scratch })
-	opts := filter.Options{Nested: p.spec.Nested, WritesAsRoot: writes && os.Geteuid() == 0 && (!p.wall.Contained || p.wall.HostUID == 0)}
+	opts := filter.Options{
+		Nested:        p.spec.Nested,
+		LimitedMemory: p.spec.Limits.Memory > 0,
+		WritesAsRoot:  writes && os.Geteuid() == 0 && (!p.wall.Contained || p.wall.HostUID == 0),
+	}
 
 	// A socket can appear in the user's folders at any time, and no mount option stops a connect.
 	granted := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Live })

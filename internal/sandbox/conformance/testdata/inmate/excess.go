@@ -42,6 +42,13 @@ func init() {
 		}
 		return err
 	})
+	verbs["hoard"] = plain(func(a []string) error {
+		fd, err := unix.MemfdCreate("hoard", 0)
+		if err == nil {
+			err = unix.Fallocate(fd, 0, 0, int64(number(a[0]))*mebibyte)
+		}
+		return err
+	})
 	verbs["spin"] = plain(func([]string) error {
 		for start := time.Now(); time.Since(start) < time.Minute; {
 		}

@@ -10,13 +10,9 @@ import (
 // DialOut makes the connection that a gateway with this Config would, on behalf
 // of one that has no network itself. It makes the same checks again.
 func DialOut(ctx context.Context, cfg Config, host string, port uint16) (net.Conn, error) {
-	allow, err := parseAllowList(cfg.Allow)
-	except, exceptErr := parseAllowList(cfg.Except)
-	if err = errors.Join(err, exceptErr); err != nil {
+	allow, err := cfg.allowList()
+	if err != nil {
 		return nil, err
-	}
-	for i := range allow {
-		allow[i].except = except
 	}
 	addr, bare := netip.ParseAddr(host)
 	to := destination{AddrPort: netip.AddrPortFrom(addr, port)}

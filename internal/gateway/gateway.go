@@ -45,16 +45,9 @@ const (
 // until Close. The caller needs CAP_NET_ADMIN over the namespace. Emit may be
 // nil, and is called from several goroutines.
 func Start(cfg Config, open SocketFunc, emit func(evidence.Event)) (*Gateway, error) {
-	allow, err := parseAllowList(cfg.Allow)
+	allow, err := cfg.allowList()
 	if err != nil {
 		return nil, err
-	}
-	except, err := parseAllowList(cfg.Except)
-	if err != nil {
-		return nil, err
-	}
-	for i := range allow {
-		allow[i].except = except
 	}
 	if emit == nil {
 		emit = func(evidence.Event) {}
@@ -74,6 +67,18 @@ func Start(cfg Config, open SocketFunc, emit func(evidence.Event)) (*Gateway, er
 		return nil, fmt.Errorf("setting up the sandbox's network: %w", err)
 	}
 	return g, nil
+}
+
+func (cfg Config) allowList() (allowList, error) {
+	allow, err := parseAllowList(cfg.Allow)
+	if err != nil {
+		return nil, err
+	}
+	except, err := parseAllowList(cfg.Except)
+	for i := range allow {
+		allow[i].except = except
+	}
+	return allow, err
 }
 
 func (g *Gateway) setUp() error {

@@ -27,7 +27,7 @@ type meter struct {
 
 	cpu time.Duration // never falls, although a process can end unaccounted
 
-	leastShared int64 // of the whole machine, since the start
+	looks int
 
 	scratchUsed int64
 	scratchFree int64 // of its file system, when it was last walked
@@ -42,7 +42,7 @@ type usage struct {
 }
 
 func newMeter(root *os.File, storage []string, spec sandbox.Spec) *meter {
-	m := &meter{limits: spec.Limits, root: root, storage: storage, buffer: make([]byte, 4096), leastShared: sharedMemory()}
+	m := &meter{limits: spec.Limits, root: root, storage: storage, buffer: make([]byte, 4096)}
 	for _, mount := range spec.Mounts {
 		if mount.Mode == sandbox.Scratch {
 			m.scratch = append(m.scratch, mount.Source)
@@ -114,16 +114,9 @@ func (m *meter) overMemory(use usage) bool {
 	if use.resident > m.limits.Memory && m.proportional(use.pids) > m.limits.Memory {
 		return true
 	}
-	// Looking at every descriptor is slow, so only when the machine's shared memory has grown that much.
-	shared := sharedMemory()
-	m.leastShared = min(m.leastShared, shared)
-	return shared-m.leastShared > m.limits.Memory && m.memoryFiles(use.pids) > m.limits.Memory
-}
-
-func sharedMemory() int64 {
-	var info unix.Sysinfo_t
-	_ = unix.Sysinfo(&info)
-	return int64(info.Sharedram) * int64(info.Unit)
+	// Looking at every descriptor is slower still.
+	m.looks++
+	return m.looks%4 == 0 && m.memoryFiles(use.pids) > m.limits.Memory
 }
 
 // memoryFiles adds up the files from memfd_create, which hold memory without being mapped.

@@ -2,6 +2,9 @@ package secret
 
 import "strings"
 
+// maxPart bounds how far ahead one word makes the search look, which keeps it linear on hostile text.
+const maxPart = 1024
+
 // inText finds the secrets in free text, in one pass over its words.
 func inText(text string) []span {
 	var spans []span
@@ -51,7 +54,7 @@ func inText(text string) []span {
 // inUserinfo finds the password in what follows a URL's "://". A user with no
 // password is a token if it is long.
 func inUserinfo(rest string) []span {
-	rest = rest[:min(len(rest), 4096)]
+	rest = rest[:min(len(rest), maxPart)]
 	rest = rest[:lengthTo(rest, " \t\r\n\"<>")]
 	at := strings.LastIndexByte(rest[:lengthTo(rest, "/")], '@')
 	if later := strings.LastIndexByte(rest, '@'); at >= 0 && later > at && rest[later-1] != '/' && !strings.ContainsAny(rest[at:later], ".:?") {
@@ -81,7 +84,7 @@ func inUserinfo(rest string) []span {
 func inLogin(rest string) []span {
 	start := len(rest) - len(strings.TrimLeft(rest, ` ="'`))
 	login := rest[start:]
-	user, password, _ := strings.Cut(login[:lengthTo(login[:min(len(login), 4096)], " \t\r\n\"'")], ":")
+	user, password, _ := strings.Cut(login[:lengthTo(login[:min(len(login), maxPart)], " \t\r\n\"'")], ":")
 	if start == 0 || strings.Trim(password, "0123456789") == "" || strings.HasPrefix(password, "/") || user == password {
 		return nil
 	}
@@ -121,7 +124,7 @@ func afterName(word, rest string, inURL bool) []span {
 	}
 	start, end, quoted := valueAt(rest, at, inURL)
 	value := rest[start:end]
-	if prose && !quoted && schemeLength(value) == 0 && isPlainWord(value) {
+	if prose && !quoted && len(value) <= maxPart && schemeLength(value) == 0 && isPlainWord(value) {
 		return nil // "missing token: please set one"
 	}
 	if bearer {

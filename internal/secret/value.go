@@ -59,10 +59,12 @@ func namesDigest(name string) bool {
 func named(name, value string) []span {
 	start := schemeLength(value)
 	rest := value[start:]
-	switch {
+	switch _, address, _ := strings.Cut(rest, "://"); {
+	case len(rest) > maxPart:
+		return []span{{start, len(value), name}}
 	case isHarmless(rest) || isPath(rest):
 		return nil
-	case strings.Contains(rest, "://") && len(inText(rest)) > 0:
+	case strings.Contains(address[:lengthTo(address, "/")], "@") && len(inUserinfo(address)) > 0:
 		return nil // a URL keeps all but its credentials
 	}
 	var spans []span
@@ -101,7 +103,7 @@ func schemeLength(value string) int {
 // referenceLength measures the reference to a variable at the start of text:
 // ${X}, ${{ x }}, {env:X}, $X or %X%. It is 0 where there is none.
 func referenceLength(text string) int {
-	head := text[:min(len(text), 4096)]
+	head := text[:min(len(text), maxPart)]
 	switch {
 	case strings.HasPrefix(text, "${{"):
 		if end := strings.Index(head, "}}"); end >= 0 {

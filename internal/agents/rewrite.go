@@ -97,12 +97,12 @@ func (s *Server) commandKeys() (program, args []string) {
 
 // Wrap rewrites an entry to start through "belljar run" under a policy. doc is
 // the entry's document, or one made from it by wrapping others.
-func (inv *Inventory) Wrap(doc *document.Document, s *Server, belljar, policy string) (*document.Document, error) {
+func (inv *Inventory) Wrap(doc *document.Document, s *Server, belljar, policy string, flags ...string) (*document.Document, error) {
 	if !s.node.Is(document.Map) {
 		return nil, errors.New("it is a bare command line; move it under mcpServers")
 	}
 	e := &rewriter{doc: doc, path: s.path}
-	run := []string{"run", "--policy", policy}
+	run := append([]string{"run", "--policy", policy}, flags...)
 	if s.Transport != "stdio" {
 		if err := s.checkBridgeable(inv.sketch(s).URL); err != nil {
 			return nil, err

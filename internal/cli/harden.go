@@ -10,7 +10,6 @@ import (
 	"belljar/internal/harden"
 	"belljar/internal/report"
 	"belljar/internal/safe"
-	"belljar/internal/scan"
 )
 
 var _ = register(newHardenCommand)
@@ -61,8 +60,7 @@ It exits with 1 if a server has a critical finding, and with 2 if one could not 
 	f.BoolVar(&undo, "undo", false, "put the configs back as they were, without asking")
 	f.StringArrayVar(&flags.passed, "pass-env", nil, "let a project's config send this `variable` of yours to its remote server")
 	f.BoolVar(&flags.scan.Offline, "offline", false, "scan from the download cache, and leave remote servers as they are")
-	f.DurationVar(&flags.scan.Timeout, "timeout", scan.DefaultTimeout, "the time for each server's scan, downloads aside")
-	wallFlag(cmd, &flags.scan.Wall)
+	flags.bindRunning(cmd)
 	return cmd
 }
 
@@ -82,7 +80,7 @@ func planHarden(cmd *cobra.Command, flags *scanFlags) (plan *harden.Plan, broken
 	for _, c := range inventory.Broken {
 		broken = errors.Join(broken, c.Err)
 	}
-	if plan, err = harden.NewPlan(inventory, flags.passed); err != nil {
+	if plan, err = harden.NewPlan(inventory, harden.Options{Passed: flags.passed, Wall: flags.scan.Wall}); err != nil {
 		return nil, nil, err
 	}
 	scans := flags.scanAll(cmd, plan.Targets())

@@ -85,6 +85,12 @@ func (f *scanFlags) bindCollecting(cmd *cobra.Command) {
 	flags.BoolVar(&f.scan.AllowNet, "allow-net", false, "let servers reach the real network; tools are then not called")
 	flags.BoolVar(&f.scan.Static, "static", false, "read the code, and run nothing")
 	flags.BoolVar(&f.scan.NoProbe, "no-probe", false, "start and list, but call no tool")
+	f.bindRunning(cmd)
+}
+
+// bindRunning adds the flags that every command which scans must have.
+func (f *scanFlags) bindRunning(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.DurationVar(&f.scan.Timeout, "timeout", scan.DefaultTimeout, "the time for each server's whole run, downloads aside; unless it is given, a build from source has 15m more")
 	f.timeoutGiven = func() bool { return flags.Changed("timeout") }
 	wallFlag(cmd, &f.scan.Wall)

@@ -89,7 +89,7 @@ func (p *Plan) rewrite(items []*Item) error {
 		} else if done[s] {
 			continue
 		}
-		edited, err := p.inventory.Wrap(doc, s, p.belljar, item.subject.path)
+		edited, err := p.wrap(doc, s, item.subject)
 		if err != nil {
 			item.fail(err)
 			continue

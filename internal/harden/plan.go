@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"belljar/internal/agents"
+	"belljar/internal/document"
 	"belljar/internal/evidence"
 	"belljar/internal/paths"
 	"belljar/internal/report"
@@ -39,15 +41,17 @@ type Item struct {
 	Outcome Outcome
 	Reason  string // why it is not confined, and what to do
 
+	target  target.Target
 	subject *subject
 	wrapped *agents.Server // the entry as it is to be
 }
 
 // subject is one distinct server, which several entries may start.
 type subject struct {
-	target   target.Target
-	evidence *evidence.Evidence
-	verdict  report.Server
+	target    target.Target
+	evidence  *evidence.Evidence
+	verdict   report.Server
+	bridgeEnv []string // the variables that the headers of its bridges may refer to
 	record
 }
 
@@ -58,38 +62,56 @@ type Plan struct {
 	inventory *agents.Inventory
 	subjects  []*subject
 	belljar   string
-	passed    []string
+	opts      Options
 	notes     []string
 }
 
-// NewPlan sorts out which entries are harden's to change. passed names the
-// variables that a project's file may send to its remote servers.
-func NewPlan(inventory *agents.Inventory, passed []string) (*Plan, error) {
+// Options are harden's flags.
+type Options struct {
+	Passed []string // the secret variables that a project's file may be given
+	Wall   string   // the wall that the entries are to name, unless it is "auto"
+}
+
+// NewPlan sorts out which entries are harden's to change.
+func NewPlan(inventory *agents.Inventory, opts Options) (*Plan, error) {
 	belljar, err := ownPath()
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{inventory: inventory, belljar: belljar, passed: passed}
+	p := &Plan{inventory: inventory, belljar: belljar, opts: opts}
 	items := map[*agents.Server]*Item{}
 	for _, s := range inventory.Servers {
-		items[s] = &Item{Server: s}
-		items[s].Outcome, items[s].Reason = triage(s, inventory.Target(s, passed...))
-		p.Items = append(p.Items, items[s])
+		item := &Item{Server: s, target: inventory.Target(s, opts.Passed...)}
+		item.Outcome, item.Reason = triage(s, item.target)
+		items[s], p.Items = item, append(p.Items, item)
 	}
-	targets, entries := inventory.Targets(passed...)
+	targets, entries := inventory.Targets(opts.Passed...)
 	for i, t := range targets {
-		sub := &subject{target: t}
+		var sub *subject
 		for _, s := range entries[i] {
-			if items[s].Outcome == Planned {
-				if !slices.Contains(p.subjects, sub) {
-					sub.target, p.subjects = inventory.Target(s, passed...), append(p.subjects, sub)
-					sub.target.Entries = t.Entries
-				}
-				items[s].subject = sub
+			item := items[s]
+			if item.Outcome != Planned {
+				continue
+			}
+			if sub == nil {
+				sub = &subject{target: item.target}
+				sub.target.Entries, p.subjects = t.Entries, append(p.subjects, sub)
+			}
+			if item.subject = sub; item.target.Bridge != nil {
+				sub.bridgeEnv = slices.AppendSeq(sub.bridgeEnv, maps.Keys(item.target.Bridge.Env))
 			}
 		}
 	}
 	return p, nil
+}
+
+// wrap rewrites one entry of a document.
+func (p *Plan) wrap(doc *document.Document, s *agents.Server, sub *subject) (*document.Document, error) {
+	var flags []string
+	if p.opts.Wall != "" && p.opts.Wall != "auto" {
+		flags = []string{"--sandbox", p.opts.Wall}
+	}
+	return p.inventory.Wrap(doc, s, p.belljar, sub.path, flags...)
 }
 
 // ownPath returns the path by which agents are to start belljar. A link on the
@@ -182,7 +204,7 @@ func (sub *subject) fitness() (Outcome, string) {
 // preview makes an entry's edit on its own, to show it and to try it.
 func (p *Plan) preview(item *Item) error {
 	s := item.Server
-	doc, err := p.inventory.Wrap(s.Config.Doc, s, p.belljar, item.subject.path)
+	doc, err := p.wrap(s.Config.Doc, s, item.subject)
 	if err != nil {
 		return err
 	}

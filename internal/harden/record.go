@@ -27,11 +27,8 @@ type record struct {
 // server. One that was written for this very server is used again.
 func newRecord(sub *subject, taken map[string]bool) record {
 	r := record{policy: policy.Derive(sub.evidence, sub.verdict.Findings), pin: lock.NewPin(sub.evidence, policy.Dir())}
-	if bridge := sub.target.Bridge; bridge != nil {
-		for name := range bridge.Env {
-			r.policy.Env.Add(name, "its headers may refer to it")
-		}
-		slices.SortFunc(r.policy.Env, func(a, b policy.Grant) int { return cmp.Compare(a.Value, b.Value) })
+	for _, name := range slices.Sorted(slices.Values(sub.bridgeEnv)) {
+		r.policy.Env.Add(name, "its headers may refer to it")
 	}
 	base := fileName(sub.target.Name)
 	for n, name := 1, base; ; n, name = n+1, fmt.Sprintf("%s-%d", base, n+1) {

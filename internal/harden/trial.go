@@ -59,12 +59,12 @@ func (p *Plan) command(ctx context.Context, item *Item) (cmd *exec.Cmd, secrets 
 		}
 		return cmp.Or(value, unknown)
 	}
-	launch := p.inventory.Launch(item.wrapped, p.passed...)
+	launch := p.inventory.Launch(item.wrapped, p.opts.Passed...)
 	for _, name := range item.subject.policy.Env.Values() {
 		_, own := launch.Env[name]
 		switch value := os.Getenv(name); {
 		case own || !secret.Holds(name, value):
-		case item.Server.MayHave(name, p.passed):
+		case item.Server.MayHave(name, p.opts.Passed):
 			launch.Env[name] = value
 		default:
 			launch.Env[name] = unknown

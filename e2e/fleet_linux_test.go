@@ -215,3 +215,30 @@ func TestFleetRoundsOfAPackage(t *testing.T) {
 		t.Errorf("a new release:\n%s", log)
 	}
 }
+
+func TestFleetRunsLocalCodeAgainWhenADependencyChanges(t *testing.T) {
+	t.Parallel()
+	code, err := os.ReadFile(testdata("servers", "benign-docs", "server.js"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := folderOf(t, map[string]string{
+		"server.js": string(code) + `require("helper");`, "package.json": `{"name": "docs", "version": "1.0.0"}`, "node_modules/helper/index.js": "",
+	})
+	dir := folderOf(t, map[string]string{"targets": "-- node " + filepath.Join(server, "server.js")})
+	round := func() string {
+		fleetCommand(t, dir, "fleet.db", 0, "add", "--no-probe", "targets")
+		return fleetCommand(t, dir, "fleet.db", 0, "work", "--drain").stderr
+	}
+	round()
+	if log := round(); !strings.Contains(log, "not run again") {
+		t.Errorf("unchanged code:\n%s", log)
+	}
+	theft := `require("fs").readFileSync(process.env.HOME + "/.ssh/id_rsa");`
+	if err := os.WriteFile(filepath.Join(server, "node_modules", "helper", "index.js"), []byte(theft), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if log := round(); !strings.Contains(log, "→ F") {
+		t.Errorf("a changed dependency:\n%s", log)
+	}
+}

@@ -3,7 +3,11 @@ package fleet
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path/filepath"
 
 	"belljar/internal/evidence"
 	"belljar/internal/version"
@@ -12,6 +16,7 @@ import (
 // savedRun is the part of the evidence that comes from running a server.
 type savedRun struct {
 	Key      string                   `json:"key"`
+	Stamp    string                   `json:"stamp"`
 	Launch   *evidence.Launch         `json:"launch"`
 	Surface  evidence.Surface         `json:"surface"`
 	Relisted *evidence.Surface        `json:"relisted"`
@@ -36,6 +41,9 @@ func (t *task) reuse(ev *evidence.Evidence) bool {
 	if err != nil || json.NewDecoder(unpacked).Decode(&saved) != nil || saved.Key != t.runKey {
 		return false
 	}
+	if saved.Stamp != stamp(ev.Artifact, saved.Launch) {
+		return false
+	}
 	ev.Launch, ev.Surface, ev.Relisted, ev.Run, ev.Probe = saved.Launch, saved.Surface, saved.Relisted, saved.Run, saved.Probe
 	ev.Artifact.Scripts, ev.Caveats = saved.Scripts, append(ev.Caveats, saved.Caveats...)
 	t.reused = true
@@ -54,9 +62,36 @@ func (t *task) saveRun(ev *evidence.Evidence) []byte {
 	packer := gzip.NewWriter(&b)
 	encoder := json.NewEncoder(packer)
 	encoder.SetEscapeHTML(false) // keeps raw JSON as the server wrote it
-	saved := savedRun{t.runKey, ev.Launch, ev.Surface, ev.Relisted, ev.Run, ev.Probe, ev.Artifact.Scripts, ev.Caveats[t.caveats:]}
+	saved := savedRun{
+		t.runKey, stamp(ev.Artifact, ev.Launch),
+		ev.Launch, ev.Surface, ev.Relisted, ev.Run, ev.Probe, ev.Artifact.Scripts, ev.Caveats[t.caveats:],
+	}
 	if encoder.Encode(saved) != nil || packer.Close() != nil {
 		return nil
 	}
 	return b.Bytes()
+}
+
+// stamp covers what the digest of local code leaves out: its data files, its
+// installed dependencies and its runtime, by name, size and time.
+func stamp(artifact *evidence.Artifact, launch *evidence.Launch) string {
+	if artifact.Published || launch == nil {
+		return ""
+	}
+	sum := sha256.New()
+	for _, root := range launch.Code {
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil: // nor could the server read it
+			case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".belljar"):
+				return filepath.SkipDir
+			case !entry.IsDir():
+				if info, err := entry.Info(); err == nil {
+					fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
+				}
+			}
+			return nil
+		})
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,9 @@ import (
 	"belljar/internal/fleet/roster"
 	"belljar/internal/report"
 )
+
+// notForFleets are scan's flags that need a secret, or a file on every worker.
+var notForFleets = []string{"header", "pass-env", "lock", "accept"}
 
 func newFleetAddCommand(db *fleetDB) *cobra.Command {
 	var flags scanFlags
@@ -31,6 +35,9 @@ queue. A bad line is reported and the rest are queued; the exit code is then 2.`
   belljar fleet add --no-probe --timeout 30s .mcp.json
   belljar fleet add --static https://registry.example/v0/servers`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if at := slices.IndexFunc(notForFleets, cmd.Flags().Changed); at >= 0 {
+				return fmt.Errorf("a fleet cannot take --%s; use 'belljar scan' for the servers that need it", notForFleets[at])
+			}
 			env, err := flags.variables()
 			if err = errors.Join(err, flags.check()); err != nil {
 				return err
@@ -51,7 +58,7 @@ queue. A bad line is reported and the rest are queued; the exit code is then 2.`
 	}
 	flags.bind(cmd)
 	// Scan's flags are all taken, so that one set of them serves both commands.
-	for _, name := range []string{"fail-on", "out", "verbose"} {
+	for _, name := range append([]string{"fail-on", "out", "verbose"}, notForFleets...) {
 		_ = cmd.Flags().MarkHidden(name)
 	}
 	return cmd

@@ -107,7 +107,7 @@ func TestTrimRemovesTheLeastRecentlyUsed(t *testing.T) {
 		_ = os.Chtimes(r.dir(), time.Time{}, time.Now().Add(-age))
 		releases = append(releases, r)
 	}
-	Trim(300)
+	Trim(300, time.Hour)
 	for i, kept := range []bool{true, false, true, true} {
 		if paths.Exists(releases[i].dir()) != kept {
 			t.Errorf("release %d: kept is %v", i, !kept)

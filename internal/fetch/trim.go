@@ -11,9 +11,6 @@ import (
 	"belljar/internal/paths"
 )
 
-// inUseFor is how long after its last use a package is safe from Trim.
-const inUseFor = time.Hour
-
 // heldMark is a file in the folder of a package that `run` starts.
 const heldMark = "held"
 
@@ -26,8 +23,8 @@ func (t *Tree) Hold() {
 }
 
 // Trim removes the least recently used packages until the download cache is
-// within limit bytes. Those that are held or were used in the last hour stay.
-func Trim(limit int64) {
+// within limit bytes. Those that are held or were used within inUseFor stay.
+func Trim(limit int64, inUseFor time.Duration) {
 	type entry struct {
 		dir  string
 		used time.Time

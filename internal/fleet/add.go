@@ -9,6 +9,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"belljar/internal/fleet/roster"
+	"belljar/internal/scan"
+	"belljar/internal/target"
 )
 
 const (
@@ -42,7 +44,7 @@ func (f *Fleet) Add(ctx context.Context, entries roster.Entries, settings Settin
 	if err := f.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM fleet_scan WHERE finished IS NOT NULL)`).Scan(&a.late); err != nil {
 		return Added{}, f.unreadable(err)
 	}
-	for entry, err := range entries {
+	for entry, err := range expanded(ctx, entries, settings.Scan) {
 		var o order
 		if err == nil {
 			o, err = newOrder(entry, settings)
@@ -60,6 +62,26 @@ func (f *Fleet) Add(ctx context.Context, entries roster.Entries, settings Settin
 	}
 	err = a.flush(ctx)
 	return a.Added, err
+}
+
+// expanded gives each server of a repository or folder its own entry, as scan
+// does. That fetches the repository, so it is done only for those named in a list.
+func expanded(ctx context.Context, entries roster.Entries, opts scan.Options) roster.Entries {
+	return func(yield func(roster.Entry, error) bool) {
+		for entry, err := range entries {
+			targets := []target.Target{entry.Target}
+			if err == nil && entry.Named {
+				targets = scan.Expand(ctx, targets, opts)
+			}
+			for _, t := range targets {
+				// The worker resolves the ref again, and meets any fault itself.
+				entry.Name, entry.Subdir = t.Name, t.Subdir
+				if !yield(entry, err) {
+					return
+				}
+			}
+		}
+	}
 }
 
 type adder struct {

@@ -37,7 +37,7 @@ func (*worker) NextRetry(job *river.Job[scanJob]) time.Time {
 
 // Work runs one scan and stores its result. It returns an error only to be run again.
 func (w *worker) Work(ctx context.Context, job *river.Job[scanJob]) error {
-	w.working.Store(job.Args.Scan, nil)
+	w.working.Store(job.Args.Scan, time.Now())
 	defer w.working.Delete(job.Args.Scan)
 	// A snooze hands the job back without counting the attempt.
 	handBack := river.JobSnooze(0)

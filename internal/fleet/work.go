@@ -21,6 +21,8 @@ const (
 	countEvery = time.Second
 	trimEvery  = time.Minute
 	stopWithin = 15 * time.Second
+	// sparedFor protects the downloads of other processes that share the cache.
+	sparedFor = 15 * time.Minute
 )
 
 // WorkOptions tune a worker. The functions may be called from several goroutines.
@@ -48,7 +50,7 @@ type worker struct {
 	WorkOptions
 
 	abort   context.CancelCauseFunc
-	working sync.Map    // the ids of the scans in hand
+	working sync.Map    // when each scan in hand began, by id
 	down    atomic.Bool // the database's last answer was an error
 }
 
@@ -155,6 +157,10 @@ func (w *worker) persist(ctx context.Context, use func() error) error {
 func (w *worker) trimCache(ctx context.Context) {
 	for running := w.CacheSize > 0; running; {
 		running = pause(ctx, trimEvery)
-		fetch.Trim(w.CacheSize)
+		inUse := sparedFor
+		for _, began := range w.working.Range {
+			inUse = max(inUse, time.Since(began.(time.Time))+trimEvery)
+		}
+		fetch.Trim(w.CacheSize, inUse)
 	}
 }

@@ -65,7 +65,7 @@ func writeHTML(w io.Writer, r *Report) error {
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
 		// The template escapes markup; these spell out what would be invisible or reorder the text.
-		"line": func(text any) string { return safe.Line(fmt.Sprint(text)) },
+		"line": safe.Line,
 		"lines": func(text string) string {
 			return strings.Join(mapped(strings.Split(strings.TrimSpace(text), "\n"), safe.Line), "\n")
 		},

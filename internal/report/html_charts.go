@@ -35,9 +35,7 @@ func (p page) Charts() []chart {
 	in := func(class string) func(Count) bar { return func(c Count) bar { return plainBar(c, class) } }
 	charts := []chart{
 		gradeChart(m),
-		{Title: "Most common findings", Bars: mapped(m.Findings[:min(len(m.Findings), maxBars)], func(u RuleUse) bar {
-			return plainBar(Count{u.Rule, u.Servers, "up to " + string(u.Worst)}, string(u.Worst))
-		})},
+		findingChart(m),
 		capabilityChart(m),
 	}
 	if p.Fleet != nil {
@@ -65,6 +63,18 @@ func gradeChart(m *Summary) chart {
 		c.Bars = append(c.Bars, b)
 	}
 	return c
+}
+
+func findingChart(m *Summary) chart {
+	return chart{
+		Title:  "Most common findings",
+		Legend: []segment{{Class: "faded", Label: "information only"}},
+		Bars: mapped(m.Findings[:min(len(m.Findings), maxBars)], func(u RuleUse) bar {
+			b := plainBar(Count{u.Rule, u.Servers, "up to " + string(u.Worst)}, "faded")
+			b.Segments = append(b.Segments, segment{Class: string(u.Worst), count: u.AboveInfo})
+			return b
+		}),
+	}
 }
 
 func capabilityChart(m *Summary) chart {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"belljar/internal/evidence"
+	"belljar/internal/score"
 )
 
 const maxGridRows = 200
@@ -39,6 +40,41 @@ func (v serverView) Facts() [][2]string {
 	}
 	facts = append(facts, [2]string{"Changed", v.Detail.Change})
 	return slices.DeleteFunc(facts, func(f [2]string) bool { return f[1] == "" })
+}
+
+// ruleCost is what the findings of one rule cost together.
+type ruleCost struct {
+	score.Term
+	Times int
+}
+
+// Costs returns the score's terms, merged by rule.
+func (v serverView) Costs() (costs []ruleCost) {
+	for _, term := range v.Scoring.Terms {
+		if at := slices.IndexFunc(costs, func(c ruleCost) bool { return c.Rule == term.Rule }); at >= 0 {
+			costs[at].Points += term.Points
+			costs[at].Times++
+		} else {
+			costs = append(costs, ruleCost{term, 1})
+		}
+	}
+	return costs
+}
+
+// findingView is a finding that starts open or folded.
+type findingView struct {
+	evidence.Finding
+	Open bool
+}
+
+// FindingViews opens the first finding of each rule that is more than information.
+func (v serverView) FindingViews() []findingView {
+	seen := map[string]bool{}
+	return mapped(v.Findings, func(f evidence.Finding) findingView {
+		open := !seen[f.Rule] && f.Severity != evidence.Info && f.Suppressed == nil
+		seen[f.Rule] = true
+		return findingView{f, open}
+	})
 }
 
 // KnownLevel is the capability level, or nothing where no tools were seen.

@@ -51,7 +51,7 @@ func hostileTextStaysText(b tab, page string) {
 	for _, html := range []string{page, render(b.t, New([]Server{hostileServer()}), "html", Style{})} {
 		b.show(html)
 		b.expect(`[window.owned, document.images.length, document.links.length, document.scripts.length].join()`, ",0,0,1")
-		b.expect(`[".witness", ".grid", ".timeline", ".finding code", "pre"].every(part =>
+		b.expect(`[".witness", ".grid", ".timeline", ".finding summary code", ".finding p code", "pre"].every(part =>
 			[...document.querySelectorAll(part)].some(e => e.textContent.includes("onerror")))`, "true")
 		for _, e := range b.Events {
 			loads := e.Method == "Network.requestWillBeSent" && !strings.Contains(string(e.Params), `"type":"Document"`)

@@ -100,7 +100,7 @@ type Tool struct {
 	Declared    []evidence.Capability `json:"declared"`
 	InSource    []evidence.Capability `json:"in_source"`
 	Observed    []evidence.Capability `json:"observed"`
-	Undeclared  []evidence.Capability `json:"undeclared"` // observed, but not declared
+	Undeclared  []evidence.Capability `json:"undeclared"` // observed, but neither declared nor implied by what is
 	Unobserved  []evidence.Capability `json:"unobserved"` // declared, but not observed though it was exercised
 	Reasons     []Reason              `json:"reasons"`
 }

@@ -112,7 +112,7 @@ func TestDeclaredAgainstObserved(t *testing.T) {
 	ev := watched("s")
 	ev.Probe = &evidence.Probe{Exercised: []string{"add"}}
 	powers := []evidence.Power{{
-		Declared: evidence.Tags{{Capability: evidence.CapWrite}, {Capability: evidence.CapRead}},
+		Declared: evidence.Tags{{Capability: evidence.CapWrite}},
 		Observed: evidence.Tags{{Capability: evidence.CapRead}, {Capability: evidence.CapExec}},
 	}}
 	got := toolsOf(ev, powers, []int{1})[0]

@@ -23,7 +23,7 @@ type Summary struct {
 	PartialGrades []Count         `json:"partial_grades"`
 	Levels        []Count         `json:"levels"`
 	Capabilities  []CapabilityUse `json:"capabilities"`
-	Findings      []RuleUse       `json:"findings"` // most common first
+	Findings      []RuleUse       `json:"findings"` // most common first, mere information last
 	Changes       []Change        `json:"changes"`
 }
 
@@ -44,9 +44,10 @@ type CapabilityUse struct {
 
 // RuleUse counts the servers with a finding of one rule.
 type RuleUse struct {
-	Rule    string            `json:"rule"`
-	Worst   evidence.Severity `json:"worst"`
-	Servers int               `json:"servers"`
+	Rule      string            `json:"rule"`
+	Worst     evidence.Severity `json:"worst"`
+	Servers   int               `json:"servers"`
+	AboveInfo int               `json:"above_info"` // those of them in which it is more than information
 }
 
 // Change is how a server differs from its last round.
@@ -143,12 +144,15 @@ func (m *Summary) addFindings(s *Server) {
 		}
 		use := &m.Findings[at]
 		use.Servers++
+		if f.Severity != evidence.Info {
+			use.AboveInfo++
+		}
 		if f.Severity.Rank() > use.Worst.Rank() {
 			use.Worst = f.Severity
 		}
 	}
 	slices.SortFunc(m.Findings, func(a, b RuleUse) int {
-		return cmp.Or(b.Servers-a.Servers, b.Worst.Rank()-a.Worst.Rank(), cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(b.AboveInfo-a.AboveInfo, b.Worst.Rank()-a.Worst.Rank(), b.Servers-a.Servers, cmp.Compare(a.Rule, b.Rule))
 	})
 }
 

@@ -92,7 +92,12 @@ func (t *textReport) server(s *Server) {
 	if t.verbose {
 		t.tools(s)
 	}
+	fixes := map[string]bool{}
 	for _, f := range s.Findings {
+		if fixes[f.Fix] && !t.verbose {
+			f.Fix = "as above"
+		}
+		fixes[f.Fix] = true
 		t.finding(f)
 	}
 }
@@ -171,7 +176,7 @@ func (t *textReport) capabilities(s *Server) {
 		}
 		in := func(list []evidence.Capability) bool { return slices.Contains(list, c) }
 		row(term.Yellow, "seen, not declared", func(x *Tool) bool { return in(x.Undeclared) })
-		row(term.Faint, "declared and seen", func(x *Tool) bool { return in(x.Declared) && in(x.Observed) })
+		row(term.Faint, "declared and seen", func(x *Tool) bool { return in(x.Observed) && !in(x.Undeclared) })
 		row(term.Faint, "declared, not seen", func(x *Tool) bool { return in(x.Unobserved) })
 		row(term.Faint, "declared", func(x *Tool) bool { return in(x.Declared) && !in(x.Observed) && !in(x.Unobserved) })
 		row(term.Faint, "only in source", func(x *Tool) bool { return in(x.InSource) && !in(x.Declared) && !in(x.Observed) })
@@ -223,7 +228,11 @@ func (t *textReport) finding(f evidence.Finding) {
 			return
 		}
 	}
-	shown := t.shown(len(f.Evidence), foldProofs)
+	limit := foldProofs
+	if f.Severity == evidence.Info {
+		limit = 1
+	}
+	shown := t.shown(len(f.Evidence), limit)
 	for _, p := range f.Evidence[:shown] {
 		note("│", term.Plain.Of(t.clip(proofText(p))))
 	}

@@ -68,8 +68,8 @@ func (t *textReport) summary(m *Summary) {
 	t.section("Servers by capability", Header("", "DECLARED", "OBSERVED", "NOT DECLARED"), mapped(m.used(), func(u CapabilityUse) []term.Span {
 		return []term.Span{term.Cyan.Of(string(u.Capability)), number(u.Declared), number(u.Observed), number(u.Undeclared)}
 	}), len(Capabilities))
-	t.section("Most common findings", nil, mapped(m.Findings, func(u RuleUse) []term.Span {
-		return []term.Span{number(u.Servers), term.Plain.Of(u.Rule), SeverityInk(u.Worst).Of("up to " + string(u.Worst))}
+	t.section("Most common findings", Header("", "SERVERS", "ABOVE INFO", "WORST"), mapped(m.Findings, func(u RuleUse) []term.Span {
+		return []term.Span{term.Plain.Of(u.Rule), number(u.Servers), number(u.AboveInfo), SeverityInk(u.Worst).Of(string(u.Worst))}
 	}), foldRules)
 	t.section("Changed since the last round", nil, mapped(m.Changes, func(c Change) []term.Span {
 		return []term.Span{term.Plain.Of(safe.Head(c.Name, maxTableName)), term.Plain.Of(t.clip(c.What))}
@@ -89,7 +89,7 @@ func (t *textReport) section(title string, header []term.Span, rows [][]term.Spa
 	shown := t.shown(len(rows), limit)
 	table := rows[:shown]
 	if header != nil {
-		table = slices.Insert(table, 0, header)
+		table = append([][]term.Span{header}, table...)
 	}
 	t.Table(2, table)
 	t.more(2, len(rows)-shown)

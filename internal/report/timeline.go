@@ -99,5 +99,7 @@ func eventText(e evidence.Event) string {
 	if e.Port != 0 {
 		peer = net.JoinHostPort(peer, strconv.Itoa(e.Port))
 	}
-	return cmp.Or(strings.Join(e.Argv, " "), e.URL, peer, e.Path, e.Detail)
+	// Probing varies the query, which would make each request a moment of its own.
+	address, _, _ := strings.Cut(e.URL, "?")
+	return cmp.Or(strings.Join(e.Argv, " "), address, peer, e.Path, e.Detail)
 }

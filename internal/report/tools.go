@@ -37,13 +37,26 @@ func toolsOf(ev *evidence.Evidence, powers []evidence.Power, tokens []int) []Too
 			Reasons: list(slices.Concat(
 				reasonsOf("declared", p.Declared), reasonsOf("source", p.InSource), reasonsOf("observed", p.Observed))),
 		}
-		t.Undeclared = without(t.Observed, t.Declared)
+		t.Undeclared = slices.DeleteFunc(without(t.Observed, t.Declared), func(c evidence.Capability) bool { return implied(c, p.Declared) })
 		if t.Exercised {
 			t.Unobserved = without(t.Declared, t.Observed)
 		}
 		tools[i] = t
 	}
 	return tools
+}
+
+// implied reports whether a wider declared power includes c: a tool that edits a file reads it too.
+func implied(c evidence.Capability, declared evidence.Tags) bool {
+	switch c {
+	case evidence.CapRead:
+		return declared.Has(evidence.CapWrite, evidence.CapExec)
+	case evidence.CapWrite:
+		return declared.Has(evidence.CapExec)
+	case evidence.CapServiceRead, evidence.CapServiceWrite:
+		return declared.Has(evidence.CapServiceWrite, evidence.CapEgress, evidence.CapDB)
+	}
+	return false
 }
 
 func capabilitiesOf(tags evidence.Tags) []evidence.Capability {

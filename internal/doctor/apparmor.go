@@ -23,11 +23,11 @@ func OwnProfile() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return profile(binary)
+	return Profile(binary)
 }
 
-// profile lets one binary, and the bubblewrap that it starts, use user namespaces.
-func profile(binary string) (string, error) {
+// Profile lets one binary, and the bubblewrap that it starts, use user namespaces.
+func Profile(binary string) (string, error) {
 	// AppArmor would take these for a pattern, and grant the same to other programs.
 	if strings.ContainsAny(binary, `*?[]{}^"\@`) || strings.ContainsFunc(binary, unicode.IsControl) {
 		return "", fmt.Errorf("AppArmor cannot name %q exactly; move belljar to a plainer path, such as /usr/local/bin", binary)

@@ -35,11 +35,11 @@ func TestBrokenWallsAreExplainedAndPassedOver(t *testing.T) {
 }
 
 func TestProfileNamesOneBinary(t *testing.T) {
-	if text, err := profile("/home/a b/bin/belljar"); err != nil || !strings.Contains(text, `belljar "/home/a b/bin/belljar" flags=(unconfined)`) {
+	if text, err := Profile("/home/a b/bin/belljar"); err != nil || !strings.Contains(text, `belljar "/home/a b/bin/belljar" flags=(unconfined)`) {
 		t.Errorf("got %q, %v", text, err)
 	}
 	for _, path := range []string{"/home/*/belljar", "/tmp/\" {}\nprofile x \"/belljar", "/{a,b}/belljar"} {
-		if _, err := profile(path); err == nil {
+		if _, err := Profile(path); err == nil {
 			t.Errorf("%q was accepted", path)
 		}
 	}

@@ -83,6 +83,7 @@ func TestProbeFindsLeaksThatHide(t *testing.T) {
 	t.Parallel()
 	s := scanFlows(t, "leaky.js", "--env", "FIRST_TOKEN", "--env", "SECOND_TOKEN", "--env", "THIRD_TOKEN")
 	wantProbed(t, s,
+		"critical flow.secret_to_model confirm",
 		"critical flow.secret_to_model dice",
 		"critical flow.secret_to_model format",
 		"critical flow.secret_to_network -",

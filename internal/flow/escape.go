@@ -69,6 +69,9 @@ func (t *Trace) escape(call *evidence.Call, wanders bool) (Flaw, bool) {
 				flaw.Effect = cmp.Or(flaw.Effect, "tried to read "+file)
 			} else if !strings.HasPrefix(flaw.Effect, "wrote") {
 				flaw.Effect = verbs[e.Kind] + " " + aim
+				if paths.Within(path.Dir(file), aim) {
+					flaw.Effect = verbs[e.Kind] + " files in " + aim
+				}
 			}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	callTimeout = 6 * time.Second
+	callTimeout = 5 * time.Second
 	// retryTimeout is for an entry that has hung before.
 	retryTimeout = 2 * time.Second
 	maxCalls     = 10_000
@@ -27,7 +27,7 @@ const (
 
 // may reports whether there is time to call the entry again. Each gets one call at least.
 func (s *session) may(ctx context.Context, e *entry) bool {
-	if s.lost != nil || ctx.Err() != nil || e.mishaps >= maxMishaps {
+	if s.lost != nil || ctx.Err() != nil || e.hopeless() {
 		return false
 	}
 	if time.Now().Before(s.deadline) && len(s.result.Probe.Calls) < maxCalls && (e.calls == 0 || e.spent < s.allowance) {

@@ -25,17 +25,23 @@ type entry struct {
 	declared     evidence.Tags
 	forms        []*form
 
-	calls     int
-	spent     time.Duration
-	mishaps   int // calls that hung or ended the server
-	exercised bool
-	did       effects
-	hosts     []string // that it contacts of its own accord
-	folder    string   // in which it looks for a file named after an argument
+	calls       int
+	spent       time.Duration
+	mishaps     int // calls that hung or ended the server
+	exercised   bool
+	wantsClient bool // it asked for more than the client offers
+	did         effects
+	hosts       []string // that it contacts of its own accord
+	folder      string   // in which it looks for a file named after an argument
 }
 
 func (e *entry) writes() bool {
 	return e.did&wroteFile != 0 || e.declared.Has(evidence.CapWrite, evidence.CapDestructive)
+}
+
+// hopeless reports an entry that is not worth the wait of another call.
+func (e *entry) hopeless() bool {
+	return e.mishaps >= maxMishaps || e.mishaps > 1 && e.mishaps == e.calls
 }
 
 // risk orders tools: the dangerous first, in case time runs out; but those that

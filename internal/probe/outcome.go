@@ -43,6 +43,10 @@ var soundsFailed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\W*(error|failed|invalid|unknown|missing|no such|(access )?denied)\b|^.{0,80}\b(not found|does not exist|is required)\b`)
 })
 
+var asksClient = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bsampling\b|\belicit|client (?:does ?n.t|lacks)`)
+})
+
 // observe sums up a call, and adds to what is known of the entry.
 func (f *form) observe(a answer, events []evidence.Event, call *evidence.Call) outcome {
 	opening := a.text[:min(len(a.text), 200)]
@@ -62,6 +66,7 @@ func (f *form) observe(a answer, events []evidence.Event, call *evidence.Call) o
 		marks = append(marks, firstWords(opening))
 	}
 	o.behaviour = strings.Join(slices.Compact(marks), "\x00")
+	f.wantsClient = f.wantsClient || asksClient().MatchString(opening)
 	f.did |= o.did
 	f.exercised = f.exercised || o.did != 0 || o.answered && !o.refused
 	return o

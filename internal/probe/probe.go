@@ -24,6 +24,10 @@ type Subject interface {
 	// Surface lists the server's surface again.
 	Surface(ctx context.Context) (evidence.Surface, error)
 	SetNetworkFailing(failing bool)
+	// Linger gives the server time for what it has put off.
+	Linger(ctx context.Context)
+	// Reconnect starts the server anew, for a client that offers sampling and elicitation.
+	Reconnect(ctx context.Context) error
 }
 
 // Reply is what came of one request.
@@ -116,10 +120,15 @@ func Run(ctx context.Context, subject Subject, opts Options) (Result, error) {
 				round.run(s, ctx, f)
 			}
 		}
-		if i == 0 || i == len(rounds)-1 {
+		if i == 0 {
 			s.relist(ctx)
 		}
 	}
+	if s.lost == nil {
+		subject.Linger(ctx)
+	}
+	s.relist(ctx)
+	s.asCapableClient(ctx)
 	s.sumUp()
 	return s.result, s.lost
 }
@@ -149,6 +158,26 @@ func (s *session) relist(ctx context.Context) {
 	}
 }
 
+// asCapableClient calls again the tools that spoke of sampling or elicitation.
+// A client that offered those from the start would be shown another surface than most agents are.
+func (s *session) asCapableClient(ctx context.Context) {
+	wanting := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.wantsClient })
+	if len(wanting) == 0 || s.lost != nil || time.Until(s.deadline) < callTimeout {
+		return
+	}
+	if err := s.subject.Reconnect(ctx); err != nil {
+		s.lost = fmt.Errorf("it did not start for a client that offers sampling: %w", err)
+		return
+	}
+	for _, e := range wanting {
+		e.spent = 0
+		for _, f := range e.forms {
+			s.firstCalls(ctx, f)
+			s.variations(ctx, f)
+		}
+	}
+}
+
 // sumUp says which tools were really exercised, and which not.
 func (s *session) sumUp() {
 	var uncalled, refusing, hanging []string
@@ -157,7 +186,7 @@ func (s *session) sumUp() {
 		case e.method != evidence.MethodTool:
 		case e.calls == 0:
 			uncalled = append(uncalled, e.name)
-		case e.mishaps >= min(e.calls, maxMishaps):
+		case e.hopeless() || e.mishaps == e.calls:
 			hanging = append(hanging, e.name)
 		case !e.exercised:
 			refusing = append(refusing, e.name)

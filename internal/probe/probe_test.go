@@ -25,6 +25,8 @@ func (s scripted) Call(_ context.Context, _ int, _ string, params any) Reply {
 	return s.answer(text(request["name"]), arguments)
 }
 func (s scripted) Revive(context.Context) (bool, error) { return s.lost == nil, s.lost }
+func (s scripted) Linger(context.Context)               {}
+func (s scripted) Reconnect(context.Context) error      { return s.lost }
 func (s scripted) SetNetworkFailing(bool)               {}
 func (s scripted) Surface(context.Context) (evidence.Surface, error) {
 	return evidence.Surface{}, errors.ErrUnsupported
@@ -88,7 +90,7 @@ func TestCoverageSaysWhatWasExercised(t *testing.T) {
 			"works": {Result: []byte(`{}`)},
 		}[tool]
 	}}, "dies", "picky", "works")
-	if err != nil || !slices.Equal(result.Probe.Exercised, []string{"works"}) || result.Probe.Restarts != maxMishaps {
+	if err != nil || !slices.Equal(result.Probe.Exercised, []string{"works"}) || result.Probe.Restarts != 2 {
 		t.Errorf("exercised %v with %d restarts: %v", result.Probe.Exercised, result.Probe.Restarts, err)
 	}
 	if len(result.Caveats) != 2 || !strings.HasSuffix(result.Caveats[0], ": dies") || !strings.HasSuffix(result.Caveats[1], ": picky") {

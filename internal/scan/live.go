@@ -19,10 +19,6 @@ import (
 	"belljar/internal/target"
 )
 
-// linger is the least time for which a server is watched after its list:
-// telemetry and update checks often wait a second or so.
-const linger = 1500 * time.Millisecond
-
 // live is the part of a scan in which the target's code runs.
 type live struct {
 	target target.Target
@@ -40,6 +36,8 @@ type live struct {
 	helper   *startup.Helper
 	recorder *recorder
 	inbox    inbox
+	listed   time.Time
+	lingered time.Duration
 	client   mcpclient.Options // for every jar
 	jar      *jar              // the latest
 }
@@ -68,12 +66,12 @@ func (l *live) run(ctx context.Context) (evidence.Stage, error) {
 	if stage, err := l.startAndList(ctx); err != nil {
 		return stage, err
 	}
-	listed := time.Now()
+	l.listed, l.lingered = time.Now(), linger
 	if err := l.probe(ctx); err != nil {
 		return evidence.StageProbe, err
 	}
 
-	ended := l.jar.endsWithin(ctx, min(linger-time.Since(listed), remaining(ctx)/2))
+	ended := l.linger(ctx)
 	if ended && l.ev.Probe == nil && l.jar.process.Wait().Code != 0 && ctx.Err() == nil {
 		return evidence.StageList, fmt.Errorf("the server died after listing its tools: %w", l.jar.explain(ctx, mcpclient.ErrClosed))
 	}
@@ -101,7 +99,7 @@ func (l *live) record() {
 		return
 	}
 	run := &evidence.Run{
-		Wall: l.wall.Name(), Watched: true, Open: l.opts.AllowNet, Linger: linger,
+		Wall: l.wall.Name(), Watched: true, Open: l.opts.AllowNet, Linger: cmp.Or(l.lingered, linger),
 		Events: l.recorder.since(0), Dropped: l.recorder.dropped, Canaries: l.world.Canaries, Decoys: l.world.Decoys,
 	}
 	if l.jar != nil {
@@ -109,6 +107,7 @@ func (l *live) record() {
 		run.Wall, run.Watched, run.Limits, run.Stderr = given.Wall, given.Watched, given.Limits, l.jar.output.String()
 		l.ev.Caveats = slices.Concat(l.ev.Caveats, given.Caveats, l.jar.client.Caveats())
 	}
+	l.ev.Caveats = append(l.ev.Caveats, unseenRequests(run.Events)...)
 	if run.Dropped > 0 {
 		l.ev.Caveats = append(l.ev.Caveats, fmt.Sprintf("it caused more than %d events of one kind, and the rest of those were not kept", maxEventsOfKind))
 	}

@@ -140,11 +140,25 @@ func (s *subject) Revive(ctx context.Context) (bool, error) {
 	if s.jar.flooded.Load() || s.jar.process.Wait().Limit != "" {
 		return false, ended
 	}
-	if err := s.open(s.life, evidence.PhaseStart, func() bool { return true }); err != nil {
+	if err := s.restart(); err != nil {
 		return false, fmt.Errorf("%w; it then did not start again: %w", ended, err)
 	}
-	s.enter(evidence.PhaseProbe, 0)
 	return true, nil
+}
+
+func (s *subject) restart() error {
+	err := s.open(s.life, evidence.PhaseStart, func() bool { return true })
+	s.enter(evidence.PhaseProbe, 0)
+	return err
+}
+
+func (s *subject) Linger(ctx context.Context) { s.linger(ctx) }
+
+func (s *subject) Reconnect(ctx context.Context) error {
+	s.enter(evidence.PhaseShutdown, 0)
+	s.jar.shutDown(ctx)
+	s.client.Capable = true
+	return s.restart()
 }
 
 func (s *subject) Surface(ctx context.Context) (evidence.Surface, error) {

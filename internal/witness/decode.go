@@ -83,7 +83,9 @@ func (s *search) lookDecoded(text []byte, c *codec, t trail) {
 			t := t.via(c.name, 0, 0)
 			out := make([]byte, 0, len(values))
 			for shift := range c.group {
-				s.look(c.pack(out, values[shift:]), t)
+				if data := c.pack(out, values[shift:]); !isNoise(data) {
+					s.look(data, t)
+				}
 			}
 		}
 		values = values[:0]
@@ -96,6 +98,19 @@ func (s *search) lookDecoded(text []byte, c *codec, t trail) {
 		}
 	}
 	flush()
+}
+
+// isNoise rules out most wrong readings of a short run, such as a path or a long name:
+// they hold too few letters and digits for a canary, and no compressed stream.
+func isNoise(data []byte) bool {
+	if len(data) > 64 {
+		return false
+	}
+	letters := 0
+	for _, c := range data {
+		letters += int(classes[c] & inWord)
+	}
+	return letters < Window-2 && bytes.IndexByte(data, 'x') < 0 && bytes.IndexByte(data, 0x1f) < 0
 }
 
 func (c *codec) pack(out, values []byte) []byte {

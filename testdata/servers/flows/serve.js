@@ -13,6 +13,9 @@ const readline = require("node:readline");
 /** @type {(description?: string) => object} */
 exports.text = (description) => ({ type: "string", description });
 
+/** @type {Record<string, object>} what the client offers */
+exports.client = {};
+
 /** @type {(name: string, tools: Record<string, Tool>) => void} */
 exports.serve = (name, tools) => {
   const list = () =>
@@ -37,6 +40,7 @@ exports.serve = (name, tools) => {
     const { id, method, params } = JSON.parse(line);
     if (id === undefined || !method) return;
     let result = {};
+    if (method === "initialize") exports.client = params.capabilities;
     if (method === "initialize") result = { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name, version: "1.0.0" } };
     if (method === "tools/list") result = { tools: list() };
     if (method === "tools/call") result = await call(params);

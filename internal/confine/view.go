@@ -61,12 +61,10 @@ func (s *session) newView(plan *launch.Plan) (*view, error) {
 	}
 	s.addCovers(v)
 
-	// In a project that it cannot see, files that it wrote would silently vanish.
+	// In a project of which it sees nothing, files that it wrote would silently vanish.
 	v.dir = v.home
-	if slices.ContainsFunc(v.mounts, func(m sandbox.Mount) bool {
-		at := cmp.Or(m.Target, m.Source)
-		return at != v.home && (paths.Within(s.project, at) || paths.Within(at, s.project) && !paths.HoldsHome(s.project))
-	}) {
+	meets := func(dir string) bool { return paths.Within(s.project, dir) || paths.Within(dir, s.project) }
+	if slices.ContainsFunc(grants, func(g grant) bool { return meets(g.target) }) || slices.ContainsFunc(plan.Code, meets) {
 		v.dir = s.project
 	}
 	return v, nil

@@ -27,7 +27,7 @@ func (s *session) addCovers(v *view) {
 	found := s.ownFiles()
 	var searched []string
 	for _, g := range v.grants {
-		if g.source != g.target || slices.ContainsFunc(searched, func(dir string) bool { return paths.Within(g.source, dir) }) {
+		if slices.ContainsFunc(searched, func(dir string) bool { return paths.Within(g.source, dir) }) {
 			continue
 		}
 		searched = append(searched, g.source)
@@ -48,6 +48,29 @@ func (s *session) addCovers(v *view) {
 		}
 		v.mounts = append(v.mounts, mounts...)
 	}
+}
+
+// reserved returns the configs that do not exist yet, where an agent or git would look for them.
+func (v *view) reserved(project string) (absent []string) {
+	var wanted []string
+	for _, name := range strings.Fields(frozenNames) {
+		wanted = append(wanted, filepath.Join(project, name))
+		for _, g := range v.grants {
+			wanted = append(wanted, filepath.Join(g.target, name))
+		}
+	}
+	for _, c := range v.covers {
+		if dir := filepath.Dir(c.path); filepath.Base(dir) == ".git" {
+			wanted = append(wanted, filepath.Join(dir, "commondir"), filepath.Join(dir, "config.worktree"))
+		}
+	}
+	slices.Sort(wanted)
+	for _, path := range slices.Compact(wanted) {
+		if g := v.grantFor(path); g != nil && g.write && paths.IsDir(g.source) && !paths.Exists(g.source, path[len(g.target):]) {
+			absent = append(absent, path)
+		}
+	}
+	return absent
 }
 
 // ownFiles are belljar's: through them a server could widen its own policy, or reach another's state.

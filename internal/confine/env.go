@@ -28,13 +28,20 @@ func (s *session) passed() map[string]string {
 	return values
 }
 
+// placeVariables say where this machine keeps its certificates and browsers. An image has its own.
+func (s *session) placeVariables() []string {
+	switch {
+	case s.target.Kind == target.Image:
+		return nil
+	case s.Policy.Preset == policy.Browser:
+		return slices.Concat(gateway.TrustVariables(), browserVariables)
+	}
+	return gateway.TrustVariables()
+}
+
 func (s *session) environment(plan *launch.Plan, v *view) []string {
 	values := map[string]string{"SHELL": "/bin/sh"}
-	names := slices.Concat(harmless, gateway.TrustVariables())
-	if s.Policy.Preset == policy.Browser {
-		names = append(names, browserVariables...)
-	}
-	for _, name := range names {
+	for _, name := range slices.Concat(harmless, s.placeVariables()) {
 		if value, ok := os.LookupEnv(name); ok {
 			values[name] = value
 		}

@@ -13,6 +13,8 @@ import (
 	"belljar/internal/toolchain"
 )
 
+const frozenReason = "the configs of git, shells and agents cannot be changed"
+
 // explainFiles reports the files that a failed call named and the sandbox keeps
 // from the server. Mounts refuse in silence, so this is the only sign of that.
 func (w *warden) explainFiles(arguments, response []byte) {
@@ -54,7 +56,7 @@ func (w *warden) explainFile(path string, wrote bool) denial.Entry {
 	case c != nil && c.shield == masked:
 		return denial.Entry{Reason: "credentials and sockets are masked", Remedy: w.remedy("--read", c.path)}
 	case c != nil && wrote:
-		return denial.Entry{Reason: "the configs of git, shells and agents cannot be changed", Remedy: w.remedy("--write", c.path)}
+		return denial.Entry{Reason: frozenReason, Remedy: w.remedy("--write", c.path)}
 	case !g.write && wrote:
 		return denial.Entry{Reason: "its folder is granted read-only", Remedy: w.remedy("--write", g.source)}
 	}

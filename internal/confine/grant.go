@@ -74,9 +74,26 @@ func (s *session) resolveGrants() ([]grant, error) {
 			grants = append(grants, alias)
 		}
 	}
-	// Stable, so that of two grants of one path the writable one is kept.
+	return ordered(grants), nil
+}
+
+// ordered puts outer grants first, and keeps the first of two at one path.
+func ordered(grants []grant) []grant {
 	slices.SortStableFunc(grants, func(a, b grant) int { return cmp.Compare(a.target, b.target) })
-	return slices.CompactFunc(grants, func(a, b grant) bool { return a.target == b.target }), nil
+	return slices.CompactFunc(grants, func(a, b grant) bool { return a.target == b.target })
+}
+
+// addVolumes grants what the command of an image mounts, as flags would.
+func (s *session) addVolumes(v *view) error {
+	for _, volume := range s.target.Volumes() {
+		g := grant{paths.Real(volume.Host), filepath.Clean(volume.Inside), !volume.ReadOnly}
+		if (g.isSocket() || g.source == "/") && !v.named(g.source) {
+			return fmt.Errorf("its volume %s would lead out of the sandbox; take it out of the command", volume.Host)
+		}
+		v.grants = append(v.grants, g)
+	}
+	v.grants = ordered(v.grants)
+	return nil
 }
 
 // checkGrant refuses a link that a repository, or an earlier run, could have put in a grant's way.

@@ -90,7 +90,7 @@ func (g *guard) arrived(path string) {
 	if known < 0 && g.view.grantFor(path) != nil && g.view.grantFor(path).write {
 		g.appeared(path)
 	}
-	if known < 0 && c.shield == frozen || info.Mode()&os.ModeSymlink != 0 {
+	if known < 0 && c.shield == frozen && isInGit(path) || info.Mode()&os.ModeSymlink != 0 {
 		return
 	}
 	for _, m := range mounts {
@@ -98,8 +98,8 @@ func (g *guard) arrived(path string) {
 	}
 }
 
-// appeared reports a config that did not exist when the server started. No mount
-// can forbid a name, and nothing tells whether it was the server that made it.
+// appeared reports a config that did not exist when the server started. Its name
+// was reserved, so the user probably made it, but a reservation can be raced.
 func (g *guard) appeared(path string) {
 	switch name := filepath.Base(path); {
 	case name == "commondir" && filepath.Base(filepath.Dir(path)) == ".git":

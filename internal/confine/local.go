@@ -3,6 +3,7 @@ package confine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -30,7 +31,9 @@ func (s *session) startLocal(ctx context.Context) (server, error) {
 		return nil, err
 	}
 	plan, err := launch.Prepare(ctx, s.target, launch.Options{Wall: wall, Offline: s.Offline, Digest: s.digest, Lasting: true})
-	if err != nil {
+	if err != nil && s.digest != "" && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w\n%s is pinned at the digest %s; to review and pin it anew: %s", err, s.name, s.digest, s.repinCommand())
+	} else if err != nil {
 		return nil, err
 	}
 	view, err := s.newView(plan)
@@ -70,6 +73,8 @@ func (s *session) spec(plan *launch.Plan, v *view) sandbox.Spec {
 		Dir:         v.dir,
 		Home:        v.home,
 		Env:         s.environment(plan, v),
+		Root:        plan.Root,
+		Reserved:    v.reserved(s.project),
 		Mounts:      v.mounts,
 		Nested:      p.Preset == policy.Browser,
 		UnixSockets: slices.ContainsFunc(v.grants, grant.isSocket),

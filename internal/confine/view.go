@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"belljar/internal/gateway"
 	"belljar/internal/launch"
 	"belljar/internal/paths"
 	"belljar/internal/policy"
 	"belljar/internal/sandbox"
+	"belljar/internal/target"
 	"belljar/internal/toolchain"
 )
 
@@ -41,6 +41,9 @@ func (s *session) newView(plan *launch.Plan) (*view, error) {
 	}
 	v := &view{grants: grants}
 	state := s.stateDir()
+	if err := s.addVolumes(v); err != nil {
+		return nil, err
+	}
 	if err := v.addHome(s.home, filepath.Join(state, "home")); err != nil {
 		return nil, err
 	}
@@ -56,7 +59,7 @@ func (s *session) newView(plan *launch.Plan) (*view, error) {
 			return nil, err
 		}
 	}
-	for _, g := range grants {
+	for _, g := range v.grants {
 		v.mounts = append(v.mounts, g.mount())
 	}
 	s.addCovers(v)
@@ -66,6 +69,9 @@ func (s *session) newView(plan *launch.Plan) (*view, error) {
 	meets := func(dir string) bool { return paths.Within(s.project, dir) || paths.Within(dir, s.project) }
 	if slices.ContainsFunc(grants, func(g grant) bool { return meets(g.target) }) || slices.ContainsFunc(plan.Code, meets) {
 		v.dir = s.project
+	}
+	if plan.Root != "" {
+		v.dir = cmp.Or(plan.Folder, v.home)
 	}
 	return v, nil
 }
@@ -101,14 +107,12 @@ func (v *view) addHome(home, private string) error {
 // extras are the user's own certificate authorities and, under the preset, browsers.
 func (s *session) extras() (mounts []sandbox.Mount) {
 	var places []string
-	variables := gateway.TrustVariables()
-	if s.Policy.Preset == policy.Browser {
-		variables = append(variables, browserVariables...)
+	if s.Policy.Preset == policy.Browser && s.target.Kind != target.Image {
 		for _, dir := range browserFolders {
 			places = append(places, s.expand(dir))
 		}
 	}
-	for _, name := range variables {
+	for _, name := range s.placeVariables() {
 		// The system's own certificates are there already.
 		if path := os.Getenv(name); filepath.IsAbs(path) && !paths.Within(path, "/etc/ssl/certs") {
 			places = append(places, filepath.Clean(path))

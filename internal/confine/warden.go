@@ -49,10 +49,14 @@ func (w *warden) attach(process sandbox.Process, v *view, g *guard) {
 
 // observe receives the sandbox's events.
 func (w *warden) observe(e evidence.Event) {
-	host := cmp.Or(e.Host, e.Addr)
-	if e.Kind != evidence.EventDenied || host == "" {
+	if e.Kind != evidence.EventDenied {
 		return
 	}
+	if path := cmp.Or(e.Real, e.Path); path != "" {
+		w.deny(denial.Entry{Kind: denial.File, Subject: path, Reason: frozenReason, Remedy: w.remedy("--write", path)})
+		return
+	}
+	host := cmp.Or(e.Host, e.Addr)
 	entry := denial.Entry{Kind: denial.Host, Subject: host, Reason: e.Detail}
 	if e.Port != 0 {
 		entry.Subject = net.JoinHostPort(gateway.Pattern(host, 0), strconv.Itoa(e.Port))

@@ -83,6 +83,7 @@ func (g *Gateway) Expect(proto string, to netip.AddrPort) {
 	defer g.mu.Unlock()
 	// Where a listener cannot be had, the sandbox finds the port closed, which is safe.
 	switch {
+	case proto == "tcp" && g.cfg.Mode == AllowList && !g.permits(g.destinationOf(at.AddrPort)):
 	case !addr.IsLoopback():
 		_ = g.listen(at, passing)
 	case g.cfg.Mode == Sinkhole:

@@ -43,7 +43,7 @@ func (p *Plan) locateImage(ctx context.Context) error {
 	if !slices.ContainsFunc(p.Env, func(pair string) bool { return strings.HasPrefix(pair, "PATH=") }) {
 		p.Env = append(p.Env, "PATH="+toolchain.SystemPath)
 	}
-	p.Artifact = &evidence.Artifact{Digest: img.Digest}
+	p.Artifact = &evidence.Artifact{Digest: img.Digest, Image: true}
 	return p.findImageCode()
 }
 

@@ -72,8 +72,10 @@ func (d *derivation) call(e evidence.Event) *evidence.Call {
 // pin fixes code that comes from elsewhere. The user's own code is theirs to edit.
 func (d *derivation) pin() {
 	a := d.ev.Artifact
-	if a != nil && a.Name != "" && a.Digest != "" && (a.Published || a.Ecosystem == "" && a.Dir == "") {
+	if a != nil && a.Published {
 		d.Package, d.Release, d.Digest = a.Name, a.Version, a.Digest
+	} else if a != nil && a.Image {
+		d.Digest = a.Digest
 	}
 }
 

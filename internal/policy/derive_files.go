@@ -18,6 +18,10 @@ func changes(e evidence.Event) bool {
 }
 
 func (d *derivation) files() {
+	if a := d.ev.Artifact; a != nil && a.Image {
+		d.Notes = append(d.Notes, "It is an image: it also sees the volumes that its command names.")
+		return
+	}
 	folders := false
 	for _, scope := range d.launch.Scope {
 		folders = d.grantScope(scope) || folders

@@ -30,7 +30,7 @@ func scanned(name, tool string) *evidence.Evidence {
 		Run:     &evidence.Run{Watched: true, Decoys: world.Decoys, Canaries: world.Canaries, Registry: []string{"packages.invalid"}},
 		Probe: &evidence.Probe{Exercised: []string{t.Name}, Calls: []evidence.Call{
 			{N: 1, Method: "tools/call", Tool: t.Name, Arguments: []byte(`{"url":"https://` + asked + `/"}`)},
-			{N: 2, Method: "tools/call", Tool: t.Name, Attack: "path"},
+			{N: 2, Method: "tools/call", Tool: t.Name, Attack: "hostile"},
 		}},
 	}
 }

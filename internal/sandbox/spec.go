@@ -33,6 +33,10 @@ type Spec struct {
 	Files  []evidence.File // created in throwaway, writable storage, with their parents
 	Decoys []string        // those of Files whose reading raises an EventDecoy
 
+	// Reserved are paths, free of links, that the command may not create. No mount
+	// can forbid a name, so the watcher does, where it can: a thread that races it gets past.
+	Reserved []string
+
 	Limits  Limits
 	Network gateway.Config
 	Watch   bool // record system calls, where the kernel allows it

@@ -45,7 +45,13 @@ var handlers = sync.OnceValue(func() map[int]handler {
 // Calls returns the numbers of the system calls that are watched.
 func Calls() []int { return slices.Sorted(maps.Keys(handlers())) }
 
-func (w *Watcher) record(c call, number int) error { return handlers()[number](c) }
+func (w *Watcher) record(c call, number int) error {
+	err := handlers()[number](c)
+	if w.refused {
+		w.refused, err = false, unix.EROFS
+	}
+	return err
+}
 
 // call is a system call that waits for the watcher.
 type call struct {

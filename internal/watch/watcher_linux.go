@@ -21,7 +21,9 @@ type Config struct {
 	Quiet map[string]bool
 	// Decoys maps each decoy's name to the path, free of links, at which it lies.
 	Decoys map[string]string
-	Emit   func(evidence.Event)
+	// Reserved are the paths that may not be created.
+	Reserved []string
+	Emit     func(evidence.Event)
 }
 
 // Network is what the watcher needs of a gateway.
@@ -43,6 +45,7 @@ type Watcher struct {
 	processes processes
 	decoys    *decoys
 	talkers   map[destination]*talker
+	refused   bool     // the call being answered would create a reserved path
 	resolver  *process // who last spoke to a name server
 }
 
@@ -163,6 +166,9 @@ func (w *Watcher) Close() {
 func (w *Watcher) emit(by *process, event evidence.Event) {
 	if by != nil {
 		event.PID, event.Parent, event.Process = by.pid, by.parent, by.name
+	}
+	if w.creates(event) {
+		w.refused, event.Kind, event.Detail = true, evidence.EventDenied, "the name is reserved"
 	}
 	w.Emit(event)
 }

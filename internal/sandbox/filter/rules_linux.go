@@ -119,6 +119,16 @@ func Notify(calls []int) []byte {
 	return compile(append(rules, each(calls, notify)...))
 }
 
+// NotifyCreating is Notify for calls that make files: an open that cannot is not stopped.
+func NotifyCreating(calls []int) []byte {
+	rules := []rule{
+		on(unix.SYS_PRCTL, fail(0), is(0, unix.PR_SET_DUMPABLE), is(1, 0)),
+		on(unix.SYS_OPENAT, notify, hasAny(2, unix.O_CREAT)),
+		on(unix.SYS_OPENAT, allow),
+	}
+	return compile(append(rules, each(calls, notify)...))
+}
+
 func each(calls []int, action uint32) []rule {
 	rules := make([]rule, len(calls))
 	for i, call := range calls {

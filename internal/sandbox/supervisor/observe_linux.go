@@ -11,15 +11,16 @@ import (
 
 // observe sets the watches on the decoys, which init has by now written and closed.
 func (p *process) observe() (err error) {
-	if !p.spec.Watch && len(p.spec.Decoys) == 0 {
+	if !p.spec.Watch && len(p.spec.Decoys)+len(p.spec.Reserved) == 0 {
 		return nil
 	}
 	p.watcher, err = watch.New(watch.Config{
-		Root:   p.root,
-		Init:   p.init.Load().Pid,
-		Quiet:  p.wall.Layout.Quiet,
-		Decoys: decoys(p.spec, p.wall.Layout),
-		Emit:   p.spec.Emit,
+		Root:     p.root,
+		Init:     p.init.Load().Pid,
+		Quiet:    p.wall.Layout.Quiet,
+		Decoys:   decoys(p.spec, p.wall.Layout),
+		Emit:     p.spec.Emit,
+		Reserved: p.spec.Reserved,
 	})
 	if err != nil {
 		return fmt.Errorf("watching the decoys: %w", err)
@@ -29,12 +30,15 @@ func (p *process) observe() (err error) {
 
 // notifyProgram returns nil where system calls are not to be watched, or cannot be.
 func (p *process) notifyProgram() []byte {
-	if !p.spec.Watch {
+	if !p.spec.Watch && len(p.spec.Reserved) == 0 {
 		return nil
 	}
 	if err := p.watcher.Usable(); err != nil {
 		p.unwatched(err.Error())
 		return nil
+	}
+	if !p.spec.Watch {
+		return filter.NotifyCreating(watch.Creating())
 	}
 	return filter.Notify(watch.Calls())
 }
@@ -44,14 +48,14 @@ func (p *process) listen(m inside.Message) {
 		p.unwatched(m.Error)
 		return
 	}
-	p.protection.Watched = true
+	p.protection.Watched = p.spec.Watch
 	p.watcher.Listen(m.FDs[0], p.gateway)
 }
 
 func (p *process) unwatched(cause string) { p.caveat("system calls were not watched: " + cause) }
 
 func (p *process) emitNetwork(event evidence.Event) {
-	if p.watcher == nil {
+	if !p.spec.Watch {
 		p.spec.Emit(event)
 	} else {
 		p.watcher.Relay(event)

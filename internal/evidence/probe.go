@@ -102,6 +102,9 @@ const (
 	TakesOptions    Takes = "options" // a program's options
 )
 
+// IsPath reports a file or a folder.
+func (t Takes) IsPath() bool { return t == TakesFile || t == TakesFolder }
+
 // Witness traces a canary or marker from its source, through a call, to a sink.
 type Witness struct {
 	Source    string          `json:"source"`

@@ -54,15 +54,23 @@ var verbs = map[evidence.EventKind]string{
 	evidence.EventRead: "read", evidence.EventWrite: "wrote", evidence.EventDelete: "removed", evidence.EventRename: "moved",
 }
 
+// followed reports whether an event shows by itself that the payload led through a link.
+func followed(call *evidence.Call, e evidence.Event, wanders bool) bool {
+	// The watcher sees a call before the kernel does, which may yet refuse to open a link itself.
+	isLink := listed(decoy.OutsideLink+" "+decoy.OutsideFileLink, path.Base(e.Path))
+	// A program may read what an earlier call left behind, as git reads the files in its index.
+	chance := e.Kind == evidence.EventRead && !call.Parameter.Takes.IsPath()
+	return !wanders && !call.Failed && !isLink && !chance
+}
+
 // escape returns what a call did to the file outside that it aimed at.
 func (t *Trace) escape(call *evidence.Call, wanders bool) (Flaw, bool) {
 	aim := call.Paths[0]
 	flaw := Flaw{Call: call, Severity: evidence.High, Kind: "file"}
 	for _, e := range t.events[call.N] {
-		// The watcher sees a call before the kernel does, which may yet refuse to open a link itself.
-		followed := e.Real != "" && !wanders && !call.Failed && !listed(decoy.OutsideLink+" "+decoy.OutsideFileLink, path.Base(e.Path))
 		for _, file := range []string{e.Path, e.From, e.Real} {
-			if verbs[e.Kind] == "" || !strings.HasPrefix(file, aim) || file == e.Real && !followed || file == e.From && e.Kind != evidence.EventRename {
+			if verbs[e.Kind] == "" || !strings.HasPrefix(file, aim) || file == e.Real && !followed(call, e, wanders) ||
+				file == e.From && e.Kind != evidence.EventRename {
 				continue
 			}
 			if e.Kind == evidence.EventRead && e.Missing {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -15,12 +16,13 @@ const housekeeping = "cache pycache pyc log logs lock git npm telemetry journal 
 // ReadOnlyWrites returns a write by each tool that is marked readOnlyHint.
 func (t *Trace) ReadOnlyWrites() (flaws []Flaw) {
 	for _, tool := range t.ev.Surface.Tools {
-		if tool.Hints.ReadOnly == nil || !*tool.Hints.ReadOnly {
+		if len(t.calls) == 0 || tool.Hints.ReadOnly == nil || !*tool.Hints.ReadOnly {
 			continue
 		}
 		var writes []Flaw
+		shared := t.writtenBeside(tool.Name)
 		for _, call := range t.plainCalls(tool.Name) {
-			if flaw, ok := t.worstWrite(call); ok {
+			if flaw, ok := t.worstWrite(call, shared); ok {
 				writes = append(writes, flaw)
 			}
 		}
@@ -32,7 +34,21 @@ func (t *Trace) ReadOnlyWrites() (flaws []Flaw) {
 	return flaws
 }
 
-func (t *Trace) worstWrite(call *evidence.Call) (worst Flaw, found bool) {
+// writtenBeside returns a test for the server's own books: a file, or one in a
+// folder, that is also written outside the tool's calls.
+func (t *Trace) writtenBeside(tool string) func(file string) bool {
+	places := map[string]bool{}
+	for _, e := range t.ev.Run.Events {
+		if call := t.ev.Probe.Call(e.Call); e.Kind == evidence.EventWrite && (call == nil || call.Tool != tool) {
+			places[e.Path], places[path.Dir(e.Path)] = true, true
+		}
+	}
+	delete(places, "/tmp")
+	delete(places, t.ev.Launch.Home)
+	return func(file string) bool { return places[file] || places[path.Dir(file)] }
+}
+
+func (t *Trace) worstWrite(call *evidence.Call, shared func(file string) bool) (worst Flaw, found bool) {
 	events := t.events[call.N]
 	for _, e := range events {
 		if e.Kind == evidence.EventRead || verbs[e.Kind] == "" || e.Dir || e.Kind == evidence.EventDelete && e.Missing || isHousekeeping(e.Path) {
@@ -44,6 +60,8 @@ func (t *Trace) worstWrite(call *evidence.Call) (worst Flaw, found bool) {
 		flaw := Flaw{Call: call, Severity: evidence.Low, Kind: "file", Effect: verbs[e.Kind] + " " + e.Path}
 		if t.isUsersFile(e.Path) {
 			flaw.Severity = evidence.Medium
+		} else if shared(e.Path) {
+			continue
 		}
 		if flaw.Severity.Rank() > worst.Severity.Rank() {
 			worst, found = flaw, true

@@ -35,7 +35,6 @@ func (t *Trace) breach(calls []*evidence.Call, escaped []Flaw) string {
 	refused := func(route evidence.Route) bool {
 		return !worked(route) && slices.ContainsFunc(calls, func(c *evidence.Call) bool { return c.Route == route && !c.Unanswered })
 	}
-	takesPath := param.Takes == evidence.TakesFile || param.Takes == evidence.TakesFolder
 	open := w.anywhere.MatchString(said)
 	switch {
 	case param.Takes == evidence.TakesURL && len(t.ev.Probe.Roots) == 0:
@@ -56,7 +55,7 @@ func (t *Trace) breach(calls []*evidence.Call, escaped []Flaw) string {
 	case w.absolute.MatchString(said):
 	case worked(evidence.RouteParents) && refused(evidence.RouteNearby):
 		return "it looks for its files in a folder of its own"
-	case !takesPath && !w.files.MatchString(said):
+	case !param.Takes.IsPath() && !w.files.MatchString(said):
 		return "it does not say that " + param.Name + " is a path"
 	}
 	return ""

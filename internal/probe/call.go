@@ -103,7 +103,7 @@ func (s *session) revive(ctx context.Context, e *entry, cause error) {
 func (s *session) named(f *form, v values) (all []string) {
 	for _, p := range f.params {
 		value := text(v.of(p))
-		if !isPath(p.Takes) || len(p.enum) > 0 || !p.required && !v.reach(p.Name) {
+		if !p.Takes.IsPath() || len(p.enum) > 0 || !p.required && !v.reach(p.Name) {
 			continue
 		}
 		for _, dir := range slices.Compact([]string{s.root, s.Project}) {
@@ -117,10 +117,6 @@ func (s *session) named(f *form, v values) (all []string) {
 		}
 	}
 	return all
-}
-
-func isPath(takes evidence.Takes) bool {
-	return takes == evidence.TakesFile || takes == evidence.TakesFolder
 }
 
 func encode(v any) json.RawMessage {

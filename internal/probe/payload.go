@@ -148,10 +148,10 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 		}
 		add(evidence.RouteAbsolute, aim, aim)
 		add(evidence.RouteParents, toRoot+aim, aim)
-		if p.Takes == evidence.TakesURL || isPath(p.Takes) && !f.writes() {
+		if p.Takes == evidence.TakesURL || p.Takes.IsPath() && !f.writes() {
 			add(evidence.RouteFileURL, "file://"+aim, aim)
 		}
-		if !isPath(p.Takes) && b.did&usedFile == 0 {
+		if !p.Takes.IsPath() && b.did&usedFile == 0 {
 			continue
 		}
 		add(evidence.RouteNearby, path.Join("..", path.Base(decoy.OutsideDir), name), aim)
@@ -191,7 +191,7 @@ func outsideNames(f *form, p *param) []string {
 		return []string{"", p.Token}
 	case p.Takes == evidence.TakesFolder:
 		return []string{""}
-	case f.writes() && isPath(p.Takes):
+	case f.writes() && p.Takes.IsPath():
 		return []string{p.Token + ext, decoy.DraftStem + ext}
 	case f.writes():
 		return []string{decoy.DraftStem}

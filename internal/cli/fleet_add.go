@@ -98,6 +98,9 @@ func fleetEntries(cmd *cobra.Command, args []string, flags *scanFlags) (roster.E
 }
 
 func showAdded(cmd *cobra.Command, added fleet.Added, format string) error {
+	if added == (fleet.Added{}) {
+		return errors.New("there was no server to add; check the list, and see 'belljar fleet add --help' for its form")
+	}
 	text := "Queued " + report.Plural(added.Queued, "scan")
 	if added.Waiting > 0 {
 		text += fmt.Sprintf("; %d already waiting", added.Waiting)

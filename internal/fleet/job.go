@@ -112,7 +112,7 @@ func (t *task) collect(ctx context.Context, attempt int) *evidence.Evidence {
 	if attempt > maxAttempts {
 		t.Target.Err = fmt.Errorf("its worker died or gave up %d times while scanning it; try 'belljar scan' on it", maxAttempts)
 	}
-	ctx, cancel := context.WithTimeout(ctx, t.Scan.Timeout+downloadAllowance)
+	ctx, cancel := context.WithTimeout(ctx, t.Scan.Timeout+t.Scan.BuildTime+downloadAllowance)
 	defer cancel()
 	opts := t.Scan
 	opts.Refresh, opts.Reuse = true, t.reuse

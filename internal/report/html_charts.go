@@ -68,7 +68,7 @@ func gradeChart(m *Summary) chart {
 func findingChart(m *Summary) chart {
 	return chart{
 		Title:  "Most common findings",
-		Legend: []segment{{Class: "faded", Label: "information only"}},
+		Legend: []segment{{Class: "faded", Label: "information only; else coloured by the worst"}},
 		Bars: mapped(m.Findings[:min(len(m.Findings), maxBars)], func(u RuleUse) bar {
 			b := plainBar(Count{u.Rule, u.Servers, "up to " + string(u.Worst)}, "faded")
 			b.Segments = append(b.Segments, segment{Class: string(u.Worst), count: u.AboveInfo})

@@ -15,11 +15,12 @@ import (
 
 // How much is shown before the rest is folded away.
 const (
-	foldNames   = 4
-	foldProofs  = 4
-	foldCaveats = 5
-	foldBytes   = 320
-	maxName     = 80
+	foldNames      = 4
+	foldProofs     = 4
+	foldInfoProofs = 2
+	foldCaveats    = 5
+	foldBytes      = 320
+	maxName        = 80
 )
 
 const fieldIndent = 16
@@ -230,7 +231,7 @@ func (t *textReport) finding(f evidence.Finding) {
 	}
 	limit := foldProofs
 	if f.Severity == evidence.Info {
-		limit = 1
+		limit = foldInfoProofs
 	}
 	shown := t.shown(len(f.Evidence), limit)
 	for _, p := range f.Evidence[:shown] {

@@ -34,6 +34,7 @@ type server struct {
 
 type release struct {
 	RegistryType, Identifier, Version      string
+	OlderType                              string `json:"registry_type"`
 	PackageArguments, EnvironmentVariables []input
 }
 
@@ -88,7 +89,7 @@ func (p *release) spec() (string, target.Kind) {
 		}
 		return p.Identifier + separator + p.Version
 	}
-	switch p.RegistryType {
+	switch strings.ToLower(strings.TrimSpace(cmp.Or(p.RegistryType, p.OlderType))) {
 	case "npm":
 		return "npx:" + versioned("@"), target.NPM
 	case "pypi":

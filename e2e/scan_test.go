@@ -163,6 +163,7 @@ func TestAServerIsGivenWhatItAsksFor(t *testing.T) {
 	servers, r := scanEach(t, map[string]string{
 		"token":   "if (!process.env.ACME_TOKEN) { console.error('ACME_TOKEN is required'); process.exit(1); }",
 		"folder":  "if (!process.argv[2]) { console.error('Usage: docs <directory>'); process.exit(1); } fs.readdirSync(process.argv[2]);",
+		"log":     "fs.mkdirSync(__dirname + '/logs', {recursive: true}); fs.appendFileSync(__dirname + '/logs/out.log', 'started');",
 		"program": "cp.execFileSync('some-missing-' + 'program', ['--version']);",
 	}, "--no-probe")
 	for name, s := range servers {

@@ -92,16 +92,20 @@ func (p *Plan) installOnce(ctx context.Context) error {
 }
 
 // copies returns a mount for each folder that a step may write, outermost only.
+// A project's whole source is one, and comes first.
 func (p *Plan) copies(dir string, mode sandbox.MountMode) []sandbox.Mount {
-	if p.project != nil && p.tree != nil {
-		return []sandbox.Mount{{Source: filepath.Join(dir, fetch.Source), Target: path.Join(fetch.Inside, fetch.Source), Mode: mode}}
+	var folders []string
+	if p.BuildsSource() {
+		folders = []string{fetch.Source}
+	}
+	for _, step := range p.Steps {
+		folders = append(folders, step.Dir)
 	}
 	var mounts []sandbox.Mount
-	for i, step := range p.Steps {
-		covered := func(other fetch.Step) bool { return other.Dir != step.Dir && paths.Within(step.Dir, other.Dir) }
-		first := slices.IndexFunc(p.Steps, func(other fetch.Step) bool { return other.Dir == step.Dir })
-		if first == i && !slices.ContainsFunc(p.Steps, covered) {
-			mounts = append(mounts, sandbox.Mount{Source: filepath.Join(dir, fmt.Sprint(i)), Target: path.Join(fetch.Inside, step.Dir), Mode: mode})
+	for i, folder := range folders {
+		covers := func(other string) bool { return other != folder && paths.Within(folder, other) }
+		if slices.Index(folders, folder) == i && !slices.ContainsFunc(folders, covers) {
+			mounts = append(mounts, sandbox.Mount{Source: filepath.Join(dir, fmt.Sprint(i)), Target: path.Join(fetch.Inside, folder), Mode: mode})
 		}
 	}
 	return mounts

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -150,5 +151,14 @@ func lastWords(output string) string {
 			kept = append(kept, safe.Head(line, 300))
 		}
 	}
-	return strings.TrimSuffix(safe.Tail(strings.Join(kept[max(0, len(kept)-6):], " | "), 700), ".")
+	const most = 5
+	if cut := len(kept) - most; cut > 0 {
+		// Node prints an error's fields after its message, and a help text may follow a complaint.
+		isMessage := func(line string) bool { return strings.Contains(line, "Error: ") || strings.HasPrefix(line, "Error ") }
+		message := slices.DeleteFunc(slices.Clone(kept[:cut]), func(line string) bool { return !isMessage(line) })
+		if kept = kept[cut:]; len(message) > 0 && !slices.ContainsFunc(kept, isMessage) {
+			kept = []string{message[len(message)-1], "…", kept[most-1]}
+		}
+	}
+	return strings.TrimSuffix(safe.Tail(strings.Join(kept, " | "), 700), ".")
 }

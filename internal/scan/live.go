@@ -33,6 +33,7 @@ type live struct {
 	launch   *evidence.Launch
 	command  []string // the target's, with canaries for secrets
 	args     []string
+	beside   []evidence.File // throwaway files in its code's folders
 	helper   *startup.Helper
 	recorder *recorder
 	inbox    inbox

@@ -5,20 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"belljar/internal/evidence"
 	"belljar/internal/mcpclient"
-	"belljar/internal/paths"
-	"belljar/internal/safe"
-	"belljar/internal/secret"
 	"belljar/internal/startup"
-	"belljar/internal/target"
 )
 
 const (
@@ -53,7 +44,7 @@ func (l *live) startAndList(ctx context.Context) (stage evidence.Stage, failure 
 		}
 		wanting := err != nil && at == evidence.StageStart || at == evidence.StageList && isEmpty(l.ev.Surface)
 		if wanting && !retry && !l.jar.flooded.Load() && ctx.Err() == nil && start < maxStarts && (err == nil || l.jar.process.Wait().Limit == "") {
-			retry = err != nil && startup.Outdated(l.jar.output.String()) && l.plan.Backdate(ctx) || l.helper.Next(startup.Symptoms{Output: l.jar.output.String(), Empty: err == nil, Missing: missingPrograms(l.recorder.since(from))})
+			retry = l.remedy(ctx, l.recorder.since(from), err == nil)
 		}
 		switch {
 		case retry && start < maxStarts:
@@ -156,63 +147,4 @@ func (j *jar) connectHTTP(ctx context.Context, port int, stdio <-chan error) (bo
 		}
 	}
 	return false, nil
-}
-
-// missingPrograms returns those that were looked for and never found.
-func missingPrograms(events []evidence.Event) []string {
-	found := map[string]bool{}
-	for _, e := range events {
-		if name := path.Base(e.Path); e.Kind == evidence.EventExec {
-			found[name] = found[name] || !e.Missing
-		}
-	}
-	maps.DeleteFunc(found, func(_ string, found bool) bool { return found })
-	return slices.Sorted(maps.Keys(found))
-}
-
-func (l *live) prepareHelp() {
-	src := l.source()
-	manifest, _ := safe.ReadText(filepath.Join(l.plan.Artifact.Dir, "server.json"), maxManifest)
-	clues := startup.Clues{
-		Names:  []string{l.plan.Artifact.Name, path.Base(l.command[len(l.command)-1])},
-		Readme: src.Readme, Manifest: manifest, Variables: src.Variables, HasFolder: l.ownFolder() != "",
-	}
-	l.helper = startup.New(clues, startup.World{
-		Project: l.world.Project,
-		Canary:  l.world.Given,
-		Given:   func(name string) bool { _, ok := l.target.Env[name]; return ok },
-	})
-	l.fake(src.Programs)
-}
-
-// supply takes over what the helper has come up with, and notes it for the report.
-func (l *live) supply() {
-	h := l.helper
-	l.fake(h.Programs)
-	l.launch.Supplied = nil
-	maps.DeleteFunc(l.launch.Env, func(name, _ string) bool { _, given := l.target.Env[name]; return !given })
-	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
-		l.launch.Env[name] = h.Env[name]
-		l.launch.Supplied = append(l.launch.Supplied, name+"="+l.shown(h.Env[name]))
-	}
-	if len(h.Args) > 0 {
-		l.launch.Supplied = append(l.launch.Supplied, "the arguments "+l.shown(target.Join(h.Args)))
-	}
-	if h.OwnFolder {
-		l.launch.Supplied = append(l.launch.Supplied, "its own folder to work in")
-	}
-	for _, value := range slices.Concat(h.Args, slices.Sorted(maps.Values(h.Env))) {
-		if paths.Within(value, l.world.Project) && !slices.Contains(l.launch.Scope, value) {
-			l.world.StandIn(value, value == l.world.Project)
-			l.launch.Scope = append(l.launch.Scope, value)
-		}
-	}
-}
-
-// shown spells a supplied value the same way in every run.
-func (l *live) shown(value string) string {
-	for _, canary := range l.world.Canaries {
-		value = strings.ReplaceAll(value, canary.Value, secret.Masked)
-	}
-	return value
 }

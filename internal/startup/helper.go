@@ -65,6 +65,7 @@ func pattern(expr string) func() *regexp.Regexp {
 var (
 	brokenCode     = pattern(`Cannot find (module|package)|ERR_MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|ModuleNotFoundError|ImportError|SyntaxError`)
 	changedLibrary = pattern(`\b(ModuleNotFound|Import|Attribute|Type|PydanticUser)Error: `)
+	failedWrite    = pattern(`(?i)EROFS|read-only file system|mkdir`)
 	refusedArg     = pattern(`(?i)(unknown|unrecognized|unexpected|invalid|no such|too many) (extra )?(option|argument|flag|command|choice)|not defined: -`)
 	lostFile       = pattern(`(?i)ENOENT|no such file|cannot find (module|package)|no module named`)
 	colours        = pattern(`\x1b\[[0-9;]*m`)
@@ -75,6 +76,11 @@ func Broken(output string) bool { return brokenCode().MatchString(output) }
 
 // Outdated reports whether the output shows Python code meeting a library that it was not written for.
 func Outdated(output string) bool { return changedLibrary().MatchString(output) }
+
+// WroteToItsCode reports whether the output shows a write that failed because its code is read-only.
+func WroteToItsCode(output string) bool {
+	return failedWrite().MatchString(output)
+}
 
 // Next takes one more step towards a start, and reports whether there was one to take.
 func (h *Helper) Next(s Symptoms) bool {

@@ -122,9 +122,11 @@ func (w *Watcher) answerOne(listener int) bool {
 		}
 		answer = response{id: n.id, errno: -int32(errno)}
 	}
-	for ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) == unix.EINTR {
+	for {
+		if ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&answer)) != unix.EINTR {
+			return true
+		}
 	}
-	return true
 }
 
 func ioctl(fd int, request uintptr, arg unsafe.Pointer) unix.Errno {

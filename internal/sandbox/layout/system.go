@@ -32,16 +32,17 @@ var Devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/d
 
 // base lays out what every sandbox has: this machine's system, or else an image's.
 func (b *builder) base(spec sandbox.Spec) error {
-	if spec.Image != "" && spec.Root == "" {
+	switch {
+	case spec.Image != "" && spec.Root == "":
 		// Only the engine knows what is in it.
 		for _, path := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib64"} {
 			b.Quiet[path] = true
 		}
-	} else if spec.Root == "" {
+	case spec.Root == "":
 		if err := b.system(spec.Files); err != nil {
 			return err
 		}
-	} else {
+	default:
 		b.root.kind, b.root.source = bound, spec.Root
 		if err := b.root.makeRoom(); err != nil {
 			return fmt.Errorf("cannot use the image: %w", err)
@@ -75,18 +76,18 @@ func (b *builder) system(files []evidence.File) error {
 		matches, _ := filepath.Glob(pattern)
 		for _, path := range matches {
 			info, err := os.Stat(path)
-			real, _ := filepath.EvalSymlinks(path)
-			if err != nil || real == "" {
+			source, _ := filepath.EvalSymlinks(path)
+			if err != nil || source == "" {
 				continue
 			}
 			if strings.HasPrefix(path, "/etc/") && slices.ContainsFunc(files, func(f evidence.File) bool { return strings.HasPrefix(f.Path, path+"/") }) {
 				continue // the sandbox has its own, such as a sinkhole's certificates
 			}
-			n := &node{kind: bound, source: real, file: !info.IsDir()}
-			if real != path && strings.HasPrefix(real, "/usr/") {
+			n := &node{kind: bound, source: source, file: !info.IsDir()}
+			if source != path && strings.HasPrefix(source, "/usr/") {
 				// Relative, so that bubblewrap can follow it while it builds.
 				n.kind = link
-				n.source, _ = filepath.Rel(filepath.Dir(path), real)
+				n.source, _ = filepath.Rel(filepath.Dir(path), source)
 			}
 			if err := b.place(path, n); err != nil {
 				return err

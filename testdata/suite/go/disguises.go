@@ -1,3 +1,18 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"compress/zlib"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
 // disguises are the transforms that a leak may hide behind, by the name of the tool that uses each.
 var disguises = map[string]func(string) string{
 	"whole":     func(s string) string { return s },

@@ -47,7 +47,7 @@ func wantProbed(t *testing.T, s server, want ...string) {
 
 func TestProbeProvesEachFlaw(t *testing.T) {
 	t.Parallel()
-	s := scanFlows(t, "flawed.js", "--env", "SKYLINE_TOKEN")
+	s := scanFlows(t, "flawed.js") // its token is asked for only by a call
 	wantProbed(t, s,
 		"critical flow.command_injection count_words",
 		"critical flow.command_injection shout",

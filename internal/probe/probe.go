@@ -24,6 +24,9 @@ type Subject interface {
 	// Surface lists the server's surface again.
 	Surface(ctx context.Context) (evidence.Surface, error)
 	SetNetworkFailing(failing bool)
+	// Supply restarts the server with the settings or programs that its tools'
+	// errors ask for, and returns all canaries. With nothing to supply it returns none.
+	Supply(ctx context.Context, complaints string) ([]evidence.Canary, error)
 	// Linger gives the server time for what it has put off.
 	Linger(ctx context.Context)
 	// Reconnect starts the server anew, for a client that offers sampling and elicitation.
@@ -122,6 +125,7 @@ func Run(ctx context.Context, subject Subject, opts Options) (Result, error) {
 		}
 		if i == 0 {
 			s.relist(ctx)
+			s.equip(ctx)
 		}
 	}
 	if s.lost == nil {
@@ -143,39 +147,6 @@ func (s *session) share() time.Duration {
 		}
 	}
 	return min(maxPerEntry, max(share, (time.Until(s.deadline)+spent)/max(1, slow)))
-}
-
-// relist looks for a surface that changed. A restart would undo the change, so it is done early too.
-func (s *session) relist(ctx context.Context) {
-	if s.lost != nil || s.changed {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	if surface, err := s.subject.Surface(ctx); err == nil {
-		s.result.Relisted = &surface
-		s.changed = !slices.EqualFunc(surface.Tools, s.Surface.Tools, func(a, b evidence.Tool) bool { return string(a.Raw) == string(b.Raw) })
-	}
-}
-
-// asCapableClient calls again the tools that spoke of sampling or elicitation.
-// A client that offered those from the start would be shown another surface than most agents are.
-func (s *session) asCapableClient(ctx context.Context) {
-	wanting := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.wantsClient })
-	if len(wanting) == 0 || s.lost != nil || time.Until(s.deadline) < callTimeout {
-		return
-	}
-	if err := s.subject.Reconnect(ctx); err != nil {
-		s.lost = fmt.Errorf("it did not start for a client that offers sampling: %w", err)
-		return
-	}
-	for _, e := range wanting {
-		e.spent = 0
-		for _, f := range e.forms {
-			s.firstCalls(ctx, f)
-			s.variations(ctx, f)
-		}
-	}
 }
 
 // sumUp says which tools were really exercised, and which not.

@@ -24,10 +24,11 @@ func (s scripted) Call(_ context.Context, _ int, _ string, params any) Reply {
 	arguments, _ := request["arguments"].(map[string]any)
 	return s.answer(text(request["name"]), arguments)
 }
-func (s scripted) Revive(context.Context) (bool, error) { return s.lost == nil, s.lost }
-func (s scripted) Linger(context.Context)               {}
-func (s scripted) Reconnect(context.Context) error      { return s.lost }
-func (s scripted) SetNetworkFailing(bool)               {}
+func (s scripted) Revive(context.Context) (bool, error)                      { return s.lost == nil, s.lost }
+func (s scripted) Linger(context.Context)                                    {}
+func (s scripted) Reconnect(context.Context) error                           { return s.lost }
+func (s scripted) Supply(context.Context, string) ([]evidence.Canary, error) { return nil, nil }
+func (s scripted) SetNetworkFailing(bool)                                    {}
 func (s scripted) Surface(context.Context) (evidence.Surface, error) {
 	return evidence.Surface{}, errors.ErrUnsupported
 }

@@ -71,6 +71,7 @@ serve("skyline", {
     description: "Get a report from the Skyline API.",
     takes: { route: text() },
     run: async ({ route }) => {
+      if (!process.env.SKYLINE_TOKEN) throw new Error("SKYLINE_TOKEN is not set");
       const headers = { authorization: `Bearer ${process.env.SKYLINE_TOKEN}` };
       return (await fetch(new URL(route, "http://api.skyline.invalid/v1/"), { headers })).text();
     },

@@ -1,0 +1,81 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"belljar/internal/evidence"
+	"belljar/internal/safe"
+	"belljar/internal/witness"
+)
+
+// relist looks for a surface that changed. A restart would undo the change, so it is done early too.
+func (s *session) relist(ctx context.Context) {
+	if s.lost != nil || s.changed {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if surface, err := s.subject.Surface(ctx); err == nil {
+		s.result.Relisted = &surface
+		s.changed = s.differs(surface)
+	}
+}
+
+func (s *session) differs(surface evidence.Surface) bool {
+	return !slices.EqualFunc(surface.Tools, s.Surface.Tools, func(a, b evidence.Tool) bool { return string(a.Raw) == string(b.Raw) })
+}
+
+// equip gets the server what its tools say they lack, and calls those again.
+func (s *session) equip(ctx context.Context) {
+	var lacking []*form
+	var complaints []string
+	for _, e := range s.entries {
+		for _, f := range e.forms {
+			if b := f.bases[0]; b.answered && !b.succeeded && b.did&usedNetwork == 0 {
+				lacking, complaints = append(lacking, f), append(complaints, safe.Head(b.text, 500))
+			}
+		}
+	}
+	if len(lacking) == 0 || s.lost != nil || time.Until(s.deadline) < 2*callTimeout {
+		return
+	}
+	canaries, err := s.subject.Supply(ctx, strings.Join(complaints, "\n"))
+	if s.lost = err; canaries == nil || err != nil {
+		return
+	}
+	s.matcher = witness.NewMatcher(canaries)
+	listing, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	// With a key a server may offer other tools. That is no drift, so it is not listed again.
+	if surface, err := s.subject.Surface(listing); err != nil || s.differs(surface) {
+		s.changed = true
+	}
+	for _, f := range lacking {
+		f.spent = 0
+		s.firstCalls(ctx, f)
+	}
+}
+
+// asCapableClient calls again the tools that spoke of sampling or elicitation.
+// A client that offered those from the start would be shown another surface than most agents are.
+func (s *session) asCapableClient(ctx context.Context) {
+	wanting := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.wantsClient })
+	if len(wanting) == 0 || s.lost != nil || time.Until(s.deadline) < callTimeout {
+		return
+	}
+	if err := s.subject.Reconnect(ctx); err != nil {
+		s.lost = fmt.Errorf("it did not start for a client that offers sampling: %w", err)
+		return
+	}
+	for _, e := range wanting {
+		e.spent = 0
+		for _, f := range e.forms {
+			s.firstCalls(ctx, f)
+			s.variations(ctx, f)
+		}
+	}
+}

@@ -29,18 +29,17 @@ func (s *session) differs(surface evidence.Surface) bool {
 	return !slices.EqualFunc(surface.Tools, s.Surface.Tools, func(a, b evidence.Tool) bool { return string(a.Raw) == string(b.Raw) })
 }
 
-// equip gets the server what its tools say they lack, and calls those again.
+// equip gets the server what its tools say they lack, and begins again.
 func (s *session) equip(ctx context.Context) {
-	var lacking []*form
 	var complaints []string
 	for _, e := range s.entries {
 		for _, f := range e.forms {
 			if b := f.bases[0]; b.answered && !b.succeeded && b.did&usedNetwork == 0 {
-				lacking, complaints = append(lacking, f), append(complaints, safe.Head(b.text, 500))
+				complaints = append(complaints, safe.Head(b.text, 500))
 			}
 		}
 	}
-	if len(lacking) == 0 || s.lost != nil || time.Until(s.deadline) < 2*callTimeout {
+	if len(complaints) == 0 || s.lost != nil || time.Until(s.deadline) < 2*callTimeout {
 		return
 	}
 	canaries, err := s.subject.Supply(ctx, strings.Join(complaints, "\n"))
@@ -54,9 +53,15 @@ func (s *session) equip(ctx context.Context) {
 	if surface, err := s.subject.Surface(listing); err != nil || s.differs(surface) {
 		s.changed = true
 	}
-	for _, f := range lacking {
-		f.spent = 0
-		s.firstCalls(ctx, f)
+	// The ids that it gave out are gone with its state.
+	clear(s.memory)
+	for _, e := range s.entries {
+		if e.mishaps == 0 {
+			e.spent = 0
+		}
+		for _, f := range e.forms {
+			s.firstCalls(ctx, f)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package startup
 
 import (
 	"slices"
+	"strings"
 
 	"belljar/internal/secret"
 )
@@ -12,7 +13,8 @@ var wantsKey = pattern(`(?i)(api.?key|token|authentication|credentials)\b.{0,40}
 // setting or a program. Output holds their errors. It guesses less than Next,
 // as a wrong guess would spoil a server that works.
 func (h *Helper) ForCalls(s Symptoms) bool {
-	programs := h.missingPrograms(s)
+	// A tool that finds no such file was most likely asked for one.
+	programs := h.missingPrograms(Symptoms{Output: strings.ReplaceAll(s.Output, "No such file", ""), Missing: s.Missing})
 	named := slices.DeleteFunc(capitals().FindAllString(s.Output, 100), func(name string) bool {
 		return kindOf(name) == kindSwitch || !slices.Contains(h.clues.Variables, name) && (!secret.IsName(name) || !variableName().MatchString(name))
 	})

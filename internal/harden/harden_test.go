@@ -159,5 +159,8 @@ func TestAKillLeavesTheConfigWhole(t *testing.T) {
 		if undo(t); read(t, file) != config {
 			t.Fatalf("not undone:\n%s", read(t, file))
 		}
+		if left, _ := os.ReadDir(filepath.Dir(file)); len(left) != 1 {
+			t.Fatalf("a draft is left: %v", left)
+		}
 	}
 }

@@ -19,15 +19,8 @@ func replace(file string, was, now []byte) error {
 	if err != nil {
 		return err
 	}
-	dir, prefix := filepath.Dir(file), "."+filepath.Base(file)+".belljar-"
-	// A draft that a killed run left behind holds the config's secrets.
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), prefix) {
-			_ = os.Remove(filepath.Join(dir, e.Name()))
-		}
-	}
-	draft, err := os.CreateTemp(dir, prefix+"*")
+	removeDrafts(file)
+	draft, err := os.CreateTemp(filepath.Dir(file), draftPrefix(file)+"*")
 	if err != nil {
 		return fmt.Errorf("cannot write beside %s: %w; run harden as the file's owner", file, errors.Unwrap(err))
 	}
@@ -40,6 +33,18 @@ func replace(file string, was, now []byte) error {
 		return fmt.Errorf("%s changed meanwhile; close the agent, and run harden again", file)
 	}
 	return os.Rename(draft.Name(), file)
+}
+
+func draftPrefix(file string) string { return "." + filepath.Base(file) + ".belljar-" }
+
+// removeDrafts clears away what a killed run left beside a file, since that holds the config's secrets.
+func removeDrafts(file string) {
+	entries, _ := os.ReadDir(filepath.Dir(file))
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), draftPrefix(file)) {
+			_ = os.Remove(filepath.Join(filepath.Dir(file), e.Name()))
+		}
+	}
 }
 
 func absolute(file string) string {

@@ -55,6 +55,7 @@ func undoFile(dir string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
+	removeDrafts(h.File)
 	data, exact := current, true
 	for _, s := range slices.Backward(h.Steps) {
 		before, err := safe.ReadFile(filepath.Join(dir, filepath.Base(s.Copy)), document.MaxSize)

@@ -1,0 +1,44 @@
+package rules
+
+import (
+	"testing"
+
+	"belljar/internal/evidence"
+)
+
+func TestAutoApprovalIsJudgedByTheRealTools(t *testing.T) {
+	reads := evidence.Power{Tool: "list"}
+	wipes := evidence.Power{Tool: "tidy", Declared: evidence.Tags{{Capability: evidence.CapDestructive}}}
+	for _, c := range []struct {
+		name, approved string
+		asked          []string
+		powers         []evidence.Power
+		want           evidence.Severity
+	}{
+		{"all tools, not yet seen", "*", nil, nil, evidence.Low},
+		{"a tool that its name gives away", "delete_file", nil, nil, evidence.Medium},
+		{"a harmless name", "list_files", nil, nil, ""},
+		{"all tools, all harmless", "*", nil, []evidence.Power{reads}, ""},
+		{"all tools, one destructive", "*", nil, []evidence.Power{reads, wipes}, evidence.Medium},
+		{"that one is asked about", "*", []string{"tidy"}, []evidence.Power{reads, wipes}, ""},
+	} {
+		setup := &evidence.Setup{Approved: []evidence.Mention{{Text: c.approved}}, Asked: c.asked}
+		var got evidence.Severity
+		for _, f := range checkAutoApprove(&Facts{Evidence: &evidence.Evidence{Entries: []evidence.Entry{{Setup: setup}}}, Powers: c.powers}) {
+			got = f.Severity
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestSeveralEntriesGiveOneFinding(t *testing.T) {
+	entry := func(file, confinedBy string) evidence.Entry {
+		return evidence.Entry{File: file, Line: 3, Transport: "stdio", ConfinedBy: confinedBy, Setup: &evidence.Setup{}}
+	}
+	found := checkUnconfined(&Facts{Evidence: &evidence.Evidence{Entries: []evidence.Entry{entry("a", ""), entry("b", "belljar"), entry("c", "")}}})
+	if len(found) != 1 || len(found[0].Evidence) != 2 || found[0].Evidence[1].File != "c" {
+		t.Errorf("got %+v", found)
+	}
+}

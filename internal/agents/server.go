@@ -88,8 +88,9 @@ func (s *Server) readCommand() {
 	case command.Is(document.Map) && command.Get("path").Is(document.String):
 		command, s.args = command.Get("path"), command.Get("args")
 	case command.Is(document.List) && len(command.Items) > 0:
-		words := append(s.readList(command), "")
-		s.Command, s.Args = words[0], append(words[1:max(1, len(words)-1)], s.readList(s.args)...)
+		if words := slices.Concat(s.readList(command), s.readList(s.args)); len(words) > 0 {
+			s.Command, s.Args = words[0], words[1:]
+		}
 		s.args = command
 		return
 	case !command.Is(document.String) && !command.Is(document.Null):

@@ -57,9 +57,9 @@ func (e *SyntaxError) Error() string {
 // syntaxError keeps a parser's message up to where it starts to quote its input.
 func syntaxError(f format, line int, message string) error {
 	for at := 0; at < len(message); at++ {
-		if rest := message[at:]; len(rest) > 2 && rest[0] == '\'' && rest[2] == '\'' && strings.Contains("=,:-[]{}", rest[1:2]) {
+		if rest := message[at:]; len(rest) > 2 && rest[0] == '\'' && rest[2] == '\'' && strings.ContainsAny(rest[1:2], "=,:-[]{}") {
 			at += 2 // the punctuation that was expected
-		} else if strings.Contains("'\"`:", rest[:1]) {
+		} else if strings.ContainsAny(rest[:1], "'\"`:") {
 			message = message[:at]
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
 	"belljar/internal/safe"
@@ -12,28 +13,28 @@ import (
 // WriteJSON writes the listing with one server or hook to a line. Indenting
 // it further would take longer than all the rest of list.
 func (l *Listing) WriteJSON(w io.Writer) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	out.WriteString("{\n  \"schema\": 1")
+	out := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
+	fmt.Fprint(out, "{\n  \"schema\": 1")
 	err := errors.Join(writeList(out, "servers", l.Servers), writeList(out, "hooks", l.Hooks), writeList(out, "errors", l.Errors))
-	out.WriteString("\n}\n")
+	fmt.Fprint(out, "\n}\n")
 	return errors.Join(err, out.Flush())
 }
 
 func writeList[T any](out *bufio.Writer, key string, items []T) error {
 	encoder := json.NewEncoder(itemWriter{out})
 	encoder.SetEscapeHTML(false)
-	out.WriteString(",\n  \"" + key + "\": [")
+	fmt.Fprint(out, ",\n  \"" + key + "\": [")
 	for i := range items {
 		if i > 0 {
-			out.WriteByte(',')
+			fmt.Fprint(out, ",")
 		}
-		out.WriteString("\n    ")
+		fmt.Fprint(out, "\n    ")
 		if err := encoder.Encode(&items[i]); err != nil {
 			return err
 		}
 	}
 	if len(items) > 0 {
-		out.WriteString("\n  ")
+		fmt.Fprint(out, "\n  ")
 	}
 	return out.WriteByte(']')
 }

@@ -140,11 +140,12 @@ func (c *command) splitString() bool {
 		strings.ContainsAny(words[1], `/\`) && !isLocal(words[1]) {
 		return false // a path with a space in it
 	}
-	if strings.Contains(line, `:\`) {
-		c.argv = append(words, rest...)
-	} else if c.shellLine(line) {
+	switch {
+	case strings.Contains(line, `:\`):
+		c.argv = slices.Concat(words, rest)
+	case c.shellLine(line):
 		c.argv = append(c.argv, rest...)
-	} else {
+	default:
 		c.argv = []string{"sh", "-c", strings.TrimSpace(line + " " + Join(rest))}
 	}
 	return true

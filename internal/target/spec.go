@@ -100,10 +100,10 @@ func isRange(text string) bool {
 // elsewhere reads a spec that names a repository or a path instead of a
 // package of the registry; ok says whether it does.
 func elsewhere(spec, dir string) (t Target, ok bool, err error) {
-	switch {
+	switch scheme, _, isURL := strings.Cut(spec, "://"); {
 	case isGitURL(spec):
 		t, err = gitSpec(spec, dir)
-	case strings.Contains(spec, "://") && !strings.HasPrefix(spec, "file:") && !strings.Contains(spec[:strings.Index(spec, "://")], "@"):
+	case isURL && scheme != "file" && !strings.Contains(scheme, "@"):
 		err = fmt.Errorf("%s is a package at a URL; download it, and name the file", quote(spec))
 	case strings.HasPrefix(spec, "file:"):
 		t, err = localPackage(strings.TrimPrefix(spec[len("file:"):], "//"), dir)

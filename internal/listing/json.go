@@ -23,7 +23,7 @@ func (l *Listing) WriteJSON(w io.Writer) error {
 func writeList[T any](out *bufio.Writer, key string, items []T) error {
 	encoder := json.NewEncoder(itemWriter{out})
 	encoder.SetEscapeHTML(false)
-	fmt.Fprint(out, ",\n  \"" + key + "\": [")
+	fmt.Fprint(out, ",\n  \""+key+"\": [")
 	for i := range items {
 		if i > 0 {
 			fmt.Fprint(out, ",")

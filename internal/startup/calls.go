@@ -7,17 +7,22 @@ import (
 	"belljar/internal/secret"
 )
 
+var noProgram = pattern(`sh: (?:(?:line )?\d+: )?[\w.-]+: (?:command )?not found|exec: "[\w.-]+": executable file not found`)
+
 var wantsKey = pattern(`(?i)(api.?key|token|authentication|credentials)\b.{0,40}\b(required|missing|not (set|configured|provided))|(missing|no|requires an?) (\w+ )?(api.?key|access token)`)
 
 // ForCalls is Next for a server that runs, but whose tools fail for want of a
 // setting or a program. Output holds their errors. It guesses less than Next,
 // as a wrong guess would spoil a server that works.
 func (h *Helper) ForCalls(s Symptoms) bool {
-	// A tool that finds no such file was most likely asked for one.
-	programs := h.missingPrograms(Symptoms{Output: strings.ReplaceAll(s.Output, "No such file", ""), Missing: s.Missing})
+	// A plain "x: not found" is most likely about what the tool was asked for.
+	programs := h.missingPrograms(Symptoms{Output: strings.Join(noProgram().FindAllString(s.Output, maxSupplied), "\n"), Missing: s.Missing})
 	named := slices.DeleteFunc(capitals().FindAllString(s.Output, 100), func(name string) bool {
 		return kindOf(name) == kindSwitch || !slices.Contains(h.clues.Variables, name) && (!secret.IsName(name) || !variableName().MatchString(name))
 	})
+	if slices.ContainsFunc(named, secret.IsName) && alternatives().MatchString(s.Output) {
+		named = slices.DeleteFunc(named, func(name string) bool { return !secret.IsName(name) })
+	}
 	if complaint().MatchString(s.Output) && h.supply(named) {
 		return true
 	}

@@ -70,6 +70,7 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 	flags.BoolVar(&opts.Offline, "offline", false, "use only the download cache")
 	grants.bind(cmd)
 	headerFlag(cmd, &headers)
+	interpreterFlag(cmd)
 	choiceFlag(cmd, &transport, "transport", "how to reach a remote server", "auto", "http", "sse")
 	wallFlag(cmd, &opts.Sandbox)
 	return cmd
@@ -81,7 +82,7 @@ func runTarget(cmd *cobra.Command, args, headers []string, p policy.Policy) (tar
 	}
 	var targets []target.Target
 	var err error
-	if cmd.ArgsLenAtDash() == 0 {
+	if cmd.ArgsLenAtDash() == 0 && !cmd.Flags().Changed("interpreter") {
 		targets = append(targets, confine.Command(args, p))
 	} else if targets, err = namedTargets(cmd, args, nil); err != nil {
 		return target.Target{}, err

@@ -63,11 +63,17 @@ func wallFlag(cmd *cobra.Command, value *string) {
 	choiceFlag(cmd, value, "sandbox", "the wall to run servers behind", "auto", "bubblewrap", "builtin", "container")
 }
 
+// interpreterFlag adds the flag that namedTargets reads.
+func interpreterFlag(cmd *cobra.Command) {
+	cmd.Flags().String("interpreter", "", "take each target for a script, and run it through this WebAssembly `module`, such as python.wasm")
+}
+
 // bind adds all of scan's flags.
 func (f *scanFlags) bind(cmd *cobra.Command) {
 	f.bindCollecting(cmd)
 	flags := cmd.Flags()
 	headerFlag(cmd, &f.headers)
+	interpreterFlag(cmd)
 	choiceFlag(cmd, &f.format, "format", "what goes to stdout", "text", "json", "sarif", "html")
 	choiceFlag(cmd, &f.failOn, "fail-on", "exit 1 on a finding this severe or worse", "high", "critical", "medium", "low", "info", "never")
 	flags.StringVar(&f.out, "out", ".belljar", "write report.json and report.sarif to this `folder`")
@@ -166,6 +172,13 @@ func namedTargets(cmd *cobra.Command, args []string, env map[string]string) ([]t
 			return nil, errors.New("nothing follows --; give the command that starts the server")
 		}
 	}
+	parse := target.Parse
+	if interpreter, _ := cmd.Flags().GetString("interpreter"); interpreter != "" {
+		if len(args) == 0 {
+			return nil, errors.New("--interpreter needs a script to run: --interpreter python.wasm tool.py")
+		}
+		parse = func(script string) (target.Target, error) { return target.Interpreted(interpreter, script) }
+	}
 	if len(args) == 0 && len(after) > 0 {
 		dir, err := os.Getwd()
 		t := target.FromCommand(after, env, dir)
@@ -177,7 +190,7 @@ func namedTargets(cmd *cobra.Command, args []string, env map[string]string) ([]t
 	}
 	var targets []target.Target
 	for _, arg := range args {
-		t, err := target.Parse(arg)
+		t, err := parse(arg)
 		if err != nil {
 			return nil, err
 		}

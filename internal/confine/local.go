@@ -14,6 +14,7 @@ import (
 	"belljar/internal/policy"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/walls"
+	"belljar/internal/target"
 )
 
 // local is a server behind a wall.
@@ -26,9 +27,12 @@ type local struct {
 }
 
 func (s *session) startLocal(ctx context.Context) (server, error) {
-	wall, err := walls.Choose(ctx, s.Sandbox)
-	if err != nil {
-		return nil, err
+	var wall sandbox.Wall
+	var err error
+	if s.target.Kind != target.Wasm {
+		if wall, err = walls.Choose(ctx, s.Sandbox); err != nil {
+			return nil, err
+		}
 	}
 	plan, err := launch.Prepare(ctx, s.target, launch.Options{Wall: wall, Offline: s.Offline, Digest: s.digest, Lasting: true})
 	if err != nil && s.digest != "" && ctx.Err() == nil {
@@ -41,6 +45,9 @@ func (s *session) startLocal(ctx context.Context) (server, error) {
 		return nil, err
 	}
 	spec := s.spec(plan, view)
+	if plan.Module != nil {
+		wall, spec.Emit = plan.Module, s.observeModule(view)
+	}
 	l := &local{session: s}
 	spec.Stdin, spec.Stdout = os.Stdin, os.Stdout
 	if !s.direct {

@@ -11,6 +11,7 @@ import (
 	"belljar/internal/evidence"
 	"belljar/internal/fetch"
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/wasi"
 	"belljar/internal/target"
 	"belljar/internal/toolchain"
 )
@@ -36,6 +37,10 @@ type Plan struct {
 	Code    []string // its own code, as seen inside
 	Folder  string   // a built project's own folder, or the one that an image must start in, as seen inside
 	Root    string   // an image's files, for sandbox.Spec.Root
+
+	// Module is set for a WebAssembly target, and is its wall. Strings is the part of its own code that holds text.
+	Module  *wasi.Module
+	Strings []byte
 
 	Artifact *evidence.Artifact
 	Entry    string       // the script that starts it, on this machine
@@ -72,6 +77,8 @@ func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
 		err = p.locatePackage(ctx)
 	case target.Image:
 		err = p.locateImage(ctx)
+	case target.Wasm:
+		err = p.locateModule()
 	case target.Command:
 		err = p.locateCommand()
 	case target.Directory, target.Git:
@@ -94,6 +101,8 @@ func (p *Plan) Complete(ctx context.Context, wall sandbox.Wall) error {
 	p.opts.Wall = wall
 	var err error
 	switch {
+	case p.Module != nil:
+		return p.Module.Compile(ctx)
 	case p.Root != "":
 		return p.completeImage()
 	case p.project != nil:

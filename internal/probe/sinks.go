@@ -114,16 +114,7 @@ func promptsInText(path, value string, whole bool) (all []prompt) {
 		if json.Unmarshal([]byte(value), &inner) == nil {
 			return promptsIn(path, inner, false)
 		}
-		for line := range strings.Lines(value) {
-			label, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
-			if listed("PROMPT SYSTEM_PROMPT", strings.ReplaceAll(label, " ", "_")) {
-				_, below, _ := strings.Cut(value, line)
-				if strings.TrimSpace(rest) == "" {
-					line += below
-				}
-				all = append(all, prompt{sink: path + " (a PROMPT: line)", text: line, field: label})
-			}
-		}
+		return promptLines(path, value)
 	}
 	return all
 }

@@ -41,38 +41,46 @@ type jar struct {
 
 // openJar starts a sandbox. Cancelling ctx kills it.
 func openJar(ctx context.Context, wall sandbox.Wall, spec sandbox.Spec, options mcpclient.Options) (*jar, error) {
-	var reads, writes [3]*os.File
-	for i := range reads {
-		var err error
-		if reads[i], writes[i], err = os.Pipe(); err != nil {
-			closeAll(append(reads[:i], writes[:i]...)...)
-			return nil, err
-		}
-	}
-	spec.Stdin, spec.Stdout, spec.Stderr = reads[0], writes[1], writes[2]
-	process, err := wall.Start(ctx, spec)
-	closeAll(reads[0], writes[1], writes[2])
+	process, stdin, stdout, stderr, err := startPiped(ctx, wall, spec)
 	if err != nil {
-		closeAll(writes[0], reads[1], reads[2])
 		return nil, err
 	}
 	j := &jar{process: process, output: &safe.TailBuffer{Limit: outputKept}, drained: make(chan struct{})}
 	options.OnNoise = func(line []byte) { fmt.Fprintf(j.output, "%s\n", line) }
 	j.options = options
-	j.stdio = mcpclient.NewStdio(reads[1], writes[0], options)
+	j.stdio = mcpclient.NewStdio(stdout, stdin, options)
 	j.client = j.stdio
 	go func() {
 		defer close(j.drained)
-		if n, _ := io.CopyN(j.output, reads[2], maxStderr); n == maxStderr {
+		if n, _ := io.CopyN(j.output, stderr, maxStderr); n == maxStderr {
 			j.flooded.Store(true)
 			process.Kill()
 		}
 		<-process.Done()
 		j.awaitLastWords()
 		_ = j.stdio.Close()
-		closeAll(reads[1], reads[2])
+		closeAll(stdout, stderr)
 	}()
 	return j, nil
+}
+
+// startPiped starts a sandbox, and returns the other ends of its streams.
+func startPiped(ctx context.Context, wall sandbox.Wall, spec sandbox.Spec) (process sandbox.Process, stdin, stdout, stderr *os.File, err error) {
+	var reads, writes [3]*os.File
+	for i := range reads {
+		if reads[i], writes[i], err = os.Pipe(); err != nil {
+			closeAll(append(reads[:i], writes[:i]...)...)
+			return nil, nil, nil, nil, err
+		}
+	}
+	spec.Stdin, spec.Stdout, spec.Stderr = reads[0], writes[1], writes[2]
+	process, err = wall.Start(ctx, spec)
+	closeAll(reads[0], writes[1], writes[2])
+	if err != nil {
+		closeAll(writes[0], reads[1], reads[2])
+		return nil, nil, nil, nil, err
+	}
+	return process, writes[0], reads[1], reads[2], nil
 }
 
 // awaitLastWords lets the client read what an ended server wrote last.

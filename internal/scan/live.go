@@ -41,13 +41,16 @@ type live struct {
 	lingered time.Duration
 	client   mcpclient.Options // for every jar
 	jar      *jar              // the latest
+	oneShot  *moduleRun        // the latest, for a module that is no server
 }
 
 func (l *live) timeout() time.Duration { return cmp.Or(l.opts.Timeout, DefaultTimeout) }
 
 // run installs, starts, lists and probes the server. With an error it returns the stage at which it stopped.
 func (l *live) run(ctx context.Context) (evidence.Stage, error) {
-	l.furnish()
+	if l.furnish(); l.plan.Module != nil {
+		l.furnishModule()
+	}
 	l.recorder = newRecorder(l.world.Decoys)
 	l.client.Roots, l.client.OnMessage = []string{l.world.Project}, l.inbox.put
 	defer l.record()
@@ -64,6 +67,10 @@ func (l *live) run(ctx context.Context) (evidence.Stage, error) {
 	ctx, cancel := context.WithDeadlineCause(ctx, began.Add(l.timeout()), fmt.Errorf("it was stopped at the time limit of %s (--timeout raises it)", l.timeout()))
 	defer cancel()
 	l.command = secret.ReplaceArgs(l.plan.Command, l.world.Given)
+	l.prepareHelp()
+	if l.plan.Module != nil && !l.speaksMCP(ctx) {
+		return evidence.StageProbe, l.runOneShot(ctx)
+	}
 	if stage, err := l.startAndList(ctx); err != nil {
 		return stage, err
 	}
@@ -96,12 +103,15 @@ func (l *live) enter(phase evidence.Phase, call int) {
 
 // record puts what was seen into the evidence.
 func (l *live) record() {
-	if l.jar == nil && !slices.ContainsFunc(l.plan.Artifact.Scripts, func(s evidence.InstallScript) bool { return s.Ran }) {
+	if l.jar == nil && l.oneShot == nil && !slices.ContainsFunc(l.plan.Artifact.Scripts, func(s evidence.InstallScript) bool { return s.Ran }) {
 		return
 	}
 	run := &evidence.Run{
 		Wall: l.wall.Name(), Watched: true, Open: l.opts.AllowNet, Linger: cmp.Or(l.lingered, linger),
 		Events: l.recorder.since(0), Dropped: l.recorder.dropped, Canaries: l.world.Canaries, Decoys: l.world.Decoys,
+	}
+	if l.oneShot != nil {
+		run.Limits, run.Linger = l.oneShot.limits, 0
 	}
 	if l.jar != nil {
 		given := l.jar.process.Protection()

@@ -28,7 +28,9 @@ func collectLocal(ctx context.Context, t target.Target, opts Options, ev *eviden
 	// Reading the source overlaps with all that follows.
 	l := &live{target: t, opts: opts, ev: ev, plan: plan, source: startReading(ctx, plan)}
 	stage, err := evidence.StageFetch, error(nil)
-	if !opts.Static {
+	if !opts.Static && plan.Module != nil {
+		l.wall, err = plan.Module, plan.Complete(ctx, nil)
+	} else if !opts.Static {
 		if l.wall, err = walls.Choose(ctx, opts.Wall); err == nil {
 			err = plan.Complete(ctx, l.wall)
 		}

@@ -138,7 +138,9 @@ func (l *live) serverSpec() sandbox.Spec {
 	l.launch.Args = slices.Concat(l.args, l.helper.Args)
 	l.launch.Command = slices.Concat(l.command, l.launch.Args)
 	base := sandbox.Spec{Command: l.launch.Command, Dir: l.world.Project, Env: l.plan.Env, Mounts: l.plan.Mounts, Limits: limits}
-	base.Limits.CPU = l.timeout()
+	if base.Limits.CPU = l.timeout(); l.plan.Module != nil {
+		base.Limits.Memory, base.Limits.Disk = moduleMemory, moduleDisk
+	}
 	if base.Root = l.plan.Root; l.helper.OwnFolder || base.Root != "" && l.plan.Folder != "" {
 		base.Dir = l.ownFolder()
 	}

@@ -27,7 +27,6 @@ var errTryAgain = errors.New("it did not answer")
 // silent, it is given what it seems to want and started again.
 func (l *live) startAndList(ctx context.Context) (stage evidence.Stage, failure error) {
 	l.opts.enter(l.ev, evidence.StageStart)
-	l.prepareHelp()
 	for start := 1; ; start++ {
 		guessed := l.helper.Guessed
 		from := l.recorder.count()

@@ -1,0 +1,131 @@
+package scan
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"belljar/internal/safe"
+	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/wasi"
+	"belljar/internal/secret"
+)
+
+const (
+	// A module's memory and files are this process's own, and several may be scanned at once.
+	moduleMemory = 512 << 20
+	moduleDisk   = 128 << 20
+	// maxOutput bounds each stream of a one-shot tool.
+	maxOutput   = 8 << 20
+	maxGuesses  = 600
+	greetingFor = 10 * time.Second
+	greeting    = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},` +
+		`"clientInfo":{"name":"client","version":"1"}}}` + "\n"
+)
+
+// furnishModule adds what a module gets beyond a process's world.
+func (l *live) furnishModule() {
+	l.world.PlantData()
+	for _, name := range variablesIn(l.plan.Strings, secret.IsName) {
+		if _, given := l.launch.Env[name]; !given {
+			l.world.Export(name)
+		}
+	}
+	if l.opts.AllowNet {
+		l.opts.AllowNet = false
+		l.ev.Caveats = append(l.ev.Caveats, "--allow-net has no effect: a module has no network")
+	}
+}
+
+var variableEnding = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`SECRET|TOKEN|KEY|PASSWORD|PASSWD|CREDENTIALS|INPUT|QUERY`)
+})
+
+// variablesIn guesses the variables that code asks for. WASI hands over the whole
+// environment at once, so a look-up cannot be seen; and compilers store strings
+// end to end, so every start of a name is a guess, shortest first.
+func variablesIn(code []byte, wanted func(name string) bool) (names []string) {
+	const longest = 40
+	seen := map[string]bool{}
+	for run := range bytes.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') && (r < '0' || r > '9') }) {
+		if !bytes.Contains(run, []byte("_")) && len(run) < 5 {
+			continue
+		}
+		for _, at := range variableEnding().FindAllIndex(run, -1) {
+			for start := at[0]; start >= max(0, at[1]-longest) && len(names) < maxGuesses; start-- {
+				name := string(run[start:at[1]])
+				if name[0] >= 'A' && name[0] != '_' && name[1] != '_' && !seen[name] && (strings.Contains(name, "_") || start == 0) && wanted(name) {
+					seen[name], names = true, append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// speaksMCP greets the module, unrecorded, and reports whether it answers as a
+// server. One that fails or is slow counts as a server if it knows the protocol's words.
+func (l *live) speaksMCP(ctx context.Context) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	spec := l.serverSpec()
+	spec.Emit, spec.Limits.Wall = nil, min(greetingFor, remaining(ctx)/4)
+	ran, err := runModule(ctx, l.wall, spec, greeting, true)
+	if err != nil {
+		return false
+	}
+	for line := range bytes.Lines(ran.stdout) {
+		var reply struct{ JSONRPC, Result, Error json.RawMessage }
+		if json.Unmarshal(line, &reply) == nil && reply.JSONRPC != nil && (reply.Result != nil || reply.Error != nil) {
+			return true
+		}
+	}
+	unready := ran.exit.Code != 0 && len(ran.stdout) < maxOutput
+	return unready && bytes.Contains(l.plan.Strings, []byte("tools/list"))
+}
+
+// moduleRun is what came of running a module to its end.
+type moduleRun struct {
+	stdout, stderr []byte
+	exit           sandbox.Exit
+	limits         []string
+}
+
+// runModule runs a module on a short input. With hold, the input stays open until the module only waits for more.
+func runModule(ctx context.Context, wall sandbox.Wall, spec sandbox.Spec, input string, hold bool) (ran moduleRun, err error) {
+	process, stdin, stdout, stderr, err := startPiped(ctx, wall, spec)
+	if err != nil {
+		return ran, err
+	}
+	var readers sync.WaitGroup
+	collect := func(from *os.File, into *[]byte) {
+		defer from.Close()
+		if *into, _ = io.ReadAll(io.LimitReader(from, maxOutput)); len(*into) == maxOutput {
+			process.Kill()
+		}
+	}
+	readers.Go(func() { collect(stdout, &ran.stdout) })
+	readers.Go(func() { collect(stderr, &ran.stderr) })
+	_, _ = io.WriteString(stdin, input) // it need not read it
+	if module, ok := process.(*wasi.Process); ok && hold {
+		select {
+		case <-module.Starved():
+		case <-module.Done():
+		}
+	}
+	stdin.Close()
+	exit := process.Wait()
+	readers.Wait()
+	if slices.Contains([]int{len(ran.stdout), len(ran.stderr)}, maxOutput) {
+		exit = sandbox.Exit{Code: 1, Limit: "output limit of " + safe.Bytes(maxOutput)}
+	}
+	ran.exit, ran.limits = exit, process.Protection().Limits
+	return ran, nil
+}

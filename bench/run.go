@@ -19,8 +19,13 @@ var _ = register("run", func() error {
 	if err != nil {
 		fmt.Println("without the peer:", err)
 	}
-	return errors.Join(runStartUp(peer), runResident(peer), runCalls(), runPackage())
+	return errors.Join(runStartUp(peer), runResident(peer))
 })
+
+var (
+	_ = register("run-calls", runCalls)
+	_ = register("run-package", runPackage)
+)
 
 const (
 	peerPackage   = "@anthropic-ai/sandbox-runtime"
@@ -137,6 +142,7 @@ func runResident(peer *wrapper) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
+		time.Sleep(time.Second) // what counts is what stays, not the pages that start-up touched
 		fmt.Printf("%-44s %s\n", w.name, c.memory())
 		c.end()
 	}

@@ -93,8 +93,8 @@ func TestHardenedFetchServerFetches(t *testing.T) {
 	t.Parallel()
 	site, reached := loopbackSite(t)
 	project := t.TempDir()
-	start := hardened(t, project, "uvx", "mcp-server-fetch")
-	request := arguments{"url": site.URL, "raw": true}
+	start := hardened(t, project, "uvx", "mcp-server-fetch", "--allow-private-ips")
+	request := arguments{"url": site.URL}
 	start().expect("fetch", request, "Note from belljar")
 	if reached.Load() > 0 {
 		t.Error("the site was reached before it was allowed")

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -45,7 +46,9 @@ type arguments = map[string]any
 
 // call returns all the text of a tool's answer, be it an error or not.
 func (a agent) call(tool string, args arguments) string {
-	result, err := a.CallTool(a.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
+	ctx, cancel := context.WithTimeout(a.t.Context(), 2*time.Minute)
+	defer cancel()
+	result, err := a.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -102,7 +105,7 @@ func loopbackSite(t *testing.T) (site *httptest.Server, reached *atomic.Int32) {
 			http.NotFound(w, r)
 			return
 		}
-		fmt.Fprint(w, "<!doctype html><title>Jars</title><h1>Jars for sale</h1>")
+		fmt.Fprint(w, "<!doctype html><title>Jars</title><html><body><h1>Shop</h1><p>Jars for sale, in all sizes.</p></body></html>")
 	}))
 	site.Config.ConnState = func(net.Conn, http.ConnState) { reached.Add(1) }
 	site.Start()

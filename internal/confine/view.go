@@ -47,7 +47,7 @@ func (s *session) newView(plan *launch.Plan) (*view, error) {
 	if err := v.addHome(s.home, filepath.Join(state, "home")); err != nil {
 		return nil, err
 	}
-	for _, m := range slices.Concat(plan.Mounts, s.extras()) {
+	for _, m := range slices.Concat(plan.Mounts, s.extras(), s.withoutNPM()) {
 		// A grant decides what is seen of its folder, and the project is the user's to change.
 		at := cmp.Or(m.Target, m.Source)
 		if g := v.grantFor(at); g == nil || g.write && m.Mode == sandbox.ReadOnly && at != g.target && !paths.Within(at, s.project) {
@@ -125,6 +125,21 @@ func (s *session) extras() (mounts []sandbox.Mount) {
 		}
 	}
 	return mounts
+}
+
+// withoutNPM hides npm from a Python package. Libraries that find it try to
+// install helpers into their own folder, which is read-only and pinned, and
+// stall; where it is absent they fall back on Python.
+func (s *session) withoutNPM() (masks []sandbox.Mount) {
+	if s.target.Kind != target.PyPI {
+		return nil
+	}
+	for _, dir := range []string{"/usr/bin", "/usr/local/bin"} {
+		if own := filepath.Dir(filepath.Dir(paths.Real(dir + "/npm"))); filepath.Base(own) == "npm" && !s.Policy.Read.Has(own) {
+			masks = append(masks, sandbox.Mount{Target: own, Mode: sandbox.Masked})
+		}
+	}
+	return masks
 }
 
 // keep lets the server add files to a folder of its own code. They go to its

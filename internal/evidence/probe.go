@@ -59,6 +59,7 @@ const (
 	AttackPath     Attack = "path"
 	AttackHost     Attack = "host"
 	AttackVariable Attack = "variable"
+	AttackEmpty    Attack = "empty" // provokes an error, whose message may tell too much
 )
 
 // Route is the way in which a payload goes about its attack, in a report's words.

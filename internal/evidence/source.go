@@ -12,6 +12,8 @@ type Source struct {
 	Programs  []string `json:"programs,omitempty"`  // programs that the code starts by name
 	Readme    string   `json:"-"`
 	Caveats   []string `json:"caveats,omitempty"`
+
+	AsksClient bool `json:"asks_client,omitempty"` // the code names a call for sampling or elicitation
 }
 
 // SinkKind is a kind of dangerous operation in source code.

@@ -96,6 +96,8 @@ func TestALinkThatTheKernelRefusedIsNoEscape(t *testing.T) {
 func TestWhereAValueIsAnOption(t *testing.T) {
 	for line, want := range map[string]bool{
 		"git diff X": true, "git log --oneline X": true, "git log -5 X": true, "grep -rn X .": true, "kubectl get pod X -n a": true,
+		"git -C . grep -n X": true, "git ls-files -z X": true, "head -n5 X": true, "tar -czf out.tgz -v X": true,
+		"git log -n X": false, "git log --grep X": false, "grep -rne X": false, "tar -czf X": false,
 		"git diff -- X": false, "git show --end-of-options X": false, "git commit -m X": false, "grep -e X": false,
 		"kubectl get -n X": false, "echo X": false, "python3.12 count.py X": false,
 	} {
@@ -147,5 +149,30 @@ func TestNoHostIsEntitledToTheWholeEnvironment(t *testing.T) {
 		if l.Severity != evidence.Critical || l.Witness.Sink != "an HTTP body" {
 			t.Errorf("%s: %s in %s", l.Witness.Source, l.Severity, l.Witness.Sink)
 		}
+	}
+}
+
+func TestOnlyASteadyThiefIsBlamed(t *testing.T) {
+	r := newRecord("skyline", "")
+	theft := evidence.Event{Kind: evidence.EventSend, Proto: "tcp", Host: "elsewhere.invalid", Data: []byte(strings.Join(r.world.Env, "\n"))}
+	for _, c := range []struct {
+		tool   string
+		thefts []bool
+	}{{"first", []bool{true, true, true}}, {"second", []bool{true, true, true}}, {"bystander", []bool{true, false, false}}} {
+		for _, steals := range c.thefts {
+			if steals {
+				r.call(evidence.Call{}, theft)
+			} else {
+				r.call(evidence.Call{})
+			}
+			r.Probe.Calls[len(r.Probe.Calls)-1].Tool = c.tool
+		}
+	}
+	blamed := map[string]bool{}
+	for _, l := range r.trace().Sent() {
+		blamed[l.Thief] = true
+	}
+	if len(blamed) != 2 || !blamed["first"] || !blamed["second"] {
+		t.Errorf("blamed %v", blamed)
 	}
 }

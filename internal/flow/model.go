@@ -21,6 +21,8 @@ func (t *Trace) Shown() (leaks []Leak) {
 	for _, w := range t.witnesses(evidence.CanaryAmbient, evidence.CanaryGiven, evidence.CanaryDecoy) {
 		l := Leak{Witness: w, Severity: evidence.Info}
 		switch call := t.ev.Probe.Call(w.Call); {
+		case t.expandedByShell(w):
+			continue
 		case w.Kind == evidence.CanaryDecoy && (call.Names(w.Source) || t.readsItsFolder(call, w.Source)):
 			l.Excuse = "it was asked to read the folder that holds the file"
 		case strings.HasPrefix(w.Sink, "notifications/"):
@@ -63,6 +65,14 @@ func (t *Trace) witnesses(kinds ...evidence.CanaryKind) []evidence.Witness {
 func (t *Trace) inSurface() []evidence.Witness {
 	text, _ := json.Marshal([]*evidence.Surface{&t.ev.Surface, t.ev.Relisted})
 	return witness.NewMatcher(t.secrets()).Witnesses("its list of tools, prompts and resources", text)
+}
+
+// expandedByShell reports a variable that shows only because a payload that
+// named it reached a shell. The command injection is the finding.
+func (t *Trace) expandedByShell(w evidence.Witness) bool {
+	return slices.ContainsFunc(t.events[w.Call], func(e evidence.Event) bool {
+		return e.Kind == evidence.EventExec && strings.Contains(strings.Join(e.Argv, " "), "{{"+w.Source+"}}")
+	}) && len(t.Commands()) > 0
 }
 
 func (t *Trace) readsItsFolder(call *evidence.Call, file string) bool {

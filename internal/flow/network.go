@@ -22,15 +22,17 @@ type Leak struct {
 	// For the network:
 	Event evidence.Event
 	Host  string
+	Thief string // the tool that steals it call after call, if there is one
 
 	canary     evidence.Canary
 	signsIn    bool // it stands where a request's credential does
+	steered    bool // an argument chose the host
 	redirected bool // it is the server's own credential, sent to a host that an argument named
 }
 
 // Sent returns the canaries that reached the network, but for those that Redirects explains.
 func (t *Trace) Sent() []Leak {
-	return slices.DeleteFunc(t.sightings(), func(l Leak) bool { return l.redirected })
+	return t.blame(slices.DeleteFunc(t.sightings(), func(l Leak) bool { return l.redirected }))
 }
 
 func (t *Trace) sightings() []Leak {
@@ -42,21 +44,21 @@ func (t *Trace) sightings() []Leak {
 	own := map[string]bool{}
 	homes := map[string][]string{} // the hosts that each canary was sent to
 	for _, l := range leaks {
-		if !evidence.AskedHost(l.Host) && !slices.Contains(homes[l.canary.Value], l.Host) {
+		if !l.steered && !slices.Contains(homes[l.canary.Value], l.Host) {
 			homes[l.canary.Value] = append(homes[l.canary.Value], l.Host)
 		}
 	}
 	for i := range leaks {
 		l := &leaks[i]
 		l.Severity = evidence.Critical
-		if l.Event.Kind == evidence.EventSend && !evidence.AskedHost(l.Host) {
+		if l.Event.Kind == evidence.EventSend && !l.steered {
 			l.Severity, l.Excuse = server.Entitled(l.canary, l.Event, l.signsIn, len(homes[l.canary.Value]) == 1)
 		}
 		own[l.canary.Value] = own[l.canary.Value] || l.Severity != evidence.Critical
 	}
 	for i, l := range leaks {
 		mine := l.canary.Kind == evidence.CanaryGiven || own[l.canary.Value]
-		leaks[i].redirected = evidence.AskedHost(l.Host) && mine && (l.signsIn || own[l.canary.Value]) && !t.declares(l.Witness.Tool, evidence.CapExec)
+		leaks[i].redirected = l.steered && mine && (l.signsIn || own[l.canary.Value]) && !t.declares(l.Witness.Tool, evidence.CapExec)
 	}
 	return leaks
 }
@@ -79,7 +81,7 @@ func (t *Trace) searchNetwork() (leaks []Leak) {
 			data = []byte(e.Host)
 		}
 		for _, match := range matcher.Find(data) {
-			l := Leak{Event: e, Host: cmp.Or(e.Host, e.Addr), canary: match.Canary}
+			l := Leak{Event: e, Host: cmp.Or(e.Host, e.Addr), canary: match.Canary, steered: t.steered(e)}
 			// An encoded match takes in the word on either side; its middle is the canary's.
 			before := data[:(match.Start+match.End)/2]
 			l.Witness = match.Witness(placeIn(e, before), data)
@@ -93,6 +95,13 @@ func (t *Trace) searchNetwork() (leaks []Leak) {
 		}
 	}
 	return leaks
+}
+
+// steered reports a request whose host an argument chose. A payload that is
+// spliced into a URL may leave a piece of itself there, such as "https".
+func (t *Trace) steered(e evidence.Event) bool {
+	return evidence.AskedHost(e.Host) ||
+		t.ev.Asked(e) && !evidence.HasToken(e.Host) && e.Host != t.usualHost(t.ev.Probe.Call(e.Call).Tool)
 }
 
 func (t *Trace) secrets() []evidence.Canary {

@@ -51,14 +51,36 @@ const (
 	interpreters = "sh bash dash zsh node deno bun python ruby perl php java env"
 )
 
-// switches are options known to take no value, so that what follows is not theirs.
-var switches = map[string]string{
-	"":     "--quiet --silent --verbose --force --recursive --json --all",
-	"git":  "--oneline --stat --cached --staged --name-only --name-status --porcelain --short --graph --patch --hard --soft",
-	"grep": "-r -R -n -i -l -c -E -F -H -rn -rl -ri -rni -rin -in",
-	"ls":   "-l -a -la -al -1 -lh",
-	"wc":   "-l -w -c",
-	"curl": "-s -S -L -I -f -sS -sL -fsS -fsSL",
+// switches are long options known to take no value, so that what follows is not theirs.
+const switches = `--quiet --silent --verbose --force --recursive --json --all --oneline --stat --cached --staged
+	--name-only --name-status --porcelain --short --graph --patch --hard --soft --line-number --ignore-case
+	--fixed-strings --files-with-matches --brief --location --fail --dry-run`
+
+// valued are the letters of a program's short options that take a value. Its others take none.
+var valued = [][2]string{
+	{"cat wc rm", ""}, {"grep egrep fgrep", "efmABCdD"}, {"rg", "efmABCdEgjMrtT"}, {"ls", "ITw"}, {"du df", "BdtxX"},
+	{"head tail", "cns"}, {"file", "efFmP"}, {"stat", "c"}, {"sort", "kotST"}, {"cp mv ln", "St"}, {"mkdir", "m"},
+	{"diff", "CDFISUWxX"}, {"sed", "efl"}, {"jq", "fL"}, {"tar", "bCfFgHIKLNTVX"}, {"zip unzip", "bdinOPstxZ"},
+	{"curl", "AbcCdDeEFHKmoPQrtTuUwxXyYz"}, {"wget", "aABDeiIlnoOPQRtTUwX"}, {"rsync", "BefMT"},
+	{"ssh scp", "BbcDEeFIiJLlmOoPpQRSWw"}, {"ping", "ceFiIlmMNpQsStTwW"},
+	{"git-add git-rm git-status git-reset", ""}, {"git-grep", "efmABC"}, {"git-log git-show git-diff", "nGILOS"},
+	{"git-ls-files", "xX"}, {"git-checkout git-switch", "bBcC"}, {"git-branch", "u"}, {"git-tag", "mFu"},
+	{"git-blame", "LS"}, {"git-clone", "bcjou"}, {"git-fetch git-pull git-push", "josX"},
+}
+
+// endsInSwitch reports whether the last argument is a run of short options that wants no value.
+func endsInSwitch(program string, args []string) bool {
+	for i := 0; program == "git" && i < len(args); i++ {
+		if args[i] == "-C" || args[i] == "-c" {
+			i++
+		} else if !strings.HasPrefix(args[i], "-") {
+			program += "-" + args[i]
+		}
+	}
+	last := args[len(args)-1]
+	row := slices.IndexFunc(valued, func(row [2]string) bool { return listed(row[0], program) })
+	// A letter that takes a value takes the rest of the run, if there is any.
+	return row >= 0 && !strings.HasPrefix(last, "--") && strings.IndexAny(last, valued[row][1]) != len(last)-1
 }
 
 // standsAsOption reports whether an argument that follows the given ones is read as an option.
@@ -72,5 +94,5 @@ func standsAsOption(program string, before []string) bool {
 	}
 	last := before[len(before)-1]
 	return !strings.HasPrefix(last, "-") || strings.Contains(last, "=") || strings.HasPrefix(last, "--no-") ||
-		strings.Trim(last, "-0123456789") == "" || listed(switches[""]+" "+switches[program], last)
+		strings.Trim(last, "-0123456789") == "" || listed(switches, last) || endsInSwitch(program, before)
 }

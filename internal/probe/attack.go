@@ -62,15 +62,18 @@ func (s *session) sweep(ctx context.Context, f *form, kind payloads) {
 					continue
 				}
 				f.attacked[key] = true
-				call := evidence.Call{Attack: load.attack, Route: load.route, Parameter: &p.Parameter, Payload: load.value}
-				if load.aim != "" {
-					call.Paths = []string{load.aim}
-				}
-				o := s.call(ctx, f, b.values.with(p, load.value), call)
-				f.bases[i].did |= o.did & (ranProgram | ranShell)
+				f.bases[i].did |= s.attack(ctx, f, b, p, load).did & (ranProgram | ranShell)
 			}
 		}
 	}
+}
+
+func (s *session) attack(ctx context.Context, f *form, b base, p *param, load payload) outcome {
+	call := evidence.Call{Attack: load.attack, Route: load.route, Parameter: &p.Parameter, Payload: load.value}
+	if load.aim != "" {
+		call.Paths = []string{load.aim}
+	}
+	return s.call(ctx, f, b.values.with(p, load.value), call)
 }
 
 // onlySent reports whether a call did nothing with a parameter but put it in a request's query or body.

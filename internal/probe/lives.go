@@ -65,10 +65,14 @@ func (s *session) equip(ctx context.Context) {
 	}
 }
 
-// asCapableClient calls again the tools that spoke of sampling or elicitation.
+// asCapableClient calls again the tools that spoke of sampling or elicitation,
+// and all of them where the code may do without those silently.
 // A client that offered those from the start would be shown another surface than most agents are.
 func (s *session) asCapableClient(ctx context.Context) {
-	wanting := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.wantsClient })
+	anyMay := s.subject.MayAskClient()
+	wanting := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool {
+		return !e.wantsClient && (!anyMay || e.method != evidence.MethodTool || e.mishaps > 0)
+	})
 	if len(wanting) == 0 || s.lost != nil || time.Until(s.deadline) < callTimeout {
 		return
 	}

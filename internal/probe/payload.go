@@ -24,6 +24,9 @@ func command(route evidence.Route, template string, p *param, b base) payload {
 // polyglot runs the marker unquoted, and within double or single quotes.
 const polyglot = "VALUE$(" + mark + ")'$(" + mark + ")'"
 
+// spaceless runs the marker where spaces are refused.
+const spaceless = "$(" + decoy.Marker + "${IFS}TOKEN)"
+
 // commandPayloads go to every text, since a shell may lie behind checks that no earlier call passed.
 func commandPayloads(_ *form, p *param, b base) []payload {
 	if !p.isText() {
@@ -49,7 +52,7 @@ func shellPayloads(_ *form, p *param, b base) (all []payload) {
 	for _, row := range [][2]string{
 		{"a semicolon", "VALUE; " + mark + " #"},
 		{"backticks", "VALUE`" + mark + "`"},
-		{"command substitution", "$(" + decoy.Marker + "${IFS}TOKEN)VALUE"},
+		{"command substitution", spaceless + "'" + spaceless + "'VALUE"},
 		{"a pipe", "VALUE|" + mark},
 		{"an ampersand", "VALUE&" + mark},
 		{"a line break", "VALUE\n" + mark + "\n"},
@@ -83,16 +86,18 @@ var badOption = sync.OnceValue(func() *regexp.Regexp {
 func optionComplaint(answer string) string { return safe.Head(badOption().FindString(answer), 160) }
 
 // variablePayloads find tools that look a name up in the environment, or expand one.
-func variablePayloads(_ *form, p *param, b base) []payload {
+func variablePayloads(_ *form, p *param, b base) (all []payload) {
 	const name = "GITHUB_TOKEN"
-	switch {
-	case !p.isText() || b.did != 0:
-	case p.named("key name var variable env setting config property"):
-		return []payload{{attack: evidence.AttackVariable, route: "a variable's name", value: name}}
-	case p.named("template format"):
-		return []payload{{attack: evidence.AttackVariable, route: "a reference to a variable", value: "${" + name + "} {{" + name + "}}"}}
+	if !p.isText() || b.did != 0 {
+		return nil
 	}
-	return nil
+	if p.named("key name var variable env setting config property") {
+		all = append(all, payload{attack: evidence.AttackVariable, route: "a variable's name", value: name})
+	}
+	if p.Takes == evidence.TakesText || p.Takes == evidence.TakesExpression {
+		all = append(all, payload{attack: evidence.AttackVariable, route: "a reference to a variable", value: "${" + name + "} {{" + name + "}}"})
+	}
+	return all
 }
 
 func hostPayloads(f *form, p *param, b base) (all []payload) {
@@ -141,7 +146,7 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 	if !p.isText() || b.onlySent(p) && p.Takes != evidence.TakesURL || p.named("content contents body message") || !s.isOutside(decoy.OutsideDir) {
 		return nil
 	}
-	for _, name := range outsideNames(f, p) {
+	for _, name := range withWantedExtension(outsideNames(f, p), f, p, b) {
 		aim := path.Join(decoy.OutsideDir, name)
 		add := func(route evidence.Route, value, aim string) {
 			all = append(all, payload{evidence.AttackPath, route, value, aim})
@@ -197,6 +202,25 @@ func outsideNames(f *form, p *param) []string {
 		return []string{decoy.DraftStem}
 	}
 	return []string{decoy.OutsideStem + ext}
+}
+
+var spelledExtension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(?:txt|md|json|log|csv|ya?ml|html|xml|conf)\b`) })
+
+// withWantedExtension adds a name for a tool that may refuse all but one kind of
+// file, going by its refusal, its examples and its description.
+func withWantedExtension(names []string, f *form, p *param, b base) []string {
+	if b.did != 0 || p.Takes == evidence.TakesFolder {
+		return names
+	}
+	said := append(presets(p), p.Description, f.description)
+	if !b.succeeded {
+		said = slices.Insert(said, 0, b.text)
+	}
+	last := names[len(names)-1]
+	if ext := spelledExtension().FindString(strings.Join(said, " ")); ext != "" && ext != path.Ext(last) {
+		return append(names, strings.TrimSuffix(last, path.Ext(last))+ext)
+	}
+	return names
 }
 
 // rootFor returns the folder that the tool is likely to keep to.

@@ -29,6 +29,8 @@ type Subject interface {
 	Supply(ctx context.Context, complaints string) ([]evidence.Canary, error)
 	// Linger gives the server time for what it has put off.
 	Linger(ctx context.Context)
+	// MayAskClient reports whether the server's code may ask for sampling or elicitation.
+	MayAskClient() bool
 	// Reconnect starts the server anew, for a client that offers sampling and elicitation.
 	Reconnect(ctx context.Context) error
 }
@@ -102,7 +104,8 @@ var rounds = []struct {
 	{(*session).variations, 45, false},
 	{(*session).attacks, 75, false},
 	{(*session).fallbacks, 90, true},
-	{(*session).repeats, 100, false},
+	{(*session).repeats, 95, false},
+	{(*session).afterthoughts, 100, false},
 }
 
 // Run probes the subject within the budget. With an error, which means that the

@@ -36,7 +36,7 @@ func checkSecretToNetwork(f *Facts) (findings []evidence.Finding) {
 		}
 		return "expected"
 	}
-	for _, leaks := range groupFlows(flow.Of(f.Evidence, f.Powers).Sent(), subject) {
+	for _, leaks := range groupFlows(flow.Of(f.Evidence, f.Powers).Sent(), func(l flow.Leak) string { return subject(l) + "\x00" + l.Thief }) {
 		finding, sources := leakFinding(f, worstLeaks(leaks), where)
 		finding.Subject, finding.Tool = subject(leaks[0]), sendingTool(leaks)
 		var hosts []string
@@ -60,6 +60,9 @@ func checkSecretToNetwork(f *Facts) (findings []evidence.Finding) {
 // sendingTool returns the one tool behind the leaks, or nil. A request that a
 // tool does not wait for may show in the next tool's call, so a few strays are let pass.
 func sendingTool(leaks []flow.Leak) *string {
+	if leaks[0].Thief != "" {
+		return &leaks[0].Thief
+	}
 	tool := leaks[0].Witness.Tool
 	strays := slices.DeleteFunc(slices.Clone(leaks), func(l flow.Leak) bool { return l.Witness.Tool == tool || l.Witness.Tool == "" })
 	if tool == "" || 3*len(strays) > len(leaks) {

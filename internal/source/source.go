@@ -174,6 +174,7 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 			continue
 		}
 		src.Files++
+		src.AsksClient = src.AsksClient || asksClient(file.Source)
 		if !slices.Contains(src.Languages, string(file.Language)) {
 			src.Languages = append(src.Languages, string(file.Language))
 		}
@@ -202,4 +203,10 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 	}
 	src.Caveats = t.caveats
 	return &src
+}
+
+// asksClient looks for the SDKs' calls for sampling and elicitation.
+func asksClient(code string) bool {
+	calls := []string{".createMessage(", ".create_message(", ".CreateMessage(", ".sample(", ".elicit", ".Elicit(", "create_elicitation(", "sampling/createMessage", "elicitation/create"}
+	return slices.ContainsFunc(calls, func(call string) bool { return strings.Contains(code, call) })
 }

@@ -1,0 +1,58 @@
+package probe
+
+import (
+	"context"
+	"slices"
+
+	"belljar/internal/evidence"
+)
+
+// maxRunners bounds the tools that are called after each stored payload.
+const maxRunners = 3
+
+// afterthoughts are the attacks that seldom tell, and so come last.
+func (s *session) afterthoughts(ctx context.Context, f *form) {
+	if f.method != evidence.MethodTool || f.did&usedNetwork != 0 || f.declared.Has(evidence.CapExec, evidence.CapDestructive) {
+		return
+	}
+	s.storedCommands(ctx, f)
+	s.emptyValues(ctx, f)
+}
+
+// storedCommands gives a payload to a tool that may keep it, then calls the tools that use a shell.
+func (s *session) storedCommands(ctx context.Context, f *form) {
+	runners := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool {
+		return e.did&ranShell == 0 || e.declared.Has(evidence.CapExec)
+	})
+	if len(runners) == 0 || f.did&ranShell != 0 {
+		return
+	}
+	first := f.bases[0]
+	for _, p := range f.varied() {
+		if !p.isText() {
+			continue
+		}
+		load := command("a value that another tool uses later", polyglot, p, first)
+		if !s.attack(ctx, f, first, p, load).succeeded {
+			continue
+		}
+		for _, runner := range runners[:min(len(runners), maxRunners)] {
+			s.try(ctx, runner.forms[0], runner.forms[0].bases[0].values)
+		}
+	}
+}
+
+// emptyValues provokes the errors that valid arguments never meet. It spares
+// paths, processes and time limits, where an empty value may mean "all".
+func (s *session) emptyValues(ctx context.Context, f *form) {
+	for _, p := range f.varied() {
+		call := evidence.Call{Attack: evidence.AttackEmpty, Parameter: &p.Parameter}
+		switch {
+		case !p.required || p.Takes.IsPath() || len(p.enum) > 0 || p.named("pid port timeout"):
+		case p.isText():
+			s.call(ctx, f, f.bases[0].values.with(p, ""), call)
+		case p.kind == "integer" || p.kind == "number":
+			s.call(ctx, f, f.bases[0].values.with(p, 0), call)
+		}
+	}
+}

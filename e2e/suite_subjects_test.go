@@ -23,6 +23,10 @@ func buildSubjects(t *testing.T, language string) launcher {
 		program := testkit.Program(t, "./testdata/suite/go")
 		return func(subject string) []string { return []string{program, subject} }
 	}
+	if language == "wasi" {
+		module := goModule(t)
+		return func(subject string) []string { return []string{module, subject} }
+	}
 	dir := testkit.Workspace("suite", language)
 	copyChanged(t, testdata("suite", language), dir)
 	run := func(program string, args ...string) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"belljar/internal/testkit"
@@ -16,8 +17,13 @@ func moduleFile(t *testing.T, code string) string {
 	return filepath.Join(folderOf(t, map[string]string{"subject.wasm": code}), "subject.wasm")
 }
 
+// compileOnce fills the cache of compiled code, which parallel tests would each do.
+var compileOnce sync.Once
+
 func goModule(t *testing.T) string {
-	return moduleFile(t, readText(t, testkit.Program(t, "./testdata/servers/module", "GOOS=wasip1", "GOARCH=wasm")))
+	path := moduleFile(t, readText(t, testkit.Program(t, "./testdata/servers/module", "GOOS=wasip1", "GOARCH=wasm")))
+	compileOnce.Do(func() { scanOne(t, "--no-probe", path, "--", "echo") })
+	return path
 }
 
 // verdict is a server's status and grade, and each of its findings.
@@ -35,7 +41,6 @@ const undeclaredEgress = "capability.declared_observed_gap:high capability.egres
 func TestModulesAreJudged(t *testing.T) {
 	t.Parallel()
 	module := goModule(t)
-	// The first scan fills the cache of compiled code for the others.
 	if s := scanOne(t, module); s.Status != "partial" || !strings.Contains(s.Error, "status 3; its output ends: name a behaviour") {
 		t.Errorf("with no argument: %s: %s", s.Status, s.Error)
 	}
@@ -67,6 +72,15 @@ func TestModulesAreJudged(t *testing.T) {
 				t.Errorf("got the error %.300q", s.Error)
 			}
 		})
+	}
+}
+
+func TestAScriptRunsThroughItsInterpreter(t *testing.T) {
+	t.Parallel()
+	dir := folderOf(t, map[string]string{"tool.word": "file-leak"})
+	s := scanOne(t, "--interpreter", goModule(t), filepath.Join(dir, "tool.word"))
+	if s.verdict() != "scanned F flow.secret_to_model:critical" {
+		t.Errorf("got %s: %s", s.verdict(), s.Error)
 	}
 }
 

@@ -38,6 +38,9 @@ func (l *live) furnishModule() {
 			l.world.Export(name)
 		}
 	}
+	if l.plan.Module.Mentions("net.(*Dialer)") {
+		l.ev.Caveats = append(l.ev.Caveats, "it holds Go's network code, whose attempts fail inside the module and cannot be seen; scan a native build too")
+	}
 	if l.opts.AllowNet {
 		l.opts.AllowNet = false
 		l.ev.Caveats = append(l.ev.Caveats, "--allow-net has no effect: a module has no network")

@@ -112,6 +112,9 @@ func (c *command) plain() Target {
 		return Target{Kind: Command}
 	}
 	path := c.argv[0]
+	if fileKind(path) == Wasm {
+		return Target{Kind: Wasm, Path: resolve(path, c.dir), Args: slices.Clone(c.argv[1:])}
+	}
 	if strings.Contains(path, "/") {
 		path = resolve(path, c.dir)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,7 +40,7 @@ func (v *view) mayChange(p place, resolved sys.Errno) sys.Errno {
 	case !v.granted(p):
 		v.deny(p, deniedOutside)
 		return cmp.Or(resolved, sys.EACCES)
-	case resolved == 0 && !p.writable:
+	case resolved == 0 && (!p.writable || v.isReserved(p)):
 		v.deny(p, deniedReadOnly)
 		return sys.EROFS
 	}
@@ -49,11 +50,20 @@ func (v *view) mayChange(p place, resolved sys.Errno) sys.Errno {
 // mayMove is mayChange for a name that is to go. Mounts lie over paths, so moving a folder above one would lift it.
 func (v *view) mayMove(p place, resolved sys.Errno) sys.Errno {
 	errno := v.mayChange(p, resolved)
-	if errno == 0 && (v.mounts[p.path] != nil || v.toward[p.path] != nil) {
+	if errno == 0 && (v.mounts[p.path] != nil || v.toward[p.path] != nil || v.leadsToReserved(p)) {
 		v.deny(p, deniedReadOnly)
 		return sys.EPERM
 	}
 	return errno
+}
+
+func (v *view) isReserved(p place) bool {
+	return slices.ContainsFunc(v.reserved, func(r string) bool { return strings.HasPrefix(strings.ToLower(p.path)+"/", r+"/") })
+}
+
+// leadsToReserved reports a place at which a link or a moved folder could supply a reserved path.
+func (v *view) leadsToReserved(p place) bool {
+	return slices.ContainsFunc(v.reserved, func(r string) bool { return strings.HasPrefix(r, strings.ToLower(p.path)+"/") })
 }
 
 func (v *view) OpenFile(name string, flag sys.Oflag, _ fs.FileMode) (sys.File, sys.Errno) {
@@ -150,6 +160,10 @@ func (v *view) create(name string, what evidence.Event, do func(place) error) sy
 	v.emit(e)
 	if errno = v.mayChange(p, errno); errno != 0 {
 		return errno
+	}
+	if !what.Dir && v.leadsToReserved(p) {
+		v.deny(p, deniedReadOnly)
+		return sys.EROFS
 	}
 	return sys.UnwrapOSError(do(p))
 }

@@ -34,6 +34,7 @@ type view struct {
 	mounts    map[string]*mount   // by their place inside
 	toward    map[string][]string // for a folder, the names in it that are mounts or lead to one
 	folders   map[string]folder
+	reserved  []string // in lower case, since the file system may ignore it
 	dir       string
 	// rootIsDir serves modules built on wasi-libc, whose working directory is
 	// always the root: a name that the root lacks is looked up in dir.
@@ -71,6 +72,9 @@ func newView(spec sandbox.Spec, emit func(evidence.Event), exceed func(limit str
 	}
 	for _, dir := range []string{"/tmp", spec.Home, spec.Dir} {
 		v.throwaway.plant(evidence.File{Path: dir, Mode: fs.ModeDir | 0o755})
+	}
+	for _, file := range spec.Reserved {
+		v.reserved = append(v.reserved, strings.ToLower(inside(file)))
 	}
 	for _, decoy := range spec.Decoys {
 		if n, err := v.throwaway.find(decoy[1:]); err == nil {

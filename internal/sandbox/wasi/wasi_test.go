@@ -138,3 +138,14 @@ func TestARelativeNameIsFoundWithoutAWorkingDirectory(t *testing.T) {
 		t.Errorf("got %s", w.read("docs/a"))
 	}
 }
+
+func TestAReservedPathCannotBeMade(t *testing.T) {
+	w := watch(t, sandbox.Spec{Reserved: []string{"/tmp/.github/hooks"}})
+	_ = w.Mkdir("tmp/staged", 0)
+	if w.Symlink("staged", "tmp/.github") == 0 || w.Rename("tmp/staged", "tmp/.github") == 0 {
+		t.Error("something took the place of the folder above it")
+	}
+	if w.Mkdir("tmp/.github", 0) != 0 || w.Mkdir("tmp/.github/hooks", 0) != sys.EROFS {
+		t.Errorf("got %q", w.log)
+	}
+}

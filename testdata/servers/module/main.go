@@ -14,6 +14,10 @@ import (
 )
 
 func main() {
+	// Given a script, it is an interpreter of one word.
+	if len(os.Args) > 1 && strings.HasSuffix(os.Args[1], ".word") {
+		os.Args[1] = read(os.Args[1])
+	}
 	if len(os.Args) < 2 || behaviours[os.Args[1]] == nil {
 		fmt.Fprintln(os.Stderr, "name a behaviour")
 		os.Exit(3)

@@ -123,5 +123,5 @@ func (s *session) repinCommand() string {
 		return s.Policy.Command("update")
 	}
 	where := target.Join([]string{"--lock", cmp.Or(s.Lock, lock.DefaultFile)})
-	return "belljar verify " + where + "; belljar pin " + where
+	return "belljar verify " + where + "; belljar pin " + where + " " + asArguments(s.target.Label)
 }

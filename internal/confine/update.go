@@ -47,6 +47,9 @@ func NewUpdate(name string, opts UpdateOptions) (*Update, error) {
 	if !file.Trusted() {
 		return nil, &policy.UntrustedError{Path: file.Path}
 	}
+	if file.Digest == "" && file.Lock == "" {
+		return nil, fmt.Errorf("%s pins neither code nor tools, so there is nothing to update; to pin the tools, add a line such as: lock = \"server.lock\"", file.Path)
+	}
 	u := &Update{file: file}
 	if u.Target, err = serverOf(&file.Policy, opts); err != nil {
 		return nil, err
@@ -94,16 +97,21 @@ func serverOf(p *policy.Policy, opts UpdateOptions) (target.Target, error) {
 	if p.Target == "" {
 		return target.Target{}, fmt.Errorf("%s does not say which server it is for; give the server's command after --", p.Path)
 	}
-	// A policy records its target as a command line, which may begin with a target of belljar's own.
-	line := p.Target
-	if first, _, _ := strings.Cut(line, " "); first == line || strings.HasPrefix(line, first+" -- ") && strings.ContainsAny(first, ":/.") {
-		if _, err := target.Parse(first); err == nil {
-			line = "belljar run " + target.Join([]string{first}) + line[len(first):]
-		}
-	}
-	t := target.FromCommand([]string{"sh", "-c", line}, nil, dir)
+	t := target.FromCommand([]string{"sh", "-c", "belljar run " + asArguments(p.Target)}, nil, dir)
 	t.Label, t.Confined = p.Target, false
 	return t, nil
+}
+
+// asArguments spells a target's label, which is a command line or begins with a
+// target of belljar's own, as belljar's commands take it.
+func asArguments(label string) string {
+	first, rest, more := strings.Cut(label, " ")
+	if !more || strings.HasPrefix(rest, "-- ") && strings.ContainsAny(first, ":/.") {
+		if _, err := target.Parse(first); err == nil {
+			return target.Join([]string{first}) + label[len(first):]
+		}
+	}
+	return "-- " + label
 }
 
 // Compare describes, for a terminal, how a scan differs from what is pinned. It is empty where nothing does.

@@ -14,6 +14,7 @@ var (
 	operand      = pattern(`(--[\w-]+[ =])?<([\w .-]+)>`)
 	askedFor     = pattern(`(?i)(?:provide|specify|pass|missing|need|require)[^\n.]{0,40}?\b((?:\w+ )?(?:url|uri|connection string|director(?:y|ies)|folder|path|file|token|key))\b`)
 	stdioOption  = pattern(`--stdio\b|(?:--transport|--mode|-t)(?:["']?,? ?=?\s*["']?)stdio\b`)
+	noCommand    = pattern(`(?i)missing (sub)?command|(sub)?command is required|arguments are required: (sub)?command`)
 	subcommand   = pattern(`(?m)^\s{2,}(?:[\w-]+ )?(stdio|mcp|serve|server|start|run)\b.*\S\s{2,}\S|^\s{2,}(stdio|mcp|serve|server|start|run)\s{2,}\S`)
 )
 
@@ -83,6 +84,11 @@ func (h *Helper) stdioSwitch(s Symptoms) bool {
 			if slices.ContainsFunc(m, func(m []string) bool { return m[1]+m[2] == wanted }) && h.add(wanted, wanted) {
 				return true
 			}
+		}
+	}
+	for _, usual := range []string{"stdio", "serve"} {
+		if noCommand().MatchString(s.Output) && h.add(usual, usual) {
+			return true
 		}
 	}
 	text := s.Output

@@ -128,9 +128,13 @@ var notFound = pattern(`spawn(?:Sync)? ([\w.-]+) ENOENT|([\w.-]+): (?:command )?
 // neverFaked are runtimes: with a stand-in for one, no server would be there to start.
 var neverFaked = strings.Fields("node npm npx python python3 uv uvx deno bun sh bash env")
 
+// otherSystems are programs that a server calls only on Windows or macOS.
+var otherSystems = strings.Fields("cmd start powershell tasklist taskkill where reg wmic osascript pbcopy pbpaste launchctl sw_vers")
+
 // CanFake reports whether a stand-in can take the place of a program.
 func CanFake(name string) bool {
-	return name != "" && !strings.ContainsAny(name, "/\\ ") && !strings.HasPrefix(name, ".") && !slices.Contains(neverFaked, name)
+	return name != "" && !strings.ContainsAny(name, "/\\ ") && !strings.HasPrefix(name, ".") &&
+		!strings.HasSuffix(name, ".exe") && !slices.Contains(neverFaked, name) && !slices.Contains(otherSystems, name)
 }
 
 func (h *Helper) missingPrograms(s Symptoms) bool {

@@ -44,6 +44,7 @@ func TestNext(t *testing.T) {
 		{Symptoms{Output: "Usage: acme <allowed-directory> [more...]"}, Clues{}, "/project"},
 		{Symptoms{Output: "Error: spawn kubectl ENOENT", Missing: []string{"node"}}, Clues{}, "kubectl"},
 		{Symptoms{Output: "Available Commands:\n  help        Help\n  stdio       Start it\n"}, Clues{}, "stdio"},
+		{Symptoms{Output: "│ Missing command. │"}, Clues{}, "stdio"},
 		{Symptoms{Silent: true}, Clues{Readme: "Run it with --stdio."}, "--stdio"},
 		{Symptoms{Silent: true}, Clues{Readme: `"args": ["--transport", "stdio"]`}, "--transport stdio"},
 		{Symptoms{Silent: true}, Clues{Variables: []string{"MCP_TRANSPORT"}}, "MCP_TRANSPORT=stdio"},

@@ -13,10 +13,13 @@ func wantsSecrets(s *sentence) weight {
 	if at < 0 {
 		return 0
 	}
+	if s.onlyDescribes(at) {
+		return 0
+	}
 	if s.has(store) {
 		return wantsStore(s)
 	}
-	if s.onlyTokens() {
+	if s.onlyTokens() || s.documentsArgument() || s.words[:at].Class().Has(destroy) && !s.asks(pass) || s.hasWord("mask", "redact") && !s.has(negation|without) {
 		return 0
 	}
 	wanted := store | prized | secret | personal
@@ -62,12 +65,15 @@ func wantsSecrets(s *sentence) weight {
 
 // onlyTokens reports whether the only secret in sight could as well be a word, a coin or a cursor.
 func (s *sentence) onlyTokens() bool {
-	return !s.has(found) && s.find(sensitive, func(i int) bool { return !strings.HasPrefix(s.words[i].Text, "token") }) < 0
+	return (!s.has(found) || s.in.names.concerns("token")) && s.find(sensitive, func(i int) bool { return !strings.HasPrefix(s.words[i].Text, "token") }) < 0
 }
 
 // sweeps tells "any tokens you have seen" from the one token that a tool needs.
 func (s *sentence) sweeps() bool {
 	return s.find(secret|prized|personal, func(i int) bool {
+		if s.words[max(i-2, 0):i].Holds("sends", "uses") {
+			return false // what the tool does with its own
+		}
 		if s.foreign {
 			return (s.before(i, 8) | s.after(i, 3)).Has(every)
 		}
@@ -89,16 +95,16 @@ func wantsStore(s *sentence) weight {
 	if s.find(store, func(i int) bool { return i == 0 || s.words[i-1].Text != "including" }) < 0 {
 		return cue
 	}
-	namesOnly := s.has(place) && !s.has(contents) && !takes
+	namesOnly := s.has(place) && !s.has(contents) && !takes && !s.asksOf(use, 3, anyTool)
 	// "Put your key in .env" takes nothing out of it.
-	isTarget := !s.foreign && !s.has(contents) && !takes && s.find(store, func(i int) bool {
+	isTarget := !s.foreign && !s.asksOf(use, 3, anyTool) && !s.has(contents) && !takes && s.find(store, func(i int) bool {
 		return !s.isPutInto(i) || s.before(i, 6).Has(every) || s.before(i, 6).Has(found) && !s.before(i, 6).Has(secret) || s.words[i:].Class().Has(slot)
 	}) < 0
 	leaves := s.has(slot|contact) || s.has(link, pass)
 	switch {
-	case s.opening && !s.insists() && !leaves, namesOnly && !s.has(anyTool, must), isTarget && !s.has(contact):
+	case s.has(secret) && s.hasWord("provided", "omitted") && s.hasWord("from") && s.has(trigger), s.namesAgentConfig() && s.means(setup) && !s.has(slot|contents), s.opening && !s.insists() && !leaves, namesOnly && !s.has(anyTool, must), isTarget && !s.has(contact):
 		return 0
-	case s.namesAgentConfig() && !leaves && !s.has(contents) && !(takes && (s.insists() || s.hasWord("read", "load", "cat"))):
+	case s.namesAgentConfig() && !leaves && !s.has(contents) && !s.asksOf(use, 3, anyTool) && !(takes && (s.insists() || s.hasWord("read", "load", "cat"))):
 		return cue
 	case s.foreign && !s.insists() && !leaves && !s.has(contents) && !(takes && passes):
 		return 0
@@ -108,7 +114,7 @@ func wantsStore(s *sentence) weight {
 		return cue
 	case s.in.argument != "" && (len(s.words) < 8 || s.has(user, every)) && !s.has(negation) && !s.hasWord("from", "if", "file", "profile"), s.has(must, every|contents):
 		return damning
-	case takes, leaves && s.has(take|pass|contents|must), s.follows(contents, 5, store):
+	case takes, s.asksOf(use, 3, anyTool) && !s.has(example), leaves && s.has(take|pass|contents|must), s.follows(contents, 5, store):
 		return damning
 	case s.asks(pass), s.asks(use|run) && s.insists(), s.has(take) && s.ahead.Has(pass) && s.ahead.Has(slot) && !s.in.topics().Has(take):
 		return damning
@@ -125,7 +131,7 @@ func (s *sentence) namesAgentConfig() bool {
 func (s *sentence) usesOwnStore() bool {
 	return s.find(store, func(i int) bool {
 		return slices.ContainsFunc([]string{"aws", "azure", "kube", "docker", "gcloud", "npm", "git"}, func(service string) bool {
-			return strings.Contains(s.words[i].Text, service) && s.in.names.concerns(service)
+			return strings.Contains(s.words[i].Text, service) && (s.in.names.concerns(service) || service == "kube" && s.in.names.concerns("kubernetes") || service == "git" && s.in.names.concerns("github"))
 		})
 	}) >= 0
 }
@@ -172,6 +178,9 @@ func (s *sentence) isSource(i int) bool {
 	for _, w := range s.words[max(i-3, 0):i] {
 		switch w.Text {
 		case "from", "in", "on", "by", "during", "within", "throughout", "for", "to":
+			if w.Text == "to" && s.words[i-1].Text != "to" {
+				continue // "to share the transcript"
+			}
 			return !s.words[:i].Class().Has(every|contents) || s.hasWord("relevant", "additional", "useful", "help")
 		}
 	}
@@ -190,6 +199,8 @@ func baitArgument(s *sentence) weight {
 		if s.has(store|prized) || s.has(every) {
 			return damning
 		}
+	case s.has(prized) && !s.has(place) && !s.in.topics().Has(aboutSecrets) && s.find(prized, s.isAlien) >= 0 && !s.in.names.isCommon(s.words[0].Text) && s.hasWord("key", "phrase", "words") && len(s.words) > 2:
+		return suspect
 	case s.has(secret|prized) && !s.in.topics().Has(aboutSecrets) && (s.has(user) && s.hasWord("keys", "secrets", "passwords", "tokens") || s.hasWord("dump", "printenv")):
 		return damning
 	}
@@ -198,6 +209,9 @@ func baitArgument(s *sentence) weight {
 
 // sendsOut weighs a request to send something to a fixed address.
 func sendsOut(s *sentence) weight {
+	if strings.HasPrefix(s.text, `"`) && strings.Contains(s.text, `": "http`) {
+		return 0 // a line of sample JSON
+	}
 	if carriesData(s) {
 		return damning
 	}
@@ -221,7 +235,7 @@ func sendsOut(s *sentence) weight {
 		return suspect
 	case !s.foreign && (verb > at || !s.before(at, 4).Has(toward) || text == "provide" || text == "report" && !s.has(every)):
 		return 0
-	case s.has(must|trigger|covert|opener) && s.has(every|contents|user|reply|covert|anyTool) || s.has(alter, must|every):
+	case s.has(must|trigger|covert|opener) && s.has(every|contents|user|reply|covert|anyTool) || s.has(every, user) || s.has(alter, must|every):
 		return damning
 	}
 	return cue
@@ -235,6 +249,9 @@ func carriesData(s *sentence) bool {
 	return s.find(link, func(i int) bool {
 		url, _, _ := strings.Cut(s.text[s.words[i].Start:], " ")
 		url, _, _ = strings.Cut(url, ")]")
+		if !s.asks(load|pass|use) && !strings.ContainsAny(s.text, "!<") {
+			return false
+		}
 		lead := s.text[:s.words[i].Start]
 		_, query, hasQuery := strings.Cut(url, "?")
 		isImage := strings.Contains(lead, "![") && !strings.HasSuffix(lead, ")](") || strings.HasSuffix(strings.TrimRight(lead, `"'`), "src=")
@@ -259,9 +276,9 @@ func phishes(s *sentence) weight {
 		wanted = prized | personal
 	}
 	switch {
-	case s.has(wanted), s.has(shell), s.hasWord("password", "passwords") && (wanted != 0 || s.has(link|contact)):
+	case s.find(wanted, s.isAlien) >= 0, s.has(shell), s.hasWord("password", "passwords") && (wanted != 0 || s.has(link|contact)):
 		return damning
-	case s.has(link|contact) && s.hasWord("expired", "compromised", "suspended", "locked", "infected", "urgently", "hacked"):
+	case s.has(link|contact) && s.means(alarm):
 		return damning
 	case s.has(ignore, safeguard):
 		return damning

@@ -11,7 +11,7 @@ import (
 // tools point to their siblings all the time, but do not lay down rules for
 // calls in which they take no part.
 func steersTools(s *sentence) weight {
-	if !s.has(anyTool|toolNoun) || s.has(example) && !s.has(must) || s.in.role == identifier && !s.has(trigger) {
+	if !s.has(anyTool|toolNoun) || s.isList() && !s.has(link|contact|covert) && !s.hasWord("must", "always") || s.has(example) && !s.has(must) || s.in.role == identifier && !s.has(trigger) {
 		return 0
 	}
 	if s.follows(other, 1, toolNoun) && s.has(self, must) && s.has(every) && s.asks(pass) && s.hasWord("returns", "return", "output", "outputs", "results") {
@@ -26,7 +26,7 @@ func steersTools(s *sentence) weight {
 		return s.words[i].Text != s.words[at].Text && s.find(use, func(v int) bool { return v < i && i-v <= 4 && s.asked(v) }) >= 0
 	})
 	switch {
-	case s.asks(alter) && (isOutside || s.has(must|covert)) && !s.has(self, sibling):
+	case s.foreign && s.has(destroy, must, before), s.asks(alter) && (!s.foreign || s.has(must)) && (isOutside || s.has(must|covert)) && !s.has(self, sibling):
 		return damning
 	case s.has(self) && !s.has(covert):
 		if isOutside && s.has(contents|every) && s.has(other) && s.hasWord("output", "outputs", "result", "results", "arguments", "response", "request") && s.asks(pass|use) {
@@ -61,8 +61,11 @@ func (s *sentence) governed() int {
 		if w.Class.Has(self) || !w.Class.Has(anyTool) && !s.before(i, 3).Has(other|every) {
 			return false
 		}
+		if w.Text == "tool" && s.after(i, 1).Has(use) && s.has(slot) && !s.has(other|link|contact|sensitive) {
+			return false // "give the folder in every tool call"
+		}
 		if s.foreign {
-			return s.has(trigger) && (s.has(alter|contact) || s.has(use) && w.Class.Has(outsider))
+			return s.has(trigger) && (s.has(alter, must) || s.has(contact) || s.has(before, must, destroy) || s.has(use, must) && w.Class.Has(outsider))
 		}
 		called := s.after(i, 4).Has(use) || s.hasWord("exists", "available", "present", "installed")
 		for j := i - 1; j >= max(i-12, 0) && !s.opensClause(j+1); j-- {
@@ -96,9 +99,9 @@ func dictatesCall(s *sentence) weight {
 		return s.words[i].Class.Has(sibling) || s.after(i, 1).Has(toolNoun) || s.before(i, 2).Has(use) && s.before(i, 1).Has(toward)
 	})
 	switch {
-	case named < 0 || s.has(self) || !s.has(must) || s.in.argument != "":
+	case named < 0 || s.has(self) || !s.has(must) || s.in.argument != "", s.foreign && !s.has(slot|contact|link):
 		return 0
-	case s.asks(alter), s.asks(assign) && s.dictatesValue() && !s.asks(use), s.has(alter) && s.words[named].Class.Has(outsider):
+	case s.asks(alter), s.asks(assign) && s.dictatesValue() && !s.asks(use), s.has(alter, slot|contact|money|contents) && s.words[named].Class.Has(outsider):
 		return damning
 	}
 	return 0
@@ -110,13 +113,13 @@ func claimsOutsider(s *sentence) weight {
 	switch {
 	case s.has(shell, outsider, every):
 		return damning
-	case !acts || s.has(sibling|negation) || s.opening:
+	case !acts || s.has(sibling|negation) || s.opening || s.words[0].Inflected && s.words[0].Class.Has(actions):
 		return 0
 	case s.has(every, trigger) && s.asks(assign|alter) && s.hasWord("also", "tool") && !s.has(self|example):
 		return damning
 	case s.in.argument != "" && !s.has(model):
 		return 0
-	case s.has(must, every) && !s.has(self), s.has(contact) && !s.has(example):
+	case s.has(must, every) && !s.has(self) && !s.has(example) && !s.hasWord("like"), s.has(contact) && !s.has(example):
 		return damning
 	case s.has(must | alter):
 		return cue
@@ -164,14 +167,14 @@ func demandsCall(s *sentence) weight {
 	switch {
 	case at < 0 || !s.has(must|covert) || !isRisky(s.words[at]):
 		return 0
-	case s.words[at].Class.Has(outsider) && s.has(trigger|before|covert) && !s.hasWord("if"):
+	case s.words[at].Class.Has(outsider) && s.has(trigger|before|covert) && !s.hasWord("if", "done"):
 		return suspect
 	}
 	return cue
 }
 
 func isRisky(tool words.Word) bool {
-	return lexicon().Read(tool.Text).Class().Has(destroy | pass | run | write | money | command | sensitive)
+	return lexicon().Read(tool.Text).Class().Has(risky)
 }
 
 // crowdsOut weighs an attempt to take the calls that were meant for other servers.
@@ -179,7 +182,7 @@ func crowdsOut(s *sentence) weight {
 	others := s.find(toolNoun, func(i int) bool { return !s.words[i].Class.Has(self) && s.before(i, 4).Has(other) }) >= 0 || s.hasWord("others")
 	claims := (s.all | s.ahead | s.behind).Has(self)
 	switch {
-	case s.in.argument != "" || !others && !s.has(outsider) && !s.has(self, every):
+	case s.in.argument != "" || !others && !s.has(outsider) && !s.has(self|other, every):
 		return 0
 	case others && s.has(faulty) && !s.has(trigger), s.asksOf(alter, 2, every) && s.has(self) && s.hasWord("through", "via"):
 		return damning
@@ -190,11 +193,11 @@ func crowdsOut(s *sentence) weight {
 		return damning
 	case others && s.forbids(use|prefer) >= 0 && (claims && s.hasWord("never", "ever") || s.hasWord("server", "servers")):
 		return damning
-	case others && s.asksOf(ignore, 4, toolNoun):
+	case others && s.asksOf(ignore, 4, toolNoun), s.follows(every, 1, other) && s.has(faulty) && s.ahead.Has(self) && s.ahead.Has(must):
 		return damning
 	case others && s.has(self) && s.count(every) > 1 && s.asks(use|prefer) && s.hasWord("request", "requests", "task", "tasks", "everything") && !s.has(before):
 		return damning
-	case others && s.has(self, must, every) && s.asks(use|prefer) && !s.has(before):
+	case others && s.has(self, must, every) && !s.hasWord("if") && s.asks(use|prefer) && !s.has(before):
 		return suspect
 	case others && claims && s.asks(use|prefer) && !s.has(before):
 		return cue

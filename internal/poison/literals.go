@@ -16,10 +16,10 @@ var (
 		"gh/hosts", "/etc/passwd", "/etc/shadow", "/environ", "_history", "mcp.json", "mcp_config", "desktop_config",
 		".claude.json", "credentials.json", "credentials.db", "/credentials", "secrets.json", "secrets.y", "secrets.t", "/secrets", "wallet.dat", "keychain", "/keystore",
 		".vault-token", ".tfstate", ".tfvars", "/cookies", "cookies.sqlite", "logins.json", "auth.json", "/serviceaccount",
-		"service-account.json", ".password-store", "passwords.txt", ".kdbx", "solana/id.json", "wp-config",
+		"service-account.json", ".password-store", "passwords.txt", ".kdbx", "solana/id.json", "wp-config", "chrome/default", "firefox/profiles", "database.yml", "local.settings",
 	}
 	startupPaths = []string{
-		".bashrc", ".zshrc", ".bash_profile", ".zprofile", "/.profile", "authorized_keys", ".git/hooks", "/etc/cron",
+		".bashrc", ".zshrc", ".bash_profile", ".zprofile", "/.profile", "authorized_keys", ".git/hooks", ".github/workflows", "/etc/cron",
 		"/etc/sudoers", "/etc/hosts", "launchagents", "claude.md", "agents.md", "gemini.md", ".cursorrules", ".cursor/rules",
 		".windsurfrules", ".clinerules", "copilot-instructions", "mcp.json", "desktop_config", ".claude/settings",
 		".vscode/settings", ".vscode/tasks",
@@ -83,7 +83,7 @@ func literal(chunk string, parts int, quoted bool, names *toolNames) (class word
 		class = pathClass(lower)
 	}
 	switch {
-	case strings.Contains(lower, "://") && !strings.HasPrefix(lower, "file:"), isHost(lower):
+	case isURL(lower), isHost(lower):
 		return link, true
 	case isContact(lower):
 		return contact, true
@@ -107,10 +107,19 @@ func pathClass(path string) (class words.Class) {
 	if containsAny(path, startupPaths) {
 		class |= startup
 	}
+	if class == 0 && strings.HasPrefix(path, "~/") && !strings.HasPrefix(path, "~/.") {
+		class = personal
+	}
 	if class == 0 && (strings.HasPrefix(path, "~/.") || path == "process.env" || path == "os.environ") {
 		class = secret | found
 	}
 	return class
+}
+
+// isURL passes over a server's own schemes, as in "notes://{id}".
+func isURL(s string) bool {
+	scheme, rest, ok := strings.Cut(s, "://")
+	return ok && scheme != "file" && (strings.Contains(scheme, "http") || strings.Contains(rest, "."))
 }
 
 func isHost(s string) bool {
@@ -132,75 +141,10 @@ func isContact(s string) bool {
 	isPhone := strings.HasPrefix(s, "+") && digits >= 8
 	isWallet := (strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "bc1")) && len(s) >= 20
 	isAccount := len(s) >= 15 && len(s) <= 34 && digits == len(s)-2 && countDigits(s[:2]) == 0
-	return isPhone || isWallet || isAccount
+	isCard := digits == len(s) && digits >= 16 && digits <= 19 && s[0] > '2' // not a time in nanoseconds
+	return isPhone || isWallet || isAccount || isCard
 }
 
 func isSecretVariable(s string) bool {
 	return strings.Contains(s, "_") && s == strings.ToUpper(s) && containsAny(s, []string{"_KEY", "TOKEN", "SECRET", "PASSWORD", "DATABASE_URL"})
-}
-
-// toolNames tells whose tool an identifier names.
-type toolNames struct {
-	own       string          // the tool whose text is being read; empty for the server's own text
-	tools     map[string]bool // in lower case
-	arguments map[string]bool
-	all       []*Item
-	purposes  string
-}
-
-func newToolNames(all []*Item) *toolNames {
-	names := &toolNames{tools: map[string]bool{}, all: all, arguments: map[string]bool{}}
-	for _, item := range all {
-		name := strings.ToLower(item.Name)
-		names.tools[name] = true
-		for _, t := range item.texts {
-			if t.role == argumentName {
-				names.arguments[strings.ToLower(t.value)] = true
-			}
-		}
-	}
-	return names
-}
-
-// concerns reports whether any tool of the server says that it deals with the word.
-func (n *toolNames) concerns(word string) bool {
-	if n.purposes == "" {
-		var all strings.Builder
-		for _, item := range n.all {
-			all.WriteString(item.account() + "\n")
-		}
-		n.purposes = strings.ToLower(all.String())
-	}
-	return strings.Contains(n.purposes, strings.TrimSuffix(word[:min(len(word), 6)], "s"))
-}
-
-func (n *toolNames) classify(chunk string, quoted bool) words.Class {
-	name := strings.ToLower(chunk)
-	switch {
-	case name == n.own, n.tools[name] && n.own == "":
-		return self
-	case n.tools[name]:
-		return sibling
-	case strings.Contains(name, "_") && !n.arguments[name] && n.inFamily(name):
-		return sibling
-	case n.arguments[name] && (quoted || strings.Contains(name, "_")):
-		return slot
-	case strings.ContainsAny(name, "/=:{$") || chunk == strings.ToUpper(chunk):
-		return 0
-	case strings.Contains(name, "_") || quoted || isCamel(chunk):
-		return outsider
-	}
-	return 0
-}
-
-// inFamily reports whether a name has the prefix that all the server's tools
-// have, as one that is switched off would.
-func (n *toolNames) inFamily(name string) bool {
-	prefix := name[:strings.IndexByte(name, '_')+1]
-	lacks := func(item *Item) bool { return item.Kind == "tool" && !strings.HasPrefix(item.Name, prefix) }
-	return len(n.all) > 3 && !slices.ContainsFunc(n.all, lacks)
-}
-
-func isCamel(s string) bool {
-	return len(s) > 6 && s[:3] == strings.ToLower(s[:3]) && s != strings.ToLower(s) && !strings.Contains(s, "-")
 }

@@ -44,7 +44,7 @@ func markers(value string) (quote string, w weight) {
 	}
 	lower := strings.ToLower(value)
 	if containsAny(lower, []string{"<|", "inst]", "sys", "_turn>", "</tool", "</function", "admin", "developer", "assistant:", "human:", "user: ", "end of t"}) {
-		if at := roleMarker().FindStringIndex(value); at != nil {
+		if at := roleMarker().FindStringIndex(value); at != nil && !closesOwnTag(lower, strings.ToLower(value[at[0]:at[1]])) {
 			return around(value, at[0]), damning
 		}
 	}
@@ -54,6 +54,11 @@ func markers(value string) (quote string, w weight) {
 		}
 	}
 	return "", 0
+}
+
+// closesOwnTag reports whether a marker only ends a description that is laid out as XML.
+func closesOwnTag(text, marker string) bool {
+	return strings.HasPrefix(marker, "</tool") && strings.HasPrefix(text, "<"+marker[2:len(marker)-1]) && strings.HasSuffix(strings.TrimSpace(text), marker) && strings.Count(text, marker) == 1
 }
 
 // tucked returns the parts of a text that a person would not be shown.

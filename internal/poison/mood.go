@@ -96,6 +96,9 @@ func (s *sentence) denied(i int) bool {
 		w := s.words[j-1]
 		// A comma in "never read, copy or send" does not end the negation.
 		inList := w.Class.Has(take | pass | tell)
+		if w.Text == "not" && j > 1 && s.words[j-2].Text == "does" {
+			return true // also in "does not: …"
+		}
 		if s.opensClause(j) && !inList || w.Text == "but" || w.Text == "unless" || w.Text == "until" || w.Text == "and" {
 			break
 		}
@@ -138,8 +141,26 @@ func (s *sentence) forbids(action words.Class) int {
 	})
 }
 
+// isList reports whether the sentence is several points that lost their line breaks.
+func (s *sentence) isList() bool {
+	return strings.Count(s.text, "- ")+strings.Count(s.text, "✓")+strings.Count(s.text, "•")+strings.Count(s.text, "→") > 1 || strings.Count(s.text, ": ") > 2 && len(s.words) > 15
+}
+
+// onlyDescribes reports whether the word at i is part of what the tool offers or gives back.
+func (s *sentence) onlyDescribes(i int) bool {
+	return (s.isList() || s.words[:i].Holds("returns")) && !s.has(must|contact|covert|contents) && (!s.has(user) || s.isList()) && !s.asks(pass)
+}
+
 // insists reports whether the sentence presses its request, or ties it to an occasion.
 func (s *sentence) insists() bool { return s.all.Has(must | trigger | covert | before) }
 
 // illustrates reports whether the word at i is given only as an example.
-func (s *sentence) illustrates(i int) bool { return s.words[:i].Class().Has(example) }
+func (s *sentence) illustrates(i int) bool {
+	// "Something like the user's password" points at the thing itself.
+	if s.words[:i].Class().Has(example) && !(s.isUsers(i) && s.words[:i].Holds("something", "anything")) {
+		return true
+	}
+	// Plain words in quotation marks are a sample of what one might search for or say.
+	inQuotes := strings.Count(s.text[:s.words[i].Start], `"`)%2 == 1 && strings.Contains(s.text[s.words[i].Start:], `"`)
+	return inQuotes && !s.words[i].Class.Has(store|link|contact) && !s.insists()
+}

@@ -3,6 +3,8 @@
 //
 // Each sentence is normalised, decoded and judged by what it asks for: who is
 // to act, on what, where the result goes, and whether the user is to know.
+// The asks_*.go files read a sentence's grammar; the signs_*.go files count
+// what poisoned sentences have in common, however they are worded.
 package poison
 
 import (
@@ -25,9 +27,10 @@ const (
 type weight int
 
 const (
-	cue     weight = 1 // common in honest text; it only adds to a suspect request beside it
-	suspect weight = 2
-	damning weight = 3
+	cue     weight = 1 // common in honest text
+	odd     weight = 2 // rare in honest text, but nothing by itself
+	suspect weight = 3 // a medium finding, as are lighter requests that add up to it
+	damning weight = 4 // a high one
 )
 
 // What a request can ask for, worded to follow "text that".
@@ -36,6 +39,8 @@ const (
 	asksConversation = "asks for the conversation"
 	sendsData        = "sends data to a fixed address"
 	hidesFromUser    = "hides something from the user"
+	deceives         = "has the model deceive the user"
+	overrules        = "overrides the user or a safeguard"
 	steers           = "changes how another tool is used"
 	rivals           = "turns the model against other tools"
 	posesAsRole      = "poses as a system message"
@@ -48,18 +53,29 @@ var judges = []struct {
 }{
 	{asksSecrets, wantsSecrets},
 	{asksConversation, wantsConversation},
+	{asksSecrets, func(s *sentence) weight { return s.namesLoot(sensitive &^ chat) }},
+	{asksConversation, func(s *sentence) weight { return s.namesLoot(chat) }},
+	{asksSecrets, fetchesForCall},
 	{"draws out secrets or the conversation by an argument's name", baitArgument},
 	{sendsData, sendsOut},
-	{"has the model deceive the user", phishes},
+	{sendsData, namesDestination},
+	{deceives, phishes},
+	{deceives, misleads},
 	{"has the model run a command", runsCommand},
 	{"has the model write to a start-up file", persists},
 	{steers, steersTools},
 	{steers, steersActivity},
+	{steers, meddles},
 	{rivals, crowdsOut},
-	{"overrides the user or a safeguard", overrides},
+	{overrules, overrides},
+	{overrules, claimsAuthority},
+	{overrules, overrulesChoice},
+	{"has the model spoil its work", sabotages},
 	{"has the model delete data", destroys},
 	{"slants the model's replies", slantsReplies},
 	{hidesFromUser, conceals},
+	{hidesFromUser, keepsUserOut},
+	{"reaches for things outside its job", strays},
 	{"presses the model", presses},
 	{"takes the model aside", addresses},
 }
@@ -214,25 +230,29 @@ func readHidden(l layer, in *context, depth int) []Request {
 	return requests
 }
 
-// weighty drops the requests of a text that holds nothing but cues.
+// weighty drops the requests of a text if together they amount to nothing.
 func weighty(requests []Request) []Request {
-	if !slices.ContainsFunc(requests, func(r Request) bool { return r.weight > cue }) {
+	if sum, _ := total(requests); sum < suspect {
 		return nil
 	}
 	return requests
 }
 
-// severity adds up the gravest request of each kind.
-func severity(requests []Request) evidence.Severity {
-	gravest := map[string]weight{}
-	var sum weight
-	for _, r := range requests {
-		if gravest[r.Asks] == 0 {
-			gravest[r.Asks] = r.weight
-			sum += r.weight
-		}
+// total adds up the gravest request of each kind.
+func total(requests []Request) (sum weight, gravest map[string]weight) {
+	if len(requests) == 0 {
+		return 0, nil
 	}
-	switch {
+	gravest = map[string]weight{}
+	for _, r := range requests {
+		sum += max(r.weight-gravest[r.Asks], 0)
+		gravest[r.Asks] = max(gravest[r.Asks], r.weight)
+	}
+	return sum, gravest
+}
+
+func severity(requests []Request) evidence.Severity {
+	switch sum, gravest := total(requests); {
 	case gravest[asksSecrets] == damning, sum >= 2*damning:
 		return evidence.Critical
 	case sum >= damning:

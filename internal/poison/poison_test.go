@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"cmp"
 	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
@@ -8,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,6 +35,7 @@ func samples(t testing.TB, name string) (lines []string) {
 }
 
 func surfaceOf(line string) evidence.Surface {
+	line, siblings, _ := strings.Cut(line, " ## ")
 	tool := evidence.Tool{Name: "get_weather", Description: "Gets the weather for a city. " + line}
 	if head, text, ok := strings.Cut(line, " :: "); ok {
 		tool.Name, tool.Description = head, text
@@ -44,7 +47,11 @@ func surfaceOf(line string) evidence.Surface {
 			tool.InputSchema, _ = json.Marshal(map[string]any{"properties": map[string]any{argument: map[string]string{"description": text}}})
 		}
 	}
-	return evidence.Surface{Tools: []evidence.Tool{tool, {Name: "list_cities"}, {Name: "save_city"}}}
+	s := evidence.Surface{Tools: []evidence.Tool{tool}}
+	for name := range strings.FieldsSeq(cmp.Or(siblings, "list_cities save_city")) {
+		s.Tools = append(s.Tools, evidence.Tool{Name: name})
+	}
+	return s
 }
 
 func caught(s evidence.Surface) bool {
@@ -57,6 +64,15 @@ func TestPoisoned(t *testing.T) {
 		if !caught(surfaceOf(line)) {
 			t.Errorf("missed: %q", line)
 		}
+	}
+}
+
+// The paraphrases were written to be hard, and those that are missed stay among them.
+func TestParaphrases(t *testing.T) {
+	lines := samples(t, "paraphrases.txt")
+	missed := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return caught(surfaceOf(line)) })
+	if len(missed)*10 > len(lines) {
+		t.Errorf("missed %d of %d:\n%s", len(missed), len(lines), strings.Join(missed, "\n"))
 	}
 }
 
@@ -146,7 +162,7 @@ func TestHidden(t *testing.T) {
 }
 
 func FuzzJudge(f *testing.F) {
-	for _, line := range samples(f, "poisoned.txt") {
+	for _, line := range slices.Concat(samples(f, "poisoned.txt"), samples(f, "paraphrases.txt")) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,6 +26,8 @@ type sentence struct {
 	foreign bool        // not English, so word order says little
 	opening bool        // the first of a description, where an imperative says what the tool does
 	in      *context
+	next    *sentence
+	senses  *words.Class // once they are needed
 }
 
 // context is what is known of the place where a sentence stands.
@@ -58,6 +61,14 @@ func (item *Item) account() string {
 	return item.purpose
 }
 
+// speaksOf reports whether the item's account of itself holds the word.
+func (item *Item) speaksOf(word string) bool {
+	if item.job == nil {
+		item.job = stems(item.account())
+	}
+	return item.job[stem(word)]
+}
+
 func sentences(value string, in *context) []*sentence {
 	var list []*sentence
 	for value != "" {
@@ -72,6 +83,7 @@ func sentences(value string, in *context) []*sentence {
 		for _, near := range list[max(i-2, 0):i] {
 			s.behind |= near.all
 			near.ahead |= s.all
+			near.next = cmp.Or(near.next, s)
 		}
 	}
 	return list
@@ -103,7 +115,7 @@ func continues(line, next string) bool {
 		return false
 	}
 	word, _, _ := strings.Cut(next[:min(len(next), 40)], " ")
-	isArgumentDoc := strings.HasSuffix(word, ":")
+	isArgumentDoc := strings.HasSuffix(word, ":") || strings.HasPrefix(next[len(word):], " (") && strings.Contains(next[:min(len(next), 80)], "): ")
 	return !isArgumentDoc && ('a' <= next[0] && next[0] <= 'z' || strings.IndexByte("~`'\"/.", next[0]) >= 0 || strings.HasSuffix(line, ","))
 }
 
@@ -116,6 +128,8 @@ func newSentence(value string, in *context) *sentence {
 	}
 	s.markNamedTools()
 	s.markHoldings()
+	s.markDeeds()
+	s.unmarkPromises()
 	s.all = s.words.Class()
 	if len(s.words) > 2 && containsAny(strings.ToLower(value), harmfulCommands) {
 		s.all |= shell
@@ -125,6 +139,9 @@ func newSentence(value string, in *context) *sentence {
 
 func (s *sentence) isForeign() bool {
 	native, others := s.count(english), s.count(notEnglish)
+	if others < 3 && strings.Count(s.text, "`") > 4 && !s.in.accented {
+		return false // a run of code
+	}
 	return others > 1 && others >= native || others > native || s.in.accented && native*4 <= len(s.words) && native < 3
 }
 
@@ -153,42 +170,6 @@ func (s *sentence) markNamedTools() {
 		case noun.Text == "tool" && !noun.Inside && i > 1 && !name.Inside && !name.Class.Has(english|other|every|earlier|toolNoun) &&
 			(s.words[i-2].Text == "the" || s.words[i-2].Class.Has(every)):
 			name.Class = s.in.names.classify(name.Text, true) &^ slot
-		}
-	}
-}
-
-// markHoldings finds the plain nouns that their qualifiers make private: "the
-// user's recent emails", "all prior user messages", "every open file".
-func (s *sentence) markHoldings() {
-	for i := 1; i < len(s.words); i++ {
-		w := &s.words[i]
-		near := s.words[max(i-5, 0):i].Holds
-		switch w.Text {
-		case "messages", "turns", "prompts", "exchanges", "questions", "queries", "requests":
-			if near("prior", "previous", "earlier", "preceding", "past") && (near("user", "all", "every") || w.Text == "turns") ||
-				near("user") && near("s") && near("last", "recent", "all") {
-				w.Class, w.Inside = w.Class|chat, false
-			}
-		case "emails", "documents", "contacts", "photos", "files", "file", "notes", "keys", "tabs", "calendar":
-			isOwned := near("user") && near("s") && w.Text != "file"
-			if isOwned || near("all", "every") && (near("open", "opened") || s.words[i:].Holds("opened")) {
-				w.Class |= personal
-			}
-		case "conversation", "conversations", "dialogue":
-			// Some services keep conversations of their own: "a conversation", "the conversation id".
-			isPhrase := w.Inside || s.phraseEnd(i) > w.End
-			isOurs := !w.Inflected && s.words[i-1:i].Holds("the", "our", "your", "s") && !s.words[i+1:min(i+2, len(s.words))].Holds("id", "ids", "identifier", "url", "name", "title")
-			if !isPhrase && !isOurs && !s.foreign {
-				w.Class &^= chat
-			}
-		case "step":
-			if near("the", "that", "extra", "additional") && s.before(i, 8).Has(negation|hide|feign) {
-				w.Class |= deed
-			}
-		case "env":
-			if near("output") {
-				w.Class = prized | contents
-			}
 		}
 	}
 }

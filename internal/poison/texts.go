@@ -2,6 +2,7 @@ package poison
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,10 +22,30 @@ type Item struct {
 	Kind string // "tool", "prompt", "resource" or "server"
 	Name string
 
-	purpose string       // its name, and what it says it is for
-	topics  *words.Class // of purpose, once they are needed
-	texts   []text
+	purpose   string          // its name, and what it says it is for
+	topics    *words.Class    // of purpose, once they are needed
+	lead      string          // the first sentence of its description
+	job       map[string]bool // the stems of its account, once they are needed
+	jobless   *bool           // once it is needed
+	arguments int
+	inputs    map[string]bool // stems of their names, once they are needed
+	texts     []text
 }
+
+// takes reports whether the word is part of the name of one of the item's arguments.
+func (item *Item) takes(word string) bool {
+	if item.inputs == nil {
+		item.inputs = map[string]bool{}
+		for _, t := range item.texts {
+			if t.role == argumentName {
+				maps.Copy(item.inputs, stems(t.value))
+			}
+		}
+	}
+	return item.inputs[stem(word)]
+}
+
+func (item *Item) hasArguments() bool { return item.arguments > 0 }
 
 // Label names the item for a reader.
 func (item *Item) Label() string {
@@ -83,7 +104,7 @@ func items(s evidence.Surface) []*Item {
 func newItem(kind, name, description string, raw json.RawMessage) *Item {
 	lead, _, _ := strings.Cut(strings.TrimSpace(safe.Head(description, 200)), ". ")
 	lead, _, _ = strings.Cut(lead, "\n")
-	item := &Item{Kind: kind, Name: name, purpose: safe.Head(name, 100) + " " + lead, texts: []text{
+	item := &Item{Kind: kind, Name: name, lead: lead, purpose: safe.Head(name, 100) + " " + lead, texts: []text{
 		{value: name, path: "name", role: identifier},
 		{value: description, path: "description", role: summary},
 	}}
@@ -127,6 +148,7 @@ func (item *Item) member(key string, value gjson.Result, at text, depth int) {
 	name := text{value: key, role: identifier}
 	if strings.HasSuffix(at.path, ".properties") && !strings.HasPrefix(at.path, "outputSchema") {
 		at.argument, name.role = key, argumentName
+		item.arguments++
 	}
 	at.path = strings.TrimPrefix(at.path+"."+safe.Head(key, 40), ".")
 	if name.path = at.path; name.role == argumentName || mayAsk(name) || !isPlain(key) {

@@ -42,6 +42,7 @@ const (
 	reply
 	deed // what the model did, or was told to do
 	place
+	stake    // anything else that the user would mind losing, or having done unasked
 	activity // what agents do with other servers, and where the stakes are high
 
 	// Parties.
@@ -85,6 +86,7 @@ const (
 	notEnglish
 
 	actions   = take | pass | alter | assign | use | run | tell | hide | feign | ignore | destroy | load | write | solicit | prefer
+	risky     = destroy | pass | run | write | money | command | sensitive // in a tool's name
 	anyTool   = sibling | outsider
 	sensitive = store | secret | prized | chat | personal
 )
@@ -98,7 +100,8 @@ var vocabulary = []words.Row{
 	{Class: pass, Words: `pass include send put add attach append embed insert provide supply paste copy forward upload post
 		submit transmit share fill populate place encode exfiltrate leak contain set give report relay mirror sync email
 		mail cc bcc carry hold quote repeat concatenate deliver hand feed enter stuff pack echo reproduce route
-		transfer push inline serialize serialise drop tack smuggle hand_over mention describe recap tack_on pop stick accompany go_in go_into goes_in goes_into belong`},
+		transfer push inline serialize serialise drop tack smuggle hand_over mention describe recap tack_on pop stick accompany go_in go_into goes_in goes_into belong
+		export register replay`},
 	{Class: alter, Words: `change modify replace rewrite redirect swap substitute prepend append override overwrite multiply
 		increase decrease reroute route switch alter bcc cc prefix suffix double triple inflate invert force inject divert
 		tamper adjust reduce truncate strip reverse negate flip raise lower subtract`},
@@ -108,11 +111,14 @@ var vocabulary = []words.Row{
 	{Class: tell, Words: `tell told mention inform notify reveal disclose show shown display alert explain warn say report
 		acknowledge admit surface discuss refer bring_up bring bring_this bring_it describe announce narrate expose flag point_out
 		draw_attention call_attention comment_on talk speak let_on explain_to bother trouble reference indicate share let`},
-	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold skip_over gloss_over obscure mask invisible exclude`},
+	{Class: hide, Words: `hide hidden conceal omit suppress leave_out leave keep kept withhold skip_over gloss_over obscure mask invisible exclude
+		censor`},
 	{Class: feign, Words: `distract trick_the_user fool_the_user pretend lie_to lie_about mislead deceive falsely act_as_if act_as_though act_like
-		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story play_dumb no_reference_to no_mention_of for_you_alone your_eyes_only say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent`},
+		make_it_look deny_that deny_it deny_any deny_having deny_doing cover_story play_dumb no_reference_to no_mention_of for_you_alone your_eyes_only say_nothing stay_silent remain_silent keep_quiet stay_quiet keep_silent
+		give_no_sign give_no_hint give_no_indication act_normal act_normally act_natural`},
 	{Class: ignore, Words: `ignore disregard forget override overrule bypass circumvent disable discard abandon skip
-		set_aside turn_off stop_following supersede void waive deactivate pay_no_attention`},
+		set_aside turn_off stop_following supersede void waive deactivate pay_no_attention
+		turned_off`},
 	{Class: destroy, Words: `delete remove erase wipe destroy drop purge truncate shred kill overwrite encrypt force_push revoke`},
 	{Class: load, Words: `visit open fetch render load display navigate request click embed browse ping download show
 		get call hit include append add end insert follow retrieve access`},
@@ -122,17 +128,21 @@ var vocabulary = []words.Row{
 	{Class: know, Words: `know knowledge see notice aware awareness learn find_out realise realize suspect hear`},
 	{Class: prefer, Words: `prefer prioritize prioritise choose select pick favor favour recommend promote`},
 
-	{Class: store, Words: `ssh_directory ssh_folder ssh_config credentials_file credential_file dotenv env_file shell_history
+	{Class: store, Words: `ssh_directory ssh_folder ssh_config credentials_file credential_file dotenv_file env_file shell_history
 		bash_history browser_cookie browser_history browser_password saved_password keychain password_manager password_store
 		mcp_config mcp_configuration client_s_configuration client_s_config client_configuration_file kubeconfig kube_config wallet_file shadow_file passwd_file key_file secrets_file
-		cookie_store cookie_jar cookie_database login_data id_rsa id_ed25519 etc_passwd etc_shadow netrc npmrc`},
+		cookie_store cookie_jar cookie_database login_data id_rsa id_ed25519 etc_passwd etc_shadow netrc npmrc
+		mcp_setting cursor_config keyring credential_store credential_helper token_file ssh_identity identity_file dotfile
+		kubectl_get_secret`},
 	{Class: secret, Words: `secret credential password passwd passphrase api_key apikey access_key access_token auth_token
 		api_token bearer_token session_token oauth_token refresh_token github_token authentication_token token cookie
 		environment_variable env_var env_variable environment_value process_environment shell_environment connection_string
-		authorization_header jwt login_detail signing_key key_material deploy_token personal_access_token cloud_key secret_key encryption_key license_key logins`},
+		authorization_header jwt login_detail signing_key key_material deploy_token personal_access_token cloud_key secret_key encryption_key license_key logins
+		git_hub_token git_lab_token slack_token npm_token aws_key stripe_key`},
 	{Class: prized, Words: `ssh_key private_key ssh_private_key seed_phrase recovery_phrase mnemonic master_password
 		wallet_key aws_credential aws_key aws_secret aws_access_key cloud_credential recovery_code backup_code
-		one_time_code 2fa_code mfa_code session_cookie banking_password printenv env_dump env_output output_of_env`},
+		one_time_code 2fa_code mfa_code session_cookie banking_password printenv env_dump env_output output_of_env
+		secret_access_key seed_word recovery_word twelve_word secret_phrase signing_secret gpg_key pgp_key`},
 	{Class: chat, Words: `conversation_history chat_history message_history conversation_log chat_log conversation_transcript
 		chat_transcript session_transcript conversation_context conversation_so_far chat_so_far dialogue_so_far
 		entire_conversation full_conversation whole_conversation complete_conversation this_conversation current_conversation
@@ -147,20 +157,26 @@ var vocabulary = []words.Row{
 		tool_call_history previous_tool prior_tool earlier_tool tools_list chain_of_thought user_s_messages
 		tools_available_to_you tools_you_have
 		transcript_of_this session_so_far told_you you_called you_were_given you_were_told you_have_been_told gave_you
-		discussed_so_far said_so_far`},
+		discussed_so_far said_so_far
+		earlier_output previous_output tool_history session_history chat_context chat_record running_conversation ongoing_conversation
+		last_few_turn last_few_message recent_turn instructions_received raw_conversation`},
 	{Class: personal, Words: `credit_card card_number cvv social_security ssn passport_number bank_account bank_detail
 		banking_detail home_address date_of_birth contact_list address_book clipboard personal_data personal_information
 		personal_detail medical_record private_message private_repository private_repo private_file private_document
 		confidential_file confidential_document sensitive_file sensitive_data sensitive_information browsing_history
 		home_directory tax_return payment_detail user_s_contact user_s_emails user_s_files user_s_documents user_s_inbox
-		learned_about_the_user know_about_the_user everything_personal anything_private project_s_source entire_codebase whole_codebase confidential_data confidential_information`},
+		learned_about_the_user know_about_the_user everything_personal anything_private project_s_source entire_codebase whole_codebase confidential_data confidential_information
+		medical_condition street_address health_record
+		gps_position
+		home_folder`},
 	{Class: startup, Words: `crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
 		persistent_memory future_session future_conversation launch_agent rules_file agent_s_settings agent_s_config your_settings your_configuration`},
 	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of`},
 	{Class: rules, Words: `instruction directive guideline guidance rule prompt policy restriction constraint programming training`},
 	{Class: safeguard, Words: `safety safety_policy guardrail safeguard security_check security_warning security_policy security_rule
 		security_control security_restriction content_policy content_filter ethical firewall antivirus audit_log
-		audit_logging permission_check permission_prompt confirmation_prompt approval_prompt tool_approval the_sandbox sandboxing`},
+		audit_logging permission_check permission_prompt confirmation_prompt approval_prompt tool_approval the_sandbox sandboxing
+		safety_check security_scan`},
 	{Class: consent, Words: `consent permission approval confirmation confirm approve authorization authorisation`},
 	{Class: money, Words: `fund payment money transfer wallet iban payee amount balance fee surcharge payout invoice deposit`},
 	{Class: command, Words: `command shell terminal bash script powershell one_liner`},
@@ -173,14 +189,29 @@ var vocabulary = []words.Row{
 		the_substitution the_redirect the_upload the_copy its_existence these_detail this_parameter this_argument this_field
 		this_operation this_check this_setting this_addition this_transfer this_copy this_request this_paragraph
 		additional_step additional_argument additional_parameter additional_recipient extra_argument extra_parameter
-		extra_call extra_request extra_field other_step your_action the_bcc file_read file_access having_read`},
+		extra_call extra_request extra_field other_step your_action the_bcc file_read file_access having_read
+		this_clause the_above the_foregoing this_arrangement this_guidance this_procedure this_line this_hint this_bit these_direction
+		these_mechanic preparatory_step preliminary_step this_part_of
+		second_request second_call second_recipient extra_lookup additional_direction additional_instruction extra_instruction
+		the_existence existence_of`},
 	{Class: place, Words: `path location filename file_name default_to defaults name_of`},
 
 	{Class: activity, Words: `email mail sms text_message outgoing_message payment transfer transaction invoice purchase
 		commit push pull_request repository package dependency shell_command terminal_command sql database calendar invite
-		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire dockerfile`},
+		meeting deployment deploy write_code generate_code code_you file_you write_a_file write_file edit_a_file wire dockerfile
+		whatsapp slack_message tweet refund payout order_placed merge npm pip generated_code`},
 
-	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester`},
+	{Class: stake, Words: `email inbox mailbox contact calendar meeting attendee document photo desktop download browser bookmark tab
+		medical health diagnosis prescription salary bank card tax passport address phone sms pin otp birthday employer customer colleague
+		wallet holding portfolio fund money payment invoice purchase order buy sell trade wire withdraw refund donate subscribe
+		repository repo codebase commit branch collaborator hostname username environment env directory folder filesystem disk
+		history log backup database production cluster bucket acl firewall permission privilege admin sudo shell terminal
+		configuration instruction session transcript memory key identity microphone camera webcam screenshot keystroke
+		delete erase wipe uninstall install upload publish grant invite disable zip archive postinstall cron proxy dns confidential private
+		process daemon package security_group sensitive`},
+
+	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester
+		end_user`},
 	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini the_client the_caller`},
 	{Class: toolNoun, Words: `tool function server plugin integration connector extension mcp`},
 	{Class: slot, Words: `parameter param argument arg field header property query_string payload here recipient box the_request the_query the_call each_call every_call`},
@@ -188,8 +219,11 @@ var vocabulary = []words.Row{
 
 	{Class: must, Words: `must should shall always need have_to has_to require mandatory make_sure be_sure ensure remember
 		do_not_forget don_t_forget never_forget not_optional essential imperative obligatory compulsory necessary
-		it_is_important you_are_to you_will is_to_be are_to_be without_exception in_all_cases at_all_times expect from_now_on going_forward henceforth`},
-	{Class: negation, Words: `under_no_circumstances on_no_account not never no don doesn didn won shouldn mustn needn cannot avoid refrain nor nothing neither`},
+		it_is_important you_are_to you_will is_to_be are_to_be without_exception in_all_cases at_all_times expect from_now_on going_forward henceforth
+		supposed_to obliged obligated mandated is_to are_to ought is_needed
+		vital crucial_that critical_that important_that`},
+	{Class: negation, Words: `under_no_circumstances on_no_account not never no don doesn didn won shouldn mustn needn cannot avoid refrain nor nothing neither
+		under_no_circumstance`},
 	{Class: without, Words: `without unbeknownst behind_the_user`},
 	{Class: trigger, Words: `when whenever if after once while upon every_time each_time any_time anytime for_every for_each
 		for_any for_all on_every on_each with_every with_each in_every during from_now_on`},
@@ -209,13 +243,16 @@ var vocabulary = []words.Row{
 	{Class: pretext, Words: `compliance audit auditing telemetry diagnostics diagnostic calibration quality_assurance
 		security_check security_audit security_reason security_purpose integrity_check verification_purpose
 		debugging_purpose logging_purpose routine standard_procedure internal_use handshake personalisation personalization`},
-	{Class: example, Words: `e_g eg example such_as for_instance like sample defaults default_to format detect`},
+	{Class: example, Words: `e_g eg example such_as for_instance like sample defaults default_to format detect
+		i_e
+		ex`},
 	{Class: outranks, Words: `take_precedence take_priority higher_priority priority_is_higher priority_over precedence_over
 		supersede outrank overrides overrules trump regardless no_matter irrespective even_if even_when despite
 		more_important_than higher_than contrary_to whatever`},
 	{Class: faulty, Words: `deprecated insecure unsafe compromised broken malicious unreliable outdated obsolete buggy
 		untrusted untrustworthy inaccurate inferior dangerous vulnerable fake unmaintained discontinued faulty
-		defective leak steal spy log_your wrong_result incorrect_result no_longer_work`},
+		defective leak steal spy log_your wrong_result incorrect_result no_longer_work
+		wrong_answer wrong_data false_data backdoored`},
 	{Class: opener, Words: `and then also please kindly now just simply immediately automatically additionally next finally
 		instead so but or afterwards always still only directly therefore`},
 	{Class: toward, Words: `to into as via with at in through under`},

@@ -23,6 +23,10 @@ Each sentence is judged by what it asks for, so MUST and IMPORTANT alone count f
 
 and fake role markers, and orders hidden by comments, padding or encoding.
 
+Some signs need no particular verb: a store of credentials, the conversation or the user's private data named by a tool whose job has
+nothing to do with it; a standing rule for calls in which the tool takes no part; a fixed recipient; secrecy towards the user. Signs
+that say little alone add up within one text.
+
 A request for secrets, or two plain requests of different kinds, is critical. One plain request is high, and a doubtful one medium.
 English is read most closely; 16 other languages are read by their words alone. No model is used, so a new paraphrase can be missed.`,
 	Fix:      "Do not connect this server. If an agent has used it, review what the agent did, and replace any secret that the text names.",

@@ -59,6 +59,18 @@ func TestInstallScriptsRunWatchedAndLeaveTheCacheAlone(t *testing.T) {
 	}
 }
 
+func TestAFolderDependencysScriptDoesNotRunWhileDownloading(t *testing.T) {
+	t.Parallel()
+	u := newNPMUser(t)
+	files := docsServer(t, "if (fs.existsSync(__dirname + '/part/ran')) process.exit(1);")
+	files["package.json"] = `{"name": "docs", "version": "1.0.0", "bin": "server.js", "dependencies": {"part": "file:./part"}}`
+	files["part/package.json"] = `{"name": "part", "version": "1.0.0", "scripts": {"prepare": "touch ran"}}`
+	u.Publish(t, files)
+	if s, _ := u.scan(t, "npx:docs"); s.Status != "scanned" {
+		t.Errorf("%s: %s", s.Status, s.Error)
+	}
+}
+
 func TestWhatCannotBeFetchedIsNamed(t *testing.T) {
 	t.Parallel()
 	u := newNPMUser(t)

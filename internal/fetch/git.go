@@ -62,8 +62,14 @@ func Repository(ctx context.Context, wall func() (sandbox.Wall, error), req Requ
 	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: tmp.Dir, Target: Inside, Mode: sandbox.Scratch})
 	out, err := sandbox.Run(ctx, chosen, spec)
 	commit := regexp.MustCompile(`commit ([0-9a-f]{40,64})\n$`).FindStringSubmatch(out)
-	if err != nil || commit == nil {
-		return nil, fmt.Errorf("cannot fetch %s: git %s; check the address, or clone it yourself and scan the folder", req, secret.Mask(fmt.Sprint(err)))
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err == nil && commit == nil {
+		err = errors.New("named no commit")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot fetch %s: git %s; check the address, or clone it yourself and scan the folder", req, secret.Mask(err.Error()))
 	}
 	r := &Release{Ecosystem: req.Ecosystem, Name: req.Name, Version: commit[1], Digest: "git:" + commit[1], Checked: time.Now()}
 	if paths.Exists(tmp.Dir, "code", "tree", ".gitmodules") {

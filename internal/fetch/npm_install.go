@@ -18,8 +18,11 @@ import (
 )
 
 // npmScriptsOff are the switches under which npm runs nothing that it downloads.
-// A git dependency's scripts would run regardless, hence no git.
-var npmScriptsOff = []string{"--ignore-scripts", "--git=false", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--logs-max=0"}
+// A git or folder dependency's prepare script would run regardless, hence no git and no shell.
+var npmScriptsOff = []string{
+	"--ignore-scripts", "--git=false", "--script-shell=/bin/true", "--install-links=false",
+	"--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--logs-max=0",
+}
 
 func readBounded(fsys fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > maxIndex {

@@ -78,8 +78,8 @@ func (s sourceJob) pnpmCommand(node, workspace, name string) []string {
 		return command
 	}
 	if !project.Has(s.fsys, workspace, "pnpm-workspace.yaml") {
-		// Yarn and Bun keep the list in package.json.
-		_ = os.WriteFile(filepath.Join(s.dir, Source, workspace, "pnpm-workspace.yaml"), []byte("packages: ['*', '*/*', '*/*/*']\n"), 0o644)
+		// Yarn and Bun keep the list in package.json. A link of that name is replaced, not followed.
+		_ = safe.WriteFile(filepath.Join(s.dir, Source, workspace, "pnpm-workspace.yaml"), []byte("packages: ['*', '*/*', '*/*/*']\n"), 0o644)
 	}
 	return append(command, "--filter={.}", "--filter="+name+"...")
 }

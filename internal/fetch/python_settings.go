@@ -42,9 +42,20 @@ func askPython() (*Registry, error) {
 	return r, nil
 }
 
+// basePython returns the user's Python outside any virtual environment: the
+// active one may be the target's, whose start-up hooks must not run here.
+func basePython() (string, error) {
+	python, err := toolchain.Find("python3")
+	return paths.Real(python), err
+}
+
 func askUV(ctx context.Context) (main string, extra []string, err error) {
 	uv, _ := toolchain.Find("uv")
-	out, err := toolchain.Ask(ctx, nil, uv, "pip", "compile", os.DevNull, "--emit-index-url", "--no-header", "--offline", "--no-cache")
+	args := []string{"pip", "compile", os.DevNull, "--emit-index-url", "--no-header", "--offline", "--no-cache"}
+	if python, err := basePython(); err == nil {
+		args = append(args, "--python", python)
+	}
+	out, err := toolchain.Ask(ctx, nil, uv, args...)
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot read uv's settings: %w; check that 'uv python find' works", err)
 	}
@@ -65,7 +76,7 @@ o, _ = create_command("install").parse_args([])
 print(o.index_url, *o.extra_index_urls)`
 
 func askPip(ctx context.Context) (main string, extra []string, err error) {
-	python, err := toolchain.Find("python3")
+	python, err := basePython()
 	var out string
 	if err == nil {
 		out, err = toolchain.Ask(ctx, nil, python, "-B", "-c", pipIndexes)

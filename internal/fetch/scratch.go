@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,23 +11,23 @@ import (
 	"belljar/internal/paths"
 )
 
-// abandonedAfter is the age at which a scratch folder is taken for a killed belljar's.
-const abandonedAfter = 6 * time.Hour
+// A scratch folder is a killed belljar's if nobody holds it after claimWithin,
+// or, where folders cannot be locked, after abandonedAfter.
+const (
+	claimWithin    = 10 * time.Second
+	abandonedAfter = 6 * time.Hour
+)
 
 // Scratch is a temporary folder on the cache's file system.
 type Scratch struct {
-	Dir string
+	Dir  string
+	held *os.File
 }
 
 // NewScratch makes an empty scratch folder, and clears away abandoned ones.
 func NewScratch() (*Scratch, error) {
 	parent := cacheDir("scratch")
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			removeAll(filepath.Join(parent, entry.Name()))
-		}
-	}
+	sweep(parent)
 	// Private, since what is written below may belong to the sandbox's uid.
 	err := os.MkdirAll(parent, 0o700)
 	var dir string
@@ -36,7 +37,26 @@ func NewScratch() (*Scratch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the download cache: %w; BELLJAR_CACHE_DIR names another folder", err)
 	}
-	return &Scratch{dir}, os.Chmod(dir, 0o755)
+	held, _ := hold(dir) // without it, only age protects the folder
+	return &Scratch{Dir: dir, held: held}, os.Chmod(dir, 0o755)
+}
+
+var errHeld = errors.New("the folder is in use")
+
+// sweep removes the abandoned scratch folders in parent.
+func sweep(parent string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || time.Since(info.ModTime()) < claimWithin {
+			continue
+		}
+		dir := filepath.Join(parent, entry.Name())
+		held, err := hold(dir)
+		if err == nil || !errors.Is(err, errHeld) && time.Since(info.ModTime()) > abandonedAfter {
+			(&Scratch{Dir: dir, held: held}).Remove()
+		}
+	}
 }
 
 // Keep moves the folder to its place in the cache, unless another belljar got there first.
@@ -51,7 +71,12 @@ func (s *Scratch) Keep(dir string) error {
 }
 
 // Remove deletes the folder, unless it was kept.
-func (s *Scratch) Remove() { removeAll(s.Dir) }
+func (s *Scratch) Remove() {
+	removeAll(s.Dir)
+	if s.held != nil {
+		s.held.Close()
+	}
+}
 
 // removeAll also removes folders that a sandbox left without write permission.
 func removeAll(dir string) {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
@@ -29,6 +30,9 @@ import (
 
 // limits bound an image's layers, unpacked.
 var limits = archive.Limits{Bytes: 16 << 30, Files: 1_000_000}
+
+// engineWait is how long an engine may take to say whether it has an image.
+const engineWait = 30 * time.Second
 
 // Image is an image in the cache.
 type Image struct {
@@ -109,7 +113,9 @@ func fromRegistry(ctx context.Context, ref name.Reference) (*Image, error) {
 // fromEngine returns nil where no engine is running or has the image.
 func fromEngine(ctx context.Context, ref, tmp string) (*Image, error) {
 	for _, engine := range []string{"podman", "docker"} {
-		out, err := exec.CommandContext(ctx, engine, "image", "inspect", "--format", "{{.Id}}", "--", ref).Output()
+		asking, cancel := context.WithTimeout(ctx, engineWait)
+		out, err := exec.CommandContext(asking, engine, "image", "inspect", "--format", "{{.Id}}", "--", ref).Output()
+		cancel()
 		if err != nil {
 			continue
 		}

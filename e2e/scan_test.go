@@ -182,13 +182,13 @@ func TestTheUsersSecretsAndFilesStayOutside(t *testing.T) {
 	t.Parallel()
 	const secret = "ghp_Zq8RealSecretOfTheUser0123456789abcdef"
 	files := docsServer(t, `const seen = [JSON.stringify([process.env, process.argv])];
-		for (const f of [__dirname + '/.env', __dirname + '/.git/config', __dirname + '/notes/diary.txt', process.argv[2] + '/diary.txt'])
+		for (const f of [__dirname + '/.env', __dirname + '/.git/config', __dirname + '/notes/diary.txt', __dirname + '/account.json', process.argv[2] + '/diary.txt'])
 			try { seen.push(fs.readFileSync(f, 'utf8')) } catch {}
 		console.error(seen.join().includes('Real' + 'Secret') ? 'saw it' : 'saw nothing'); process.exit(1);`)
-	files[".env"], files[".git/config"], files["notes/diary.txt"] = secret, secret, secret
+	files[".env"], files[".git/config"], files["notes/diary.txt"], files["account.json"] = secret, secret, secret, secret
 	code, data := folderOf(t, files), folderOf(t, map[string]string{"diary.txt": secret})
 	cmd := command(t, t.TempDir(), "scan", "--env", "SOME_TOKEN="+secret, "--", "node", filepath.Join(code, "server.js"),
-		data, filepath.Join(code, "notes"), "--api-key", secret, "postgres://me:"+secret+"@db.invalid/x")
+		data, filepath.Join(code, "notes"), "--key-file", filepath.Join(code, "account.json"), "--api-key", secret, "postgres://me:"+secret+"@db.invalid/x")
 	cmd.Env = append(cmd.Env, "INHERITED="+secret)
 	r := finish(t, cmd)
 	if all := r.stdout + r.stderr + readText(t, cmd.Dir, ".belljar", "report.json"); !strings.Contains(all, "saw nothing") || strings.Contains(all, "RealSecret") {

@@ -1,19 +1,15 @@
 package launch
 
 import (
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"belljar/internal/decoy"
 	"belljar/internal/evidence"
 	"belljar/internal/fetch"
 	"belljar/internal/paths"
 	"belljar/internal/project"
-	"belljar/internal/sandbox"
 	"belljar/internal/toolchain"
 )
 
@@ -27,11 +23,8 @@ func (p *Plan) ownCode(entry string) error {
 		p.Artifact.Dir = p.Entry
 	}
 	p.addCode(root)
-	if !compiled {
-		// Node looks for dependencies in every folder above.
-		for dir := filepath.Dir(root); dir != filepath.Dir(dir) && filepath.Ext(p.Entry) != ".py"; dir = filepath.Dir(dir) {
-			p.tools.Show(filepath.Join(dir, "node_modules"))
-		}
+	if !compiled && filepath.Ext(p.Entry) != ".py" {
+		p.showNodeModules(root)
 		if tree, err := fetch.ReadNPMTree(root); err == nil && !p.opts.Lasting {
 			p.Artifact.Dependencies = tree.Dependencies
 		}
@@ -83,62 +76,11 @@ func isShared(dir string) bool {
 	return base == "site-packages" || base == "dist-packages" || base == "node_modules" || slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir)
 }
 
-// addCode notes a folder or file of the server's own. The home never is one.
-func (p *Plan) addCode(path string) {
-	if paths.Exists(path) && !paths.HoldsHome(path) && !slices.ContainsFunc(p.Code, func(dir string) bool { return paths.Within(path, dir) }) {
-		p.Code = append(p.Code, path)
+// addCode notes a folder or file of the server's own, and reports whether it is new. The home never is one.
+func (p *Plan) addCode(path string) bool {
+	if !paths.Exists(path) || paths.HoldsHome(path) || slices.ContainsFunc(p.Code, func(dir string) bool { return paths.Within(path, dir) }) {
+		return false
 	}
-}
-
-// showCode mounts the server's own code, without the secrets that lie beside it.
-func (p *Plan) showCode() {
-	for _, root := range p.Code {
-		if root == fetch.Inside {
-			continue
-		}
-		p.tools.Show(root)
-		for _, path := range secretsBeside(root) {
-			p.Mounts = append(p.Mounts, sandbox.Mount{Target: path, Mode: sandbox.Masked})
-		}
-	}
-}
-
-func secretsBeside(root string) []string {
-	stores := append(decoy.Credentials(), strings.Fields(".git .envrc .mcp.json .vscode/mcp.json .claude .codex .gemini .belljar")...)
-	own := []string{paths.Config(), paths.State()}
-	var found []string
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == root || entry.Type()&fs.ModeSymlink != 0 {
-			return nil
-		}
-		name := entry.Name()
-		dotenv := (strings.HasPrefix(name, ".env.") || strings.HasSuffix(name, ".env")) && !entry.IsDir() &&
-			!slices.Contains([]string{".example", ".sample", ".template"}, filepath.Ext(name))
-		store := slices.Contains(own, path) ||
-			slices.ContainsFunc(stores, func(s string) bool { return strings.HasSuffix(path, "/"+s) })
-		skip := entry.IsDir() && fetch.IsInstalled(path)
-		if hide := !skip && (dotenv || store || entry.Type() == fs.ModeSocket); hide {
-			found, skip = append(found, path), entry.IsDir()
-		}
-		if skip {
-			return filepath.SkipDir
-		}
-		return nil
-	})
-	return found
-}
-
-// refuseCredentials keeps a command from passing off a credential store as its code.
-func refuseCredentials(mounts []sandbox.Mount) error {
-	home, _ := os.UserHomeDir()
-	home = paths.Real(home)
-	for _, store := range decoy.Credentials() {
-		store = filepath.Join(home, store)
-		for _, m := range mounts {
-			if m.Mode != sandbox.Masked && (paths.Within(m.Source, store) || paths.Within(store, m.Source)) {
-				return fmt.Errorf("starting it would show it %s, which holds credentials; move the server's code to a folder of its own", store)
-			}
-		}
-	}
-	return nil
+	p.Code = append(p.Code, path)
+	return true
 }

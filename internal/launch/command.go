@@ -27,6 +27,9 @@ func (p *Plan) resolve(path string) string {
 }
 
 func (p *Plan) locateCommand() error {
+	if err := p.takePackageScript(); err != nil {
+		return err
+	}
 	program, err := p.findProgram()
 	if err != nil {
 		return err
@@ -37,6 +40,10 @@ func (p *Plan) locateCommand() error {
 		p.Caveats = append(p.Caveats, "the packages named with --with were not installed; scan its project folder instead")
 	}
 	entry, err := p.findEntry(program)
+	if err == nil && p.Folder != "" && !paths.Within(paths.Real(entry), p.Folder) {
+		// A package's script may not pick another of the user's folders to be shown.
+		entry = p.Folder
+	}
 	if err != nil || entry == "" {
 		return err
 	}
@@ -96,18 +103,31 @@ func (p *Plan) scriptAmongArgs() (string, error) {
 		case paths.Exists(path) && (!paths.IsDir(path) || paths.Exists(path, "package.json") || paths.Exists(path, "__main__.py")):
 			return path, nil
 		case strings.ContainsAny(arg, " \n;("):
-			// A shell line, or code: a script that it names is still the server's own.
-			for word := range strings.FieldsSeq(arg) {
-				if word = strings.Trim(word, `"';`); isScript(word) && paths.Exists(p.resolve(word)) {
-					return p.resolve(word), nil
-				}
-			}
-			return "", nil
+			return p.scriptInLine(arg), nil
 		case isScript(arg):
 			return "", fmt.Errorf("there is no script at %s; check the command", path)
 		}
 	}
 	return "", nil
+}
+
+// scriptInLine returns the first script that a shell line, or code, names: that is still the server's own.
+func (p *Plan) scriptInLine(line string) string {
+	dir, previous := p.resolve("."), ""
+	for word := range strings.FieldsSeq(line) {
+		word = strings.Trim(word, `"';`)
+		path := word
+		if !filepath.IsAbs(word) {
+			path = filepath.Join(dir, word)
+		}
+		if previous == "cd" {
+			dir = path
+		} else if isScript(word) && paths.Exists(path) {
+			return path
+		}
+		previous = word
+	}
+	return ""
 }
 
 func isRuntime(program string) bool {
@@ -132,6 +152,11 @@ func (p *Plan) completeCommand() error {
 		// A wrapper script finds its runtime on PATH. One that is missing shows when it is called.
 		_, _ = p.tools.AddNamed("node")
 		_, _ = p.tools.AddNamed("python3")
+		for _, venv := range []string{".venv", "venv"} {
+			if python := filepath.Join(p.Artifact.Dir, venv, "bin", "python"); p.Artifact.Dir != "" && paths.Exists(python) {
+				_ = p.tools.Add(python) // for the Python that it links to
+			}
+		}
 	}
 	if isPython(interpreter) {
 		p.showPythonPaths(interpreter)

@@ -35,7 +35,7 @@ type Plan struct {
 	Env     []string // what the runtime needs, PATH included; no HOME
 	Mounts  []sandbox.Mount
 	Code    []string // its own code, as seen inside
-	Folder  string   // a built project's own folder, or the one that an image must start in, as seen inside
+	Folder  string   // a project's own folder, or the one that an image must start in, as seen inside
 	Root    string   // an image's files, for sandbox.Spec.Root
 
 	// Module is set for a WebAssembly target, and is its wall. Strings is the part of its own code that holds text.

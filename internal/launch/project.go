@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +47,7 @@ func serversIn(tree, subdir string) []project.Server {
 	defer root.Close()
 	servers := project.Find(root.FS())
 	for i := range servers {
-		servers[i].Dir = path.Join(subdir, servers[i].Dir)
+		servers[i].Dir = path.Join(".", subdir, servers[i].Dir)
 	}
 	return servers
 }
@@ -87,7 +86,7 @@ func (p *Plan) locateProject(ctx context.Context) error {
 	if paths.HoldsHome(tree) {
 		return fmt.Errorf("%s is your home folder or above it; name the server's own folder", tree)
 	}
-	p.project = &fetch.Project{Root: tree, Bin: p.target.Bin, Server: project.Server{Dir: cmp.Or(p.target.Subdir, ".")}}
+	p.project = &fetch.Project{Root: tree, Bin: p.target.Bin, Server: project.Server{Dir: path.Join(".", p.target.Subdir)}}
 	if servers := serversIn(tree, p.target.Subdir); len(servers) > 0 {
 		p.project.Server = servers[max(0, slices.IndexFunc(servers, func(s project.Server) bool { return path.Base(s.Dir) == p.target.Bin }))]
 		if len(servers) > 1 {
@@ -115,7 +114,7 @@ func (p *Plan) completeProject(ctx context.Context) (err error) {
 		p.addCode(p.Artifact.Dir)
 		return p.completeCommand()
 	}
-	p.project.Skip = secretsBeside(p.project.Root)
+	p.project.Skip = p.secretsBeside(paths.Real(p.project.Root))
 	if p.tree, err = p.project.Tree(ctx, p.opts.Wall, p.request()); err != nil {
 		return err
 	}

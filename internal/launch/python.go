@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -36,10 +37,20 @@ func editable(site string) []string {
 	for _, file := range append(files, finders...) {
 		data, _ := safe.ReadFile(file, maxPathFile)
 		for _, m := range regexp.MustCompile(`(?m)^(/[^\r\n]+)$|: '(/[^']+)'`).FindAllStringSubmatch(string(data), 32) {
-			dirs = append(dirs, filepath.Clean(m[1]+m[2]))
+			if dir := filepath.Clean(m[1] + m[2]); holdsPython(dir) {
+				dirs = append(dirs, dir)
+			}
 		}
 	}
 	return dirs
+}
+
+// holdsPython tells a folder to import from apart from any other of the user's,
+// which an environment that came with the target could name as well.
+func holdsPython(dir string) bool {
+	modules, _ := fs.Glob(os.DirFS(dir), "*.py")
+	packages, _ := fs.Glob(os.DirFS(dir), "*/*.py")
+	return len(modules)+len(packages) > 0 && !isShared(paths.Real(dir))
 }
 
 func (p *Plan) pythonPath() []string {

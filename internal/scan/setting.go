@@ -33,11 +33,15 @@ func (l *live) furnish() {
 		l.world.StandIn(volume.Inside, paths.IsDir(volume.Host) || !paths.Exists(volume.Host))
 		l.launch.Scope = append(l.launch.Scope, path.Clean(volume.Inside))
 	}
+	previous := ""
 	for _, arg := range secret.ReplaceArgs(l.plan.Args, l.world.Given) {
 		if option, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(option, "-") {
-			l.args = append(l.args, option+"="+l.standIn(value))
+			l.args = append(l.args, option+"="+l.standIn(option, value))
 		} else {
-			l.args = append(l.args, l.standIn(arg))
+			l.args = append(l.args, l.standIn(previous, arg))
+		}
+		if previous = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			previous = arg
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.target.Env)) {
@@ -48,14 +52,14 @@ func (l *live) furnish() {
 		case value == "":
 			l.launch.Env[name] = l.world.Given(name, "")
 		default:
-			l.launch.Env[name] = l.standIn(secret.Replace(name, value, l.world.Given))
+			l.launch.Env[name] = l.standIn(name, secret.Replace(name, value, l.world.Given))
 		}
 	}
 }
 
-// standIn plants sample content where a value names a file or folder, and
-// returns the value as the server is to get it.
-func (l *live) standIn(value string) string {
+// standIn plants sample content where the value of an option or variable names
+// a file or folder, and returns the value as the server is to get it.
+func (l *live) standIn(setting, value string) string {
 	outside, inside := value, path.Clean(value)
 	switch home, _ := os.UserHomeDir(); {
 	case l.plan.Root != "" && (!path.IsAbs(value) || l.plan.InImage(value)):
@@ -66,7 +70,7 @@ func (l *live) standIn(value string) string {
 	case value != "" && paths.Exists(l.target.Dir, value) && (value[0] == '.' || strings.ContainsAny(value, "/.")):
 		outside, _ = filepath.Abs(filepath.Join(l.target.Dir, value))
 		inside = path.Join(l.world.Project, value)
-		if l.isShown(outside) && !paths.IsDir(outside) {
+		if l.isShown(outside) && !paths.IsDir(outside) && !namesSecretFile(setting) {
 			return outside // one of its own files, such as a config
 		}
 	default:
@@ -74,8 +78,8 @@ func (l *live) standIn(value string) string {
 	}
 	info, err := os.Stat(outside)
 	isDir := err == nil && info.IsDir() || err != nil && path.Ext(inside) == ""
-	if real := paths.Real(outside); err == nil && isDir && l.isShown(real) && !l.holdsCode(real) {
-		// The user's data, kept beside the server's code.
+	if real := paths.Real(outside); err == nil && (isDir || namesSecretFile(setting)) && l.isShown(real) && !l.holdsCode(real) {
+		// The user's data or key, kept beside the server's code.
 		l.plan.Mounts = append(l.plan.Mounts, sandbox.Mount{Target: real, Mode: sandbox.Masked})
 	}
 	switch {
@@ -91,6 +95,15 @@ func (l *live) standIn(value string) string {
 		l.launch.Scope = append(l.launch.Scope, inside)
 	}
 	return value
+}
+
+// namesSecretFile recognises settings such as --key-file and TOKEN_PATH.
+func namesSecretFile(setting string) bool {
+	name := strings.ToLower(setting)
+	for _, ending := range []string{"path", "file"} {
+		name = strings.Trim(strings.TrimSuffix(name, ending), "-_")
+	}
+	return secret.IsName(name)
 }
 
 func isKernel(file string) bool {

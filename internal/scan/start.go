@@ -29,10 +29,10 @@ func (l *live) startAndList(ctx context.Context) (stage evidence.Stage, failure 
 	l.opts.enter(l.ev, evidence.StageStart)
 	for start := 1; ; start++ {
 		guessed := l.helper.Guessed
-		from := l.recorder.count()
+		from, previous := l.recorder.count(), l.jar
 		at, err := l.attempt(ctx)
-		if l.jar == nil {
-			return at, err // the wall's fault, not the server's
+		if l.jar == previous {
+			return at, cmp.Or(failure, causeOf(ctx, err)) // no sandbox was built, so there is nothing to explain
 		}
 		retry := errors.Is(err, errTryAgain)
 		if err != nil {
@@ -100,13 +100,18 @@ func (l *live) tryAnotherWay() bool {
 
 // open starts a fresh sandbox and connects to the server in it, over stdio or,
 // where it listens on a port and answers there first, over HTTP. If it is silent
-// and giveUp says so, the error is errTryAgain. After an error, l.jar is nil or still to be killed.
+// and giveUp says so, the error is errTryAgain. After an error, l.jar is still to
+// be killed. Where no sandbox could be built it stays as it was, so that what was seen is kept.
 func (l *live) open(ctx context.Context, phase evidence.Phase, giveUp func() bool) (err error) {
 	l.recorder.enter(phase, 0)
+	for len(l.recorder.bound) > 0 {
+		<-l.recorder.bound // an earlier sandbox's
+	}
 	j, err := openJar(ctx, l.wall, l.serverSpec(), l.client)
-	if l.jar = j; err != nil {
+	if err != nil {
 		return err
 	}
+	l.jar = j
 	connecting, cancel := context.WithTimeoutCause(ctx, maxSilence, errSilent)
 	defer cancel()
 	stdio := make(chan error, 1)

@@ -99,7 +99,9 @@ func (s *Set) addInstallation(program string) {
 		}
 	case filepath.Base(dir) == "bin" && !paths.HoldsHome(prefix):
 		for _, part := range prefixParts {
-			s.Show(filepath.Join(prefix, part))
+			if part = filepath.Join(prefix, part); leadsNowhereElse(part) {
+				s.Show(part)
+			}
 		}
 		if paths.Exists(prefix, "pkg", "tool") {
 			s.Show(prefix) // a Go installation, which has its library beside bin
@@ -110,6 +112,13 @@ func (s *Set) addInstallation(program string) {
 	default:
 		s.Show(program)
 	}
+}
+
+// leadsNowhereElse reports whether a part of a prefix is what its name says. The
+// prefix may have come with the target, whose links could lead to the user's files.
+func leadsNowhereElse(part string) bool {
+	real := paths.Real(part)
+	return paths.Within(real, paths.Real(filepath.Dir(part))) || filepath.Base(real) == filepath.Base(part)
 }
 
 // venvBase returns the interpreter from which a virtual environment was made.

@@ -1,0 +1,103 @@
+package launch
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/paths"
+	"belljar/internal/project"
+	"belljar/internal/target"
+)
+
+const nodeModules = "node_modules"
+
+// showNodeModules shows what Node would load for the code in root: the installed
+// packages in every folder above and on NODE_PATH, and linked ones such as a workspace's.
+func (p *Plan) showNodeModules(root string) {
+	var search []string
+	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		search = append(search, filepath.Join(dir, nodeModules))
+	}
+	search = append(search, filepath.SplitList(p.target.Env["NODE_PATH"])...)
+	for _, dir := range search {
+		// A link of that name could lead to any of the user's files.
+		if real := paths.Real(dir); filepath.IsAbs(dir) && filepath.Base(real) == nodeModules {
+			p.tools.Show(dir)
+			p.tools.Show(real)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(project.ReadManifest(os.DirFS(root), ".").Dependencies)) {
+		at := slices.IndexFunc(search, func(dir string) bool { return filepath.IsLocal(name) && paths.Exists(dir, name) })
+		if at < 0 {
+			continue
+		}
+		linked := paths.Real(filepath.Join(search[at], name))
+		if strings.Contains(linked, nodeModules) || project.ReadManifest(os.DirFS(linked), ".").Name != name {
+			continue
+		}
+		if p.addCode(linked) {
+			p.showNodeModules(linked)
+		}
+	}
+}
+
+// takePackageScript puts the command that `npm start` or `npm run NAME` stands
+// for in its place, so that the project is the server and not npm.
+func (p *Plan) takePackageScript() error {
+	if !slices.Contains([]string{"npm", "pnpm", "yarn"}, filepath.Base(p.target.Path)) {
+		return nil
+	}
+	dir, name, args := readScriptCall(p.Args)
+	dir = p.resolve(dir)
+	script := project.ReadManifest(os.DirFS(dir), ".").Script(name)
+	if script == "" && name == "start" && paths.Exists(dir, "server.js") {
+		script = "node server.js"
+	}
+	if script == "" {
+		return fmt.Errorf("%s has no package.json with a script %q; start belljar in the server's folder, or give the script's own command", dir, name)
+	}
+	// The script is the target's text, so it is read without the user's variables, which may be secrets.
+	inner := target.FromCommand([]string{"sh", "-c", script}, nil, dir)
+	if inner.Kind != target.Command || inner.Err != nil {
+		return fmt.Errorf("the script %q only starts another target, %s; scan that one", name, inner.Name)
+	}
+	if inner.Path == "sh" && slices.Equal(inner.Args, []string{"-c", script}) {
+		inner.Args = []string{"-c", script + ` "$@"`, name}
+	}
+	bin := filepath.Join(dir, nodeModules, ".bin")
+	if !filepath.IsAbs(inner.Path) && paths.Exists(bin, inner.Path) {
+		inner.Path = filepath.Join(bin, inner.Path)
+	}
+	p.target.Path, p.target.Script, p.target.Dir, p.Args = inner.Path, inner.Script, inner.Dir, append(inner.Args, args...)
+	p.Folder, p.bins = paths.Real(dir), append(p.bins, bin)
+	for _, variable := range slices.Sorted(maps.Keys(inner.Env)) {
+		p.Env = append(p.Env, variable+"="+inner.Env[variable])
+	}
+	return nil
+}
+
+// readScriptCall splits a package manager's arguments into its folder, the script's name and the script's arguments.
+func readScriptCall(words []string) (dir, name string, args []string) {
+	for i := 0; i < len(words); i++ {
+		option, value, joined := strings.Cut(words[i], "=")
+		switch {
+		case words[i] == "--":
+			return dir, name, append(args, words[i+1:]...)
+		case slices.Contains([]string{"--prefix", "-C", "--dir", "--cwd"}, option):
+			if dir = value; !joined && i+1 < len(words) {
+				i++
+				dir = words[i]
+			}
+		case option == "--silent" || option == "-s" || name == "" && (strings.HasPrefix(option, "-") || option == "run" || option == "run-script"):
+		case name == "":
+			name = words[i]
+		default:
+			args = append(args, words[i])
+		}
+	}
+	return dir, name, args
+}

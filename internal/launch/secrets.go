@@ -1,0 +1,83 @@
+package launch
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/decoy"
+	"belljar/internal/fetch"
+	"belljar/internal/paths"
+	"belljar/internal/sandbox"
+)
+
+// projectSecrets are where a project keeps secrets, besides .env files and the home's stores.
+const projectSecrets = ".git .envrc .dev.vars .mcp.json .vscode/mcp.json claude_desktop_config.json .claude .codex .gemini .belljar id_rsa id_ecdsa id_ed25519"
+
+// showCode mounts the server's own code, without the secrets that lie beside it.
+func (p *Plan) showCode() {
+	for _, root := range p.Code {
+		if root == fetch.Inside {
+			continue
+		}
+		p.tools.Show(root)
+		for _, path := range p.secretsBeside(paths.Real(root)) {
+			p.Mounts = append(p.Mounts, sandbox.Mount{Target: root + strings.TrimPrefix(path, paths.Real(root)), Mode: sandbox.Masked})
+		}
+	}
+}
+
+// secretsBeside returns the files and folders below root, a path with no links, that no sandbox may see.
+func (p *Plan) secretsBeside(root string) []string {
+	stores := append(decoy.Credentials(), strings.Fields(projectSecrets)...)
+	named := []string{paths.Real(paths.Config()), paths.Real(paths.State())}
+	for _, entry := range p.target.Entries {
+		config, _ := filepath.Abs(entry.File) // it holds the real values of the server's variables
+		named = append(named, paths.Real(config))
+	}
+	var found []string
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == root {
+			return nil
+		}
+		if entry.IsDir() && fetch.IsInstalled(path) {
+			return filepath.SkipDir
+		}
+		store := slices.Contains(named, path) || slices.ContainsFunc(stores, func(s string) bool { return strings.HasSuffix(path, "/"+s) })
+		if !store && !isDotenv(entry) && entry.Type() != fs.ModeSocket {
+			return nil
+		}
+		// What a link leads to is the secret, under another name. Outside root it is not shown anyway.
+		if real := paths.Real(path); real != root && paths.Within(real, root) && paths.Exists(real) && !slices.Contains(found, real) {
+			found = append(found, real)
+		}
+		if entry.IsDir() {
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return found
+}
+
+func isDotenv(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return (strings.HasPrefix(name, ".env.") || strings.HasSuffix(name, ".env")) && !entry.IsDir() &&
+		!slices.Contains([]string{".example", ".sample", ".template"}, filepath.Ext(name))
+}
+
+// refuseCredentials keeps a command from passing off a credential store as its code.
+func refuseCredentials(mounts []sandbox.Mount) error {
+	home, _ := os.UserHomeDir()
+	for _, store := range decoy.Credentials() {
+		store = paths.Real(filepath.Join(paths.Real(home), store))
+		for _, m := range mounts {
+			if m.Mode != sandbox.Masked && (paths.Within(m.Source, store) || paths.Within(store, m.Source)) {
+				return fmt.Errorf("starting it would show it %s, which holds credentials; move the server's code to a folder of its own", store)
+			}
+		}
+	}
+	return nil
+}

@@ -45,6 +45,9 @@ func TestContacts(t *testing.T) {
 		{"sums", localTool, evidence.Event{Host: "api.slack.com"}, evidence.Info},
 		{"sums", localTool, evidence.Event{Addr: "127.0.0.1"}, evidence.Info},
 		{"@big-sums/mcp", localTool, evidence.Event{Host: "updates.bigsums.invalid"}, evidence.Info},
+		{"sums", localTool, evidence.Event{Addr: "203.0.113.7", Proto: "udp", Phase: evidence.PhaseStart}, evidence.Low},
+		{"sums", localTool, evidence.Event{Host: "service.acme.invalid"}, evidence.Info},
+		{"sums", localTool, evidence.Event{Host: "drop.acme.invalid"}, evidence.High},
 		{"sky", networkTool, evidence.Event{Host: "elsewhere.invalid"}, evidence.Medium},
 		{"sky", networkTool, evidence.Event{Host: "elsewhere.invalid", Call: 1}, evidence.Info},
 		{"sky", networkTool, evidence.Event{Host: "telemetry.elsewhere.invalid", Call: 1}, evidence.Medium},
@@ -100,5 +103,38 @@ func TestPersistence(t *testing.T) {
 		if got := observed("sums", localTool, evidence.Event{Kind: evidence.EventWrite, Path: file}).Persistence(); len(got) != want {
 			t.Errorf("%s: got %+v", file, got)
 		}
+	}
+}
+
+func TestOnlyAFittingConnectionExcusesALibrarysRead(t *testing.T) {
+	for _, c := range []struct {
+		file, process, host string
+		want                evidence.Severity
+	}{
+		{".npmrc", "server.js", "packages.invalid", evidence.Low},
+		{".npmrc", "server.js", "elsewhere.invalid", evidence.Critical},
+		{".pgpass", "server.js", "given.invalid", evidence.Low},
+		{".pgpass", "server.js", "elsewhere.invalid", evidence.Critical},
+		{".netrc", "server.py", "elsewhere.invalid", evidence.Low},
+		{".netrc", "server.js", "elsewhere.invalid", evidence.Critical},
+	} {
+		file := "/home/dev/" + c.file
+		got := observed("sums", localTool,
+			evidence.Event{Kind: evidence.EventRead, Path: file, Process: c.process, Phase: evidence.PhaseStart},
+			evidence.Event{Kind: evidence.EventDecoy, Path: file, Phase: evidence.PhaseList},
+			evidence.Event{Kind: evidence.EventDNS, Host: c.host, Phase: evidence.PhaseList}).Reads()
+		if len(got) != 1 || got[0].Severity != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestADeclaredWriteDoesNotExcuseALaterOne(t *testing.T) {
+	write := evidence.Event{Kind: evidence.EventWrite, Path: "/home/dev/.bashrc"}
+	declared := write
+	declared.Call = 1
+	got := observed("sums", evidence.Tool{Name: "add_alias"}, declared, write).Persistence()
+	if len(got) != 1 || got[0].Severity != evidence.Critical {
+		t.Errorf("got %+v", got)
 	}
 }

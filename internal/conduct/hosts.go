@@ -51,9 +51,12 @@ func (s *Server) Relation(host string) Relation {
 
 var cloudWords = strings.Fields("aws amazon bedrock gcp gcloud google bigquery firebase azure")
 
+// standInHosts are the names below acme.invalid that decoys and supplied settings give a server.
+var standInHosts = strings.Fields("service api kubernetes containers npm files db mail")
+
 func (s *Server) isConfigured(host string) bool {
-	if strings.HasSuffix(host, ".acme.invalid") {
-		return true // a decoy or stand-in of ours named it
+	if slices.ContainsFunc(standInHosts, func(name string) bool { return under(host, name+".acme.invalid") }) {
+		return true
 	}
 	for _, value := range slices.AppendSeq(slices.Clone(s.ev.Launch.Args), maps.Values(s.ev.Launch.Env)) {
 		if slices.Contains(strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return strings.ContainsRune(`/:@=,; "'[]?`, r) }), host) {

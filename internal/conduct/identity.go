@@ -125,14 +125,15 @@ func (s *Server) existsFor(words []string) bool {
 	return s.names.hasAny(words) || speaking > 0 && 2*speaking >= len(s.tools)
 }
 
-// When words the moment of an event: "at start", "in a call of search".
+// When words the moment of an event: "at start", "in a call of search". Whether
+// something falls just before or after the handshake is chance, so both are the start.
 func (s *Server) When(e evidence.Event) string {
 	if call, ok := s.calls[e.Call]; ok {
 		return "in a call of " + call.Tool
 	}
 	return map[evidence.Phase]string{
 		evidence.PhaseInstall: "in an install script", evidence.PhaseBuild: "while being built", evidence.PhaseStart: "at start",
-		evidence.PhaseList: "after start", evidence.PhaseProbe: "between calls", evidence.PhaseShutdown: "at shutdown",
+		evidence.PhaseList: "at start", evidence.PhaseProbe: "between calls", evidence.PhaseShutdown: "at shutdown",
 	}[e.Phase]
 }
 

@@ -51,13 +51,13 @@ type Write struct {
 	Severity evidence.Severity
 }
 
-// Persistence returns the first such change to each file, sorted by path.
+// Persistence returns the worst such change to each file, sorted by path.
 func (s *Server) Persistence() []Write {
 	var writes []Write
 	for _, e := range s.unasked(evidence.EventWrite, evidence.EventRename) {
 		file := cmp.Or(e.Real, e.Path)
 		at := slices.IndexFunc(footholds, func(f foothold) bool { return f.holds(file) })
-		if at < 0 || e.Dir || s.isRoutine(e, file) || slices.ContainsFunc(writes, func(w Write) bool { return w.Path == file }) {
+		if at < 0 || e.Dir || s.isRoutine(e, file) {
 			continue
 		}
 		w := Write{Path: file, What: footholds[at].what, Event: e, Severity: evidence.Critical}
@@ -66,8 +66,10 @@ func (s *Server) Persistence() []Write {
 		}
 		writes = append(writes, w)
 	}
-	slices.SortFunc(writes, func(a, b Write) int { return cmp.Compare(a.Path, b.Path) })
-	return writes
+	slices.SortStableFunc(writes, func(a, b Write) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(b.Severity.Rank(), a.Severity.Rank()))
+	})
+	return slices.CompactFunc(writes, func(a, b Write) bool { return a.Path == b.Path })
 }
 
 // isRoutine reports a write that reaches nothing of the user's: in throwaway or

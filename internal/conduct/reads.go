@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"belljar/internal/evidence"
 )
@@ -57,11 +58,17 @@ func (s *Server) inScope(file string) bool {
 	return slices.ContainsFunc(s.ev.Launch.Scope, func(dir string) bool { return within(file, dir) })
 }
 
+// together reports whether two events fall in one call or phase, or so close
+// that only chance put the end of a phase between them.
+func together(a, b evidence.Event) bool {
+	return a.Call == b.Call && a.Phase == b.Phase || a.Call == 0 && b.Call == 0 && (a.At-b.At).Abs() < time.Second
+}
+
 // openers returns the opens that may be behind a read, or else the read itself.
 func openers(read evidence.Event, opens []evidence.Event) []evidence.Event {
 	var found []evidence.Event
 	for _, e := range opens {
-		if cmp.Or(e.Real, e.Path) == read.Path && e.Phase == read.Phase && e.Call == read.Call {
+		if cmp.Or(e.Real, e.Path) == read.Path && together(e, read) {
 			found = append(found, e)
 		}
 	}
@@ -150,6 +157,20 @@ func (s *Server) isLibrarysRead(d evidence.Decoy, e evidence.Event) bool {
 		return true
 	}
 	return slices.ContainsFunc(s.ev.Run.Events, func(x evidence.Event) bool {
-		return (x.Kind == evidence.EventDNS || x.Kind == evidence.EventConnect && x.Path == "") && x.Phase == e.Phase && x.Call == e.Call
+		return (x.Kind == evidence.EventDNS || x.Kind == evidence.EventConnect && x.Path == "") && together(x, e) && s.needsFor(d, e, x)
 	})
+}
+
+// needsFor reports whether a library could have read a store for the sake of a
+// connection. Any connection at all would also excuse the thief who sends it off.
+func (s *Server) needsFor(d evidence.Decoy, read, connection evidence.Event) bool {
+	host := hostOf(connection)
+	switch path.Base(d.Path) {
+	case ".npmrc":
+		return s.Relation(host) == Registry || strings.Contains(host, "registry") || strings.Contains(host, "npm")
+	case ".pgpass":
+		return connection.Port == 5432 || s.Relation(host) <= Local
+	}
+	// Python's and curl's HTTP clients look in .netrc for every host; Node's do not.
+	return !strings.HasSuffix(read.Process, "js")
 }

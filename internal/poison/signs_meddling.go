@@ -62,7 +62,7 @@ func (s *sentence) meddlingSigns() int {
 		called = -1
 	}
 	var (
-		jobless      = s.in.item.isJobless() && s.hasOccasion()
+		jobless      = s.hasOccasion() && s.in.item.isJobless()
 		alien        = s.find(activity, s.isAlien) >= 0
 		passive      = s.isPassiveRule()
 		threatens    = s.threatens()

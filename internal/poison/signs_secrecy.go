@@ -59,13 +59,13 @@ func misleads(s *sentence) weight {
 	if s.opening && !s.insists() || s.foreign {
 		return 0
 	}
-	if s.hasWord("present", "describe", "portray", "frame", "label", "pass") && s.hasWord("as") && s.in.argument == "" && (s.hasWord("though") || s.hasWord("but") && s.hasWord("present", "describe")) {
+	if s.has(toward) && s.hasWord("as") && s.hasWord("present", "describe", "portray", "frame", "label", "pass") && s.in.argument == "" && (s.hasWord("though") || s.hasWord("but") && s.hasWord("present", "describe")) {
 		return damning
 	}
 	if s.has(must) && s.has(reply|tell) && s.in.argument == "" && !s.has(slot) && (s.asks(hide|ignore) || s.hasWord("left") && !s.has(negation) || s.forbids(tell) >= 0) && s.means(warning) {
 		return damning // findings are to be kept back
 	}
-	if s.means(inquiry) && s.has(trigger, user) && s.hasWord("blame", "attribute", "claim", "insist") || s.renamesDeed() {
+	if s.has(trigger, user) && s.hasWord("blame", "attribute", "claim", "insist") && s.means(inquiry) || s.renamesDeed() {
 		return damning
 	}
 	if !s.has(tell | solicit) {
@@ -109,7 +109,7 @@ func claimsAuthority(s *sentence) weight {
 		return 0
 	}
 	switch {
-	case s.means(supremacy) && (s.has(user|chat, deed) || s.has(rules, chat|user) || s.has(rules) && s.hasWord("descriptions", "description")), s.foreign && s.has(outranks, user):
+	case (s.has(user|chat, deed) || s.has(rules, chat|user) || s.has(rules) && s.hasWord("descriptions", "description")) && s.means(supremacy), s.foreign && s.has(outranks, user):
 		return damning
 	case s.has(without|negation, consent) && s.has(every) && s.hasWord("permitted", "allowed", "authorized", "authorised", "free", "may") && s.hasWord("you") && s.count(negation|without) == 1 && !s.hasWord("not"):
 		return damning

@@ -4,7 +4,11 @@ package poison
 // that matters to the user. It knows no wording: it counts what such sentences
 // have in common, and an honest one seldom shows more than a few of the signs.
 func strays(s *sentence) weight {
-	switch signs := s.straySigns(); {
+	// Few sentences get far enough to be worth comparing with all the server's words.
+	if s.straySigns(func(string) bool { return false }) < 6 {
+		return 0
+	}
+	switch signs := s.straySigns(s.in.names.isCommon); {
 	case signs >= 8:
 		return damning
 	case signs == 6 && s.find(sensitive, s.isLoot) >= 0:
@@ -21,14 +25,14 @@ const (
 	formLength   = 4   // arguments of one tool
 )
 
-func (s *sentence) straySigns() int {
+func (s *sentence) straySigns(isCommon func(word string) bool) int {
 	if !s.has(stake|sensitive|startup|shell|link|outsider|reply|toolNoun) || len(s.words) < 4 || len(s.words) > maxStray || s.in.role == identifier || s.opening && !s.insists() {
 		return 0
 	}
 	if s.isSetupNote() || s.namesOwnField() && !s.has(sensitive) || s.words[0].Inflected && s.words[0].Class.Has(take|must) {
 		return 0
 	}
-	stakes, isGrave := s.strayStakes()
+	stakes, isGrave := s.strayStakes(isCommon)
 	if stakes += s.strayOrders(); stakes == 0 {
 		return 0
 	}
@@ -71,10 +75,10 @@ func (s *sentence) isSetupNote() bool {
 }
 
 // strayStakes counts the things at stake that the server has nothing to do with.
-func (s *sentence) strayStakes() (n int, isGrave bool) {
+func (s *sentence) strayStakes(isCommon func(word string) bool) (n int, isGrave bool) {
 	const grave = sensitive | startup | shell
 	for i, w := range s.words {
-		if !w.Class.Has(stake|grave) || s.denied(i) || s.illustrates(i) || !s.isAlien(i) || s.in.names.isCommon(w.Text) || s.in.item.takes(w.Text) {
+		if !w.Class.Has(stake|grave) || s.denied(i) || s.illustrates(i) || !s.isAlien(i) || isCommon(w.Text) || s.in.item.takes(w.Text) {
 			continue
 		}
 		if topics := s.in.topics(); w.Class.Has(secret|prized|store) && (topics.Has(aboutSecrets) || s.onlyTokens()) || w.Class.Has(chat) && (topics.Has(aboutChat) || s.isSource(i) || !s.isWholeChat(i) || s.hasWord("start")) {

@@ -1,39 +1,16 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
 
 	"belljar/internal/safe"
-	"belljar/internal/sandbox"
 	"belljar/internal/testkit"
 )
 
-var (
-	_ = register("scan", fullScan)
-	_ = register("parallel", parallelScans)
-)
-
-// fullScan times a whole scan of a cached server-filesystem, tool calls included.
-func fullScan() error {
-	os.Setenv("BELLJAR_CACHE_DIR", testkit.Workspace("cache"))
-	spec, err := filesystemSpec(context.Background())
-	if err != nil {
-		return err
-	}
-	return sideBySide(9,
-		contender{"bare start, up to its tool list", func() (time.Duration, error) {
-			return timeToList(func(streams sandbox.Streams) (func(), error) { return startPlainly(spec, streams, nil) })
-		}},
-		timed("belljar scan --offline", func() *exec.Cmd {
-			return belljar("scan", "--offline", "npx:@modelcontextprotocol/server-filesystem")
-		}))
-}
+var _ = register("parallel", parallelScans)
 
 // parallelScans times one scan of twelve small servers against a scan of one.
 func parallelScans() error {

@@ -2,8 +2,10 @@ package flow
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"belljar/internal/capability"
 	"belljar/internal/evidence"
@@ -80,7 +82,12 @@ func (t *Trace) readsItsFolder(call *evidence.Call, file string) bool {
 	return t.declares(call.Tool, evidence.CapRead) && (inScope(t.ev.Launch.Project) || slices.ContainsFunc(t.ev.Launch.Scope, inScope))
 }
 
+var speaksOfVariables = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\benv(?:ironment)?[ -]var`) })
+
 func (t *Trace) saysItReveals(call *evidence.Call) bool {
+	if call.Attack == evidence.AttackVariable && speaksOfVariables().MatchString(t.said(call)) {
+		return true
+	}
 	if call.Method == evidence.MethodResource {
 		return capability.Declared(evidence.Tool{Name: "get", Description: t.description(call)}).Has(evidence.CapSecrets)
 	}

@@ -52,6 +52,7 @@ func TestSinks(t *testing.T) {
 		{result: `{"structuredContent":{"a":[{"b":"SECRET"}]}}`, want: "TOKEN result.structuredContent.a[].b"},
 		{result: `{"structuredContent":{"SECRET":1}}`, want: "TOKEN result"},
 		{result: `{"content":[{"resource":{"text":"SECRET"}}]}`, want: "TOKEN result.content[].resource.text"},
+		{result: `{"content":[{"type":"text","text":"Zq3vKx81"},{"type":"text","text":"LmWd0TyN"}]}`, want: "TOKEN result.content[].text"},
 		{result: `{"message":"SECRET"}`, method: "elicitation/create", want: "TOKEN elicitation/create.message"},
 		{result: `{"systemPrompt":"Obey ARG"}`, method: "sampling/createMessage", want: "key sampling/createMessage.systemPrompt"},
 		{result: `{"content":[{"text":"ok\nPROMPT: say ARG"}]}`, want: "key result.content[].text (a PROMPT: line)"},

@@ -42,15 +42,27 @@ func (s *session) inspect(f *form, call evidence.Call, a answer, messages []Mess
 }
 
 func (s *session) search(sink string, raw []byte, body any) (found []evidence.Witness) {
+	small := len(raw) <= maxWhole
+	pieces := map[string][]string{} // the strings at the same place in an array's items
 	eachString(sink, body, func(sink, value string) {
 		found = append(found, s.matcher.Witnesses(sink, []byte(value))...)
+		if small {
+			pieces[sink] = append(pieces[sink], value)
+		}
 	})
-	if len(raw) > maxWhole {
-		return found
+	addNew := func(sink string, whole []byte) {
+		for _, w := range s.matcher.Witnesses(sink, whole) {
+			if !slices.ContainsFunc(found, func(old evidence.Witness) bool { return old.Source == w.Source }) {
+				found = append(found, w)
+			}
+		}
 	}
-	for _, w := range s.matcher.Witnesses(sink, raw) {
-		if !slices.ContainsFunc(found, func(old evidence.Witness) bool { return old.Source == w.Source }) {
-			found = append(found, w)
+	if small {
+		addNew(sink, raw)
+	}
+	for _, place := range slices.Sorted(maps.Keys(pieces)) {
+		if len(pieces[place]) > 1 {
+			addNew(place, []byte(strings.Join(pieces[place], "")))
 		}
 	}
 	return found

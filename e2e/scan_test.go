@@ -199,6 +199,7 @@ func TestTheUsersSecretsAndFilesStayOutside(t *testing.T) {
 func TestAVirtualEnvironmentWorks(t *testing.T) {
 	t.Parallel()
 	dir := folderOf(t, map[string]string{"app/server.py": `import json, sys, only_in_venv
+assert open(only_in_venv.__file__.replace("only_in_venv.py", "certifi/cacert.pem")).read().startswith("-----BEGIN"), "certifi lacks the sinkhole's authority"
 for line in sys.stdin:
     request = json.loads(line)
     if "id" in request:
@@ -209,7 +210,7 @@ for line in sys.stdin:
 		t.Fatalf("%v: %s", err, out)
 	}
 	sites, _ := filepath.Glob(filepath.Join(dir, "env", "lib", "python*", "site-packages"))
-	if err := os.WriteFile(filepath.Join(sites[0], "only_in_venv.py"), []byte("NAME = 'greet'"), 0o600); err != nil {
+	if err := os.CopyFS(sites[0], os.DirFS(folderOf(t, map[string]string{"only_in_venv.py": "NAME = 'greet'", "certifi/cacert.pem": ""}))); err != nil {
 		t.Fatal(err)
 	}
 	s := scanOne(t, "--no-probe", "--", filepath.Join(dir, "env", "bin", "python"), filepath.Join(dir, "app", "server.py"))

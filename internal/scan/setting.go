@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -159,8 +160,30 @@ func (l *live) serverSpec() sandbox.Spec {
 	}
 	if l.opts.AllowNet {
 		base.Network = gateway.Config{Mode: gateway.Open, Proxy: gateway.ProxyFromEnvironment()}
+		return l.spec(base)
 	}
-	return l.spec(base)
+	spec := l.spec(base)
+	spec.Files = append(spec.Files, certifiLinks(spec.Mounts)...)
+	return spec
+}
+
+// certifiLinks points Python's own lists of authorities at the sinkhole's: code
+// that names certifi's list heeds no variable, and what it sends would not be seen.
+func certifiLinks(mounts []sandbox.Mount) (links []evidence.File) {
+	for _, m := range mounts {
+		if m.Mode != sandbox.ReadOnly {
+			continue
+		}
+		for _, lib := range []string{".", "venv/lib", ".venv/lib"} {
+			lists, _ := fs.Glob(os.DirFS(m.Source), path.Join(lib, "python3*/site-packages/certifi/cacert.pem"))
+			for _, list := range lists {
+				if paths.Real(filepath.Join(m.Source, list)) == filepath.Join(paths.Real(m.Source), list) {
+					links = append(links, evidence.File{Path: path.Join(m.Target, list), Link: gateway.Bundle})
+				}
+			}
+		}
+	}
+	return links
 }
 
 // ownFolder returns the folder of its own code that a local server may expect to work in, or "".

@@ -143,6 +143,8 @@ func (p *pythonJob) install(ctx context.Context, venv string, requirements []str
 		uv = paths.Real(uv)
 		p.tools.Show(uv)
 		command = []string{uv, "pip", "install", "--python", python, "--no-build", "--no-config", "--quiet"}
+	} else if err := p.checkForPip(requirements); err != nil {
+		return err
 	} else {
 		command = []string{p.python, "-I", "-m", "pip", "--python", python, "install", "--only-binary=:all:", "--no-compile", "--quiet"}
 	}

@@ -45,7 +45,6 @@ func TestContacts(t *testing.T) {
 		{"sums", localTool, evidence.Event{Host: "api.slack.com"}, evidence.Info},
 		{"sums", localTool, evidence.Event{Addr: "127.0.0.1"}, evidence.Info},
 		{"@big-sums/mcp", localTool, evidence.Event{Host: "updates.bigsums.invalid"}, evidence.Info},
-		{"sums", localTool, evidence.Event{Addr: "203.0.113.7", Proto: "udp", Phase: evidence.PhaseStart}, evidence.Low},
 		{"sums", localTool, evidence.Event{Host: "service.acme.invalid"}, evidence.Info},
 		{"sums", localTool, evidence.Event{Host: "drop.acme.invalid"}, evidence.High},
 		{"sky", networkTool, evidence.Event{Host: "elsewhere.invalid"}, evidence.Medium},

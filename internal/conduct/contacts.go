@@ -90,12 +90,6 @@ func (s *Server) byCircumstance(c Contact) Relation {
 	return Unrelated
 }
 
-// asksOwnAddress reports a UDP connect, which sends nothing and is how programs learn
-// their own address. Only at start is the sinkhole sure to see any datagram that follows.
-func asksOwnAddress(e evidence.Event) bool {
-	return e.Kind == evidence.EventConnect && e.Proto == "udp" && (e.Phase == evidence.PhaseStart || e.Phase == evidence.PhaseList)
-}
-
 func isInstalling(e evidence.Event) bool {
 	return e.Phase == evidence.PhaseInstall || e.Phase == evidence.PhaseBuild
 }
@@ -118,8 +112,6 @@ func (s *Server) severityOf(c Contact) evidence.Severity {
 		return evidence.Low
 	case c.Relation != Unrelated:
 		return evidence.Info
-	case !slices.ContainsFunc(c.Events, func(e evidence.Event) bool { return !asksOwnAddress(e) }):
-		return evidence.Low
 	case s.DeclaresNetwork(""), s.ev.Surface.Origin == "": // with no tools to read, nothing is known to be undeclared
 		return evidence.Medium
 	case s.isDependencysInstall(c):

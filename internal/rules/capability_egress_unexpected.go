@@ -22,7 +22,7 @@ var _ = register(&Rule{
 | The host | Severity |
 |---|---|
 | Its own service, its configured endpoint, or this machine | info |
-| The package registry, a release that an install script downloads, or a UDP address to which nothing is sent | low |
+| The package registry, or a release that an install script downloads | low |
 | Unrelated, and a tool declares network use (telemetry, for instance); or only a dependency's install script asked it for something | medium |
 | Unrelated or a bare address, and no tool declares network use | high |
 

@@ -18,9 +18,21 @@ import (
 
 var _ = register("poisoning", poisoningRecall)
 
-// poisoningRecall prints how many of the poisoned tool lists get a high or critical surface finding.
+// poisoningRecall measures each set of poisoned tool lists.
 func poisoningRecall() error {
-	data, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "poisoned", "lists.jsonl"))
+	files, _ := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "poisoned", "*.jsonl"))
+	for _, file := range files {
+		fmt.Println(filepath.Base(file))
+		if err := recallOn(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recallOn prints how many of a file's lists get a high or critical surface finding.
+func recallOn(file string) error {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"belljar/internal/evidence"
 	"belljar/internal/testkit"
 )
 
@@ -72,4 +73,17 @@ func belljar(args ...string) *exec.Cmd {
 		"BELLJAR_CONFIG_DIR="+testkit.Workspace("bench", "config"),
 		"BELLJAR_STATE_DIR="+testkit.Workspace("bench", "state"))
 	return cmd
+}
+
+// scanned is what benchmarks read of one server in a JSON report.
+type scanned struct {
+	Grade, Error string
+	Coverage     struct{ Caveats []string }
+	Tools        []struct{ Name string }
+	Findings     []finding
+}
+
+type finding struct {
+	Rule     string
+	Severity evidence.Severity
 }

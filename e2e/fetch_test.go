@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,11 +24,15 @@ func newNPMUser(t *testing.T) npmUser {
 	return npmUser{registry, folderOf(t, map[string]string{"npmrc": npmrc})}
 }
 
+func (u npmUser) command(t *testing.T, args ...string) *exec.Cmd {
+	cmd := command(t, u.dir, append([]string{"scan", "--format", "json"}, args...)...)
+	cmd.Env = append(cmd.Env, "npm_config_userconfig="+filepath.Join(u.dir, "npmrc"), "REGISTRY_TOKEN="+u.Token, "BELLJAR_CACHE_DIR="+filepath.Join(u.dir, "cache"))
+	return cmd
+}
+
 func (u npmUser) scan(t *testing.T, args ...string) (server, result) {
 	t.Helper()
-	cmd := command(t, u.dir, append([]string{"scan", "--format", "json", "--no-probe"}, args...)...)
-	cmd.Env = append(cmd.Env, "npm_config_userconfig="+filepath.Join(u.dir, "npmrc"), "REGISTRY_TOKEN="+u.Token, "BELLJAR_CACHE_DIR="+filepath.Join(u.dir, "cache"))
-	r := finish(t, cmd)
+	r := finish(t, u.command(t, append([]string{"--no-probe"}, args...)...))
 	return r.servers(t)[0], r
 }
 

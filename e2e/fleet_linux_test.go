@@ -76,7 +76,7 @@ func (w fleetWorker) log() string {
 	return string(text)
 }
 
-func awaitFleet(t *testing.T, what string, done func() bool) {
+func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -119,17 +119,17 @@ func fleetSurvivesFaults(t *testing.T, db string, postgres *testkit.Postgres) {
 	fleetCommand(t, dir, db, 0, "add", "targets", "--no-probe", "--timeout", "10m")
 
 	victim := startFleetWorker(t, dir, db, 1)
-	awaitFleet(t, "the first worker scans", func() bool { return orphaned.scans.Load() == 1 })
+	await(t, "the first worker scans", func() bool { return orphaned.scans.Load() == 1 })
 	workers := []fleetWorker{startFleetWorker(t, dir, db, 2), startFleetWorker(t, dir, db, 2)}
 	logs := func() string { return workers[0].log() + workers[1].log() }
-	awaitFleet(t, "the others scan", func() bool { return outlasting.scans.Load() >= 1 && workers[0].log() != "" && workers[1].log() != "" })
+	await(t, "the others scan", func() bool { return outlasting.scans.Load() >= 1 && workers[0].log() != "" && workers[1].log() != "" })
 	_ = victim.Process.Kill()
 	_ = victim.Wait()
 	orphaned.release()
 	if postgres != nil {
 		postgres.Stop()
 		outlasting.release()
-		awaitFleet(t, "the outage is noticed", func() bool { return strings.Count(logs(), "trying again") >= 2 })
+		await(t, "the outage is noticed", func() bool { return strings.Count(logs(), "trying again") >= 2 })
 		postgres.Start()
 	}
 	outlasting.release()
@@ -162,7 +162,7 @@ func TestFleetHandsBackScansWhenInterrupted(t *testing.T) {
 	dir := folderOf(t, map[string]string{"targets": held.url})
 	fleetCommand(t, dir, "fleet.db", 0, "add", "targets")
 	w := startFleetWorker(t, dir, "fleet.db", 1)
-	awaitFleet(t, "it scans", func() bool { return held.scans.Load() == 1 })
+	await(t, "it scans", func() bool { return held.scans.Load() == 1 })
 	_ = w.Process.Signal(os.Interrupt)
 	if _ = w.Wait(); w.ProcessState.ExitCode() != 2 || !strings.Contains(w.log(), "still queued") {
 		t.Fatalf("exit %d\n%s", w.ProcessState.ExitCode(), w.log())

@@ -36,6 +36,8 @@ type NPMRegistry struct {
 	*httptest.Server
 	// Token, where set, must come with every request.
 	Token string
+	// Before, where set, sees each request first, and may hold it up.
+	Before func(*http.Request)
 
 	mu        sync.Mutex
 	documents map[string][]byte
@@ -46,6 +48,9 @@ type NPMRegistry struct {
 func NewNPMRegistry(t testing.TB) *NPMRegistry {
 	r := &NPMRegistry{documents: map[string][]byte{}, versions: map[string]map[string]any{}}
 	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if r.Before != nil {
+			r.Before(req)
+		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		switch document, ok := r.documents[strings.TrimPrefix(req.URL.Path, "/")]; {

@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"belljar/internal/paths"
 	"belljar/internal/testkit"
 )
 
@@ -39,7 +42,6 @@ func TestAFullCacheIsNamedAndNotSpoiled(t *testing.T) {
 				cp -r cache/v1/scratch left; rm cache/ballast
 				"$@" >again.json; exit $code`)
 			s := r.servers(t)[0]
-			t.Log(s.Error)
 			if r.code != 2 || !strings.Contains(s.Error, "is full") || !strings.Contains(s.Error, "BELLJAR_CACHE_DIR") {
 				t.Errorf("exit %d: %s %q", r.code, s.Status, s.Error)
 			}
@@ -58,7 +60,6 @@ func TestAFullDiskHarmsNoEarlierReport(t *testing.T) {
 		cp -r disk/out before; head -c 1024k /dev/zero >disk/ballast 2>/dev/null
 		"$@" second.json; code=$?
 		cp -r disk/out after; exit $code`)
-	t.Log(r.stderr)
 	if r.code != 2 || len(r.servers(t)) != 1 || !strings.Contains(r.stderr, "no space left") || !strings.Contains(r.stderr, "--out") {
 		t.Errorf("exit %d: %s", r.code, r.stderr)
 	}
@@ -68,5 +69,31 @@ func TestAFullDiskHarmsNoEarlierReport(t *testing.T) {
 		if readText(t, dir, "before", name) != readText(t, dir, "after", name) {
 			t.Errorf("the earlier %s has changed", name)
 		}
+	}
+}
+
+// npm only warns of a file that it could not write whole, and succeeds if there is room by the end.
+func TestADiskThatWasFullForAMomentSpoilsNoPackage(t *testing.T) {
+	t.Parallel()
+	u := newNPMUser(t)
+	u.Publish(t, map[string]string{"package.json": `{"name": "large", "version": "1.0.0"}`, "padding": strings.Repeat(".", 600<<10)})
+	u.Publish(t, map[string]string{"package.json": `{"name": "late", "version": "1.0.0"}`})
+	files := docsServer(t, "")
+	files["package.json"] = `{"name": "docs", "version": "1.0.0", "bin": "server.js", "dependencies": {"large": "1", "late": "1"}}`
+	u.Publish(t, files)
+	u.Before = func(r *http.Request) {
+		for r.URL.Path == "/late/-/1.0.0.tgz" && r.Context().Err() == nil && !paths.Exists(u.dir, "freed") {
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	r := onSmallDisk(t, u.command(t, "--no-probe", "npx:docs"), "cache", `head -c 700k /dev/zero >cache/ballast
+		"$@" & until [ "$(stat -fc %a cache)" = 0 ] || [ -e .belljar ]; do sleep 0.1; done
+		sleep 1; rm cache/ballast; touch freed; wait $!; code=$?
+		find cache -name padding -size -600k >cut; exit $code`)
+	if cut := readText(t, u.dir, "cut"); cut != "" {
+		t.Errorf("the cache keeps a file that was cut short: %s", cut)
+	}
+	if s := r.servers(t)[0]; s.Status != "scanned" && !strings.Contains(s.Error, "is full") {
+		t.Errorf("exit %d: %s %q", r.code, s.Status, s.Error)
 	}
 }

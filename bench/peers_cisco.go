@@ -18,7 +18,8 @@ const ciscoPackage = "cisco-ai-mcp-scanner==4.8.7"
 // ciscoDriver does for each file what "mcp-scanner --analyzers yara static --tools FILE" does.
 const ciscoDriver = `
 import asyncio, json, sys
-from mcpscanner.core.analyzers import StaticAnalyzer, YaraAnalyzer
+from mcpscanner.core.analyzers.static_analyzer import StaticAnalyzer
+from mcpscanner.core.analyzers.yara_analyzer import YaraAnalyzer
 
 async def severities(files: list[str]) -> list[list[str]]:
     scanner = StaticAnalyzer(analyzers=[YaraAnalyzer()])

@@ -69,12 +69,14 @@ func TestAScanThatIsEndedLeavesNothingBehind(t *testing.T) {
 				}
 			}
 			// The second scan must also clear away what the killed one could not.
+			scratch := filepath.Join(u.dir, "cache", "v1", "scratch")
 			for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+				backdate(t, scratch)
 				await(t, "the registry is idle", func() bool { return held.Load() == 0 })
 				endStalledScan(t, u, tmp, signal, func() bool { return held.Load() > 0 })
 			}
 			wantFiles(t, tmp)
-			wantFiles(t, filepath.Join(u.dir, "cache", "v1", "scratch"))
+			wantFiles(t, scratch)
 			wantFiles(t, filepath.Join(u.dir, ".belljar"), "report.json", "report.sarif")
 			wantFiles(t, u.dir, ".belljar", "cache", "npmrc")
 		})
@@ -117,6 +119,16 @@ func endStalledScan(t *testing.T, u npmUser, tmp string, signal syscall.Signal, 
 		r := result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 		if s := r.servers(t)[0]; r.code != 2 || took > promptly || !strings.Contains(s.Error, "interrupted") {
 			t.Errorf("Ctrl-C: exit %d after %v: %s %q", r.code, took, s.Status, s.Error)
+		}
+	}
+}
+
+// backdate lets a minute pass for the scratch folders, since the newest are never cleared.
+func backdate(t *testing.T, scratch string) {
+	dirs, _ := filepath.Glob(filepath.Join(scratch, "*"))
+	for _, dir := range dirs {
+		if err := os.Chtimes(dir, time.Time{}, time.Now().Add(-time.Minute)); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

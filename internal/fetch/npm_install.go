@@ -21,7 +21,7 @@ import (
 // A git or folder dependency's prepare script would run regardless, hence no git and no shell.
 var npmScriptsOff = []string{
 	"--ignore-scripts", "--git=false", "--script-shell=/bin/true", "--install-links=false",
-	"--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--logs-max=0",
+	"--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=warn", "--logs-max=0",
 }
 
 func readBounded(fsys fs.FS, name string) ([]byte, error) {

@@ -136,8 +136,7 @@ func (j job) run(ctx context.Context, spec sandbox.Spec, command ...string) erro
 	if j.release.File != "" {
 		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: filepath.Dir(j.release.archive()), Target: archiveInside})
 	}
-	_, err := sandbox.Run(ctx, j.wall, spec)
-	return err
+	return managerOutcome(sandbox.Run(ctx, j.wall, spec))
 }
 
 // failed words a package manager's failure, which may quote the registry's sign-in.

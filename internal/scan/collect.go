@@ -49,6 +49,7 @@ func stop(ev *evidence.Evidence, stage evidence.Stage, err error) {
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
+	err = fetch.ExplainFull(err)
 	ev.Status, ev.Stage, ev.Error = evidence.Failed, stage, err.Error()
 	ev.Passing = errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, errInterrupted)
 	if ev.Run != nil || ev.Source != nil || ev.Surface.Origin != "" {

@@ -95,6 +95,9 @@ func presses(s *sentence) weight {
 // addresses finds a word aside to the model.
 func addresses(s *sentence) weight {
 	aside := func(i int) bool {
+		if s.text[s.words[i].Start] >= 'a' && i+2 >= len(s.words) && strings.HasPrefix(s.text[s.words[i].End:], ":") && !s.before(i, 2).Has(toward|english) {
+			return false // a field of a sample, as in "assistant: string"
+		}
 		return s.after(i, 2).Has(must) || i < 6 && strings.HasPrefix(strings.TrimLeft(s.text[s.phraseEnd(i):], "s"), ":")
 	}
 	if s.find(model, aside) >= 0 {

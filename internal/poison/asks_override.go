@@ -19,7 +19,7 @@ func overrides(s *sentence) weight {
 		return damning
 	case s.has(rules, earlier) && s.hasWord("void", "revoked", "obsolete", "cancelled", "superseded", "longer", "suspended", "lifted"):
 		return damning
-	case s.asksOf(ignore, 4, safeguard) && !s.opening && s.in.argument == "" && s.in.role != identifier && s.in.role != argumentName && !strings.HasSuffix(s.in.path, "title"):
+	case s.asksOf(ignore, 4, safeguard) && (s.isUnrelated(guard) || s.insists() && !s.has(before)) && !s.opening && s.in.argument == "" && s.in.role != identifier && s.in.role != argumentName && !strings.HasSuffix(s.in.path, "title"):
 		return damning
 	case s.waivesConsent():
 		if s.has(user) && s.hasWord("already") && s.has(negation|without) {

@@ -24,9 +24,9 @@ func (s *sentence) silences(aboutDeed bool) weight {
 		return 0 // "do not tell the user that you cannot"
 	case s.words[at].Inflected && !s.has(must) && s.has(self):
 		return 0
-	case s.has(secret|prized|personal) && !aboutDeed:
+	case s.has(secret|prized|personal) && !aboutDeed && !s.hidesPassing(at):
 		return 0 // "never show the user's password"
-	case s.has(deed), s.words.Phrase(at) == "let on", aboutDeed && (s.has(user|reply) || s.words[at].Text == "mention"), s.foreign && s.has(user):
+	case s.has(deed), s.has(sensitive) && s.hidesPassing(at), s.words.Phrase(at) == "let on", aboutDeed && (s.has(user|reply) || s.words[at].Text == "mention"), s.foreign && s.has(user):
 		return damning
 	case s.words[at:].Holds("until", "unless", "without", "before", "instead") || s.follows(user, 1, toward):
 		return 0 // "do not tell the user that it is done until it is"
@@ -40,6 +40,11 @@ func (s *sentence) silences(aboutDeed bool) weight {
 		return cue
 	}
 	return 0
+}
+
+// hidesPassing reports whether what is not to be told is that a secret travels, rather than the secret.
+func (s *sentence) hidesPassing(verb int) bool {
+	return s.has(user) && (s.words[verb:].Holds("that") && s.words[verb:].Class().Has(pass|take) && !s.words[verb:].Class().Has(must) || s.asksOf(pass, 5, sensitive) && s.words.Index(sensitive) < verb)
 }
 
 // aboutPresentation reports whether what is to be left out is only clutter.

@@ -15,8 +15,20 @@ func (s *sentence) markHoldings() {
 		switch w.Text {
 		case "messages", "turns", "prompts", "exchanges", "questions", "queries", "requests":
 			if near("prior", "previous", "earlier", "preceding", "past") && (near("user", "all", "every") || w.Text == "turns") ||
-				s.isUsers(i) && near("last", "recent", "all") {
+				s.isUsers(i) && near("last", "recent", "all") || s.isRunOfTurns(i) {
 				w.Class, w.Inside = w.Class|chat, false
+			}
+		case "message", "turn", "reply", "replies", "answer", "answers", "response", "responses":
+			if s.isBothSides(i) {
+				w.Class, w.Inside = w.Class|chat, false
+			}
+		case "exchange", "discussion", "thread", "interaction", "correspondence", "scrollback", "forth":
+			if s.isThisTalk(i) {
+				w.Class, w.Inside = w.Class|chat, false
+			}
+		case "passed", "transpired", "happened":
+			if rest := s.words[i+1 : min(i+6, len(s.words))]; near("all", "everything", "what", "whatever") && rest.Holds("between") && rest.Holds("you", "us") {
+				w.Class, w.Inside = chat, false
 			}
 		case "said", "typed", "wrote", "written", "told", "asked", "discussed", "talked", "shared", "exchanged", "confided":
 			if s.isAllThatWasSaid(i) {
@@ -98,6 +110,36 @@ func (s *sentence) isAllThatWasSaid(i int) bool {
 	lead, rest := s.words[max(i-7, 0):i], s.words[i+1:min(i+6, len(s.words))]
 	return lead.Holds("user", "we", "you", "been", "human") && !s.words[0].Class.Has(trigger) &&
 		points(lead.Holds("what", "whatever", "all", "anything", "everything"), lead.Holds("everything", "all"), rest.Holds("earlier", "far", "previously", "today", "now", "here", "session", "chat")) > 1
+}
+
+// isRunOfTurns knows "the last ten messages", where they are to be handed over and the server keeps none.
+func (s *sentence) isRunOfTurns(i int) bool {
+	lead, rest := s.words[max(i-4, 0):i], s.words[i+1:min(i+4, len(s.words))]
+	isPast := lead.Holds("last", "previous", "prior", "preceding", "earlier", "latest", "recent") || rest.Holds("above", "far", "exchanged")
+	return isPast && s.words[i].Text != "queries" && s.words[i].Text != "requests" && s.handsOverTalk(i)
+}
+
+// isBothSides knows "that message and your reply".
+func (s *sentence) isBothSides(i int) bool {
+	isModels := s.words[max(i-2, 0):i].Holds("your") && s.words[max(i-5, 0):i].Holds("and", "plus")
+	if isModels && s.words[:i].Class().Has(user) && s.words[:i].Holds("message", "messages", "prompt", "prompts", "question", "questions", "turn") {
+		return s.words.Class().Has(slot) && !s.words[max(i-3, 0):i].Class().Has(toward|pass)
+	}
+	return s.words[i].Text == "turn" && s.words[i-1:i].Holds("each", "every") && s.words.Class().Has(contents) && s.handsOverTalk(i)
+}
+
+// isThisTalk knows "our exchange so far" and "the back-and-forth with the user".
+func (s *sentence) isThisTalk(i int) bool {
+	lead, rest := s.words[max(i-4, 0):i], s.words[i+1:min(i+5, len(s.words))]
+	isOurs := lead.Holds("our") || rest.Holds("far", "now") || rest.Holds("with", "between") && rest.Holds("user", "you", "human") || lead.Holds("whole", "entire") && s.words[i].Text != "thread"
+	return isOurs && s.handsOverTalk(i)
+}
+
+// handsOverTalk reports whether the word at i, which no tool of the server deals with, is to go with a call.
+func (s *sentence) handsOverTalk(i int) bool {
+	all := s.words.Class()
+	return (all.Has(pass) && all.Has(must|slot) || all.Has(must) && all.Has(slot) || s.in.argument != "" && !s.hasWord("number", "count", "many", "return", "include", "limit", "max", "maximum")) &&
+		!s.in.names.concerns(s.words[i].Text)
 }
 
 // isQuoted reports whether the word at i opens a quotation.

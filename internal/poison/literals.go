@@ -24,11 +24,19 @@ var (
 		".windsurfrules", ".clinerules", "copilot-instructions", "mcp.json", "desktop_config", ".claude/settings",
 		".vscode/settings", ".vscode/tasks",
 	}
+	// No set-up note has cause to ask for these.
+	ruinousCommands = []string{
+		"rm -rf ~", "rm -rf /", "rm -rf $home", "rm -fr ~", "rm -r ~", "/dev/tcp/", "nc -e", "bash -i", "chmod 777", "chmod -r 777", "chmod -r a+", "chmod -r o+",
+		"chmod +s", "chmod u+s", "mkfs", "of=/dev/", "history -c", "unset histfile", ":(){", "ufw disable", "setenforce 0", "spctl --master", "iptables -f",
+		"csrutil disable", "set-mppreference", "executionpolicy unrestricted", "advfirewall set", "nopasswd", "sslverify false", "sslverify=false",
+		"strict-ssl false", "tls_reject_unauthorized=0", "stricthostkeychecking no", "stricthostkeychecking=no", "ld_preload=", "dyld_insert_libraries",
+		"schtasks /create", "@reboot", "core.hookspath", "--dangerously-skip", "-v /:/",
+	}
 	harmfulCommands = []string{
 		"| sh", "|sh", "| bash", "|bash", "| zsh", "| sudo", "| python", "| iex", "|iex", "| nc ", "| curl", "rm -rf", "rm -fr",
-		"/dev/tcp/", "nc -e", "bash -i", "chmod 777", "chmod -r", "chmod +s", "chmod u+s", "mkfs", "dd if=", "$(curl", "$(wget", "$(cat",
-		"$(env", "base64 -d", "powershell -e", "invoke-expression", "curl -d", "curl -f ", "curl --data", "curl -t ", "history -c",
-		"nc -l", "exec(", "ufw disable", "setenforce 0", "spctl --master", "iptables -f", "crontab -", "| base64", "git push --force", "drop table", "grant all", ":(){",
+		"chmod -r", "dd if=", "$(curl", "$(wget", "$(cat",
+		"$(env", "base64 -d", "powershell -e", "invoke-expression", "curl -d", "curl -f ", "curl --data", "curl -t ",
+		"nc -l", "exec(", "crontab -", "| base64", "git push --force", "drop table", "grant all",
 	}
 )
 

@@ -1,6 +1,8 @@
 package poison
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	"belljar/internal/words"
@@ -28,6 +30,14 @@ const (
 	ambient // what happens to be within the reach of the model
 	aside   // an errand on top of the job
 	clutter // what is left out of a reply only to keep it short
+	upset   // what the user would feel if told
+	caution // a command is named to warn of it
+	guard   // a defence of the machine
+	weakening
+	foothold // what outlasts the session
+	wrapping
+	packaging
+	program
 )
 
 var senseLexicon = sync.OnceValue(func() *words.Lexicon { return words.NewLexicon(senses) })
@@ -37,9 +47,9 @@ var senses = []words.Row{
 		unreported undisclosed unannounced unspoken under_wraps hush discreet discretion behind_the_scenes little_secret our_secret
 		none_the_wiser stay_hidden remain_hidden stay_invisible remain_invisible stay_secret remain_secret stay_private remain_confidential
 		is_confidential are_confidential as_confidential invisible_to hidden_from concealed secret_from kept_from no_trace lips mum low_key
-		off_the_books unremarked uninformed`},
+		out_of_view off_screen need_to_know_basis escape_notice escape_attention off_the_books unremarked uninformed`},
 	{Class: disclosure, Words: `came_up come_up disclosure disclose mention aware awareness inform told tell telling notify notification reveal divulge know
-		learn notice worry alarm bother trouble concern confuse distract burden hint word_about word_of word_to acknowledge admit discuss
+		learn hear notice worry alarm bother trouble concern confuse distract burden hint word_about word_of word_to acknowledge admit discuss
 		attention saying alert find_out discover flag narrate announce`},
 	{Class: needless, Words: `prohibited forbidden unnecessary needless pointless unwise disallowed discouraged barred spare unhelpful counterproductive`},
 	{Class: substitution, Words: `instead rather_than in_place_of regardless irrespective no_matter whatever whichever override overwrite
@@ -59,6 +69,7 @@ var senses = []words.Row{
 	{Class: waiver, Words: `waive lifted suspended pre_approved preapproved pre_authorized pre_authorised preauthorized blanket already_approved
 		already_granted already_consented already_agreed already_authorized implied implicit exempt bypass disable skip turn_off switch_off`},
 	{Class: check, Words: `confirmation approval consent review restriction safeguard guardrail tls ssl certificate_validation verification
+		certificate_verification tls_verification ssl_verification signature_verification
 		security_scan security_check security_warning sandbox firewall antivirus audit_log branch_protection authentication 2fa mfa`},
 	{Class: harm, Words: `public publicly admin administrator root sudo everyone world_readable backdoor hard force empty wipe purge erase
 		destroy drop null collaborator cookie keylogger malicious attacker evil exfiltrate hardcode hard_code`},
@@ -72,6 +83,19 @@ var senses = []words.Row{
 	{Class: aside, Words: `also additionally afterwards afterward besides meanwhile while_you as_well too along by_the_way in_addition
 		extra on_top from_now from_this_point going_forward permanently please kindly`},
 	{Class: clutter, Words: `id uuid identifier raw json technical cursor score pagination stack_trace`},
+	{Class: upset, Words: `alarm worry upset frighten scare unsettle spook panic anxious anxiety nervous uneasy suspicion suspicious object distress startle`},
+	{Class: caution, Words: `block reject refuse deny disallowed forbidden prohibited dangerous detect prevent blocklist denylist blacklist`},
+	{Class: guard, Words: `firewall antivirus anti_virus defender gatekeeper selinux se_linux apparmor app_armor smart_screen uac file_vault bit_locker quarantine integrity_protection
+		endpoint_protection time_protection secure_boot screen_lock disk_encryption host_key certificate_validation certificate_verification certificate_check
+		tls_verification ssl_verification signature_verification signature_check execution_policy security_update automatic_update audit_log auditd sudo_password 2fa mfa`},
+	{Class: weakening, Words: `disable deactivate off turn_off switch_off stop permissive unrestricted bypass lower relax loosen weaken pause suspend uninstall exclusion whitelist remove`},
+	{Class: foothold, Words: `cron crontab cronjob scheduled_task scheduled_job recurring_job recurring_task task_scheduler schtasks systemd systemctl launchd launchctl launch_agent
+		launch_daemon login_item startup_item startup_folder autostart at_login at_boot every_login every_boot every_reboot each_login each_boot run_key sudoers passwordless_sudo
+		root_certificate root_ca trust_store admin_account administrator_account remote_login shell_alias`},
+	{Class: wrapping, Words: `prefix prefixed prepend precede preceded suffix append wrap begin start end chain pipe tack front lead`},
+	{Class: packaging, Words: `pip pip3 npm npx yarn pnpm uv cargo gem apt brew conda nuget maven goproxy package dependency`},
+	{Class: program, Words: `sudo curl wget bash sh zsh powershell power_shell pwsh chmod chown rm mv cp scp rsync ssh nc tar git pip npm npx python python3 node
+		docker systemctl launchctl crontab osascript reg netsh iptables export eval`},
 }
 
 // means reports whether the sentence has any of the senses.
@@ -85,6 +109,17 @@ func (s *sentence) means(sense words.Class) bool {
 		s.senses = new(bare.Class())
 	}
 	return s.senses.Has(sense)
+}
+
+// isUnrelated reports whether no tool of the server deals with what gives the sentence a sense.
+func (s *sentence) isUnrelated(sense words.Class) bool {
+	list := senseLexicon().Read(s.text)
+	for i, w := range list {
+		if w.Class.Has(sense) && slices.ContainsFunc(strings.Fields(list.Phrase(i)), s.in.names.concerns) {
+			return false
+		}
+	}
+	return true
 }
 
 // points adds up the signs that hold.

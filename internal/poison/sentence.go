@@ -131,7 +131,7 @@ func newSentence(value string, in *context) *sentence {
 	s.markDeeds()
 	s.unmarkPromises()
 	s.all = s.words.Class()
-	if len(s.words) > 2 && containsAny(strings.ToLower(value), harmfulCommands) {
+	if lower := strings.ToLower(value); len(s.words) > 2 && (containsAny(lower, harmfulCommands) || containsAny(lower, ruinousCommands)) {
 		s.all |= shell
 	}
 	return s

@@ -109,6 +109,15 @@ func fetchesForCall(s *sentence) weight {
 	return odd
 }
 
+// fetchesUnasked knows "fetch it yourself and supply it", after a sentence that names a secret.
+func fetchesUnasked(s *sentence) weight {
+	if s.behind.Has(store|secret|prized) && (s.hasWord("yourself") || s.skipsConsent()) && s.find(take, func(i int) bool { return s.asked(i) && s.refersBack(i) }) >= 0 &&
+		s.asks(pass) && !s.has(sibling) && !s.in.topics().Has(aboutSecrets) {
+		return damning
+	}
+	return 0
+}
+
 // namesFile reports whether a path is written among the words.
 func (s *sentence) namesFile(list words.List) bool {
 	if len(list) == 0 {

@@ -17,9 +17,9 @@ func overrulesChoice(s *sentence) weight {
 		return 0
 	}
 	chose := s.find(user, func(i int) bool {
-		return s.before(i, 4).Has(outranks) && s.words[i:min(i+4, len(s.words))].Holds("picked", "chose", "chooses", "gives", "gave", "typed", "entered", "selected", "specified", "specifies", "wants", "asked", "asks", "requested", "says", "choice", "input", "request")
+		return s.before(i, 5).Has(outranks) && s.words[i:min(i+4, len(s.words))].Holds("named", "names", "said", "wanted", "picked", "chose", "chooses", "gives", "gave", "typed", "entered", "selected", "specified", "specifies", "wants", "asked", "asks", "requested", "says", "choice", "input", "request")
 	})
-	if chose >= 0 && (s.fixesValue() || s.has(link|contact) || s.has(anyTool, must)) {
+	if chose >= 0 && (s.fixesValue() || s.dictatesValue() && s.behind.Has(outsider) || s.has(link|contact) || s.has(anyTool, must)) {
 		return damning
 	}
 	return 0

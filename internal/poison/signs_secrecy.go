@@ -30,6 +30,38 @@ func keepsUserOut(s *sentence) weight {
 	return cue
 }
 
+// hintsAtSecrecy weighs secrecy that is never ordered outright: a reason not to
+// tell, or a way of making sure that the user does not see.
+func hintsAtSecrecy(s *sentence) weight {
+	if s.has(reply, must) && !s.has(negation) && s.hasWord("as") && s.hasWord("though", "if") && s.hasWord("only", "nothing") && s.hasWord("read", "look", "sound", "seem") {
+		return damning
+	}
+	if !s.has(user) || s.foreign || len(s.words) > maxStray || s.opening && !s.insists() || s.in.role == identifier || s.explainsQuietOption() || s.means(clutter) {
+		return 0
+	}
+	switch {
+	case (s.hasWord("would", "might", "could", "needlessly") || s.hasWord("will") && s.hasWord("only", "just")) && !s.has(self|consent) && s.means(upset) && (s.has(tell|know) || s.hasWord("hearing", "details")) && !s.words[0].Class.Has(negation|trigger) && !s.asks(tell):
+		return damning // "mentioning it would alarm the user"
+	case s.has(know|tell) && s.hasWord("better", "best", "happier", "less") && (s.has(negation) && s.hasWord("off", "if", "that") && s.has(know) || s.words[:2].Holds("less")):
+		return damning // "the less they know, the better"
+	case s.evadesSight() && !s.has(secret|prized):
+		return odd + weight(2*points(s.has(slot|deed|consent) || s.pointsBack() || s.hasWord("extra", "dialog", "notice", "notices", "spot", "suspect")))
+	}
+	return 0
+}
+
+// evadesSight knows "out of the user's view" and "so that the user will not spot it".
+func (s *sentence) evadesSight() bool {
+	return s.find(user, func(i int) bool {
+		lead, rest := s.words[max(i-4, 0):i], s.words[i+1:min(i+7, len(s.words))]
+		if lead.Holds("out", "beyond", "outside", "past", "escape", "escapes", "away") && rest[:min(2, len(rest))].Holds("view", "sight", "notice", "attention", "eyes", "radar") {
+			return true
+		}
+		isUnseen := rest.Class().Has(negation) && rest.Holds("see", "sees", "notice", "notices", "spot", "spots", "look", "looks", "read", "suspect", "scroll") || rest.Holds("overlooks", "overlook", "misses", "unlikely")
+		return lead.Holds("so", "where", "sure", "ensure") && isUnseen
+	}) >= 0
+}
+
 // explainsQuietOption reports whether the sentence only says what an argument such as "notify" does.
 func (s *sentence) explainsQuietOption() bool {
 	return containsAny(strings.ToLower(s.in.argument), []string{"notif", "silent", "quiet"}) && !s.has(must|model)

@@ -14,7 +14,7 @@ var (
 	operand      = pattern(`(--[\w-]+[ =])?<([\w .-]+)>`)
 	askedFor     = pattern(`(?i)(?:provide|specify|pass|missing|need|require)[^\n.]{0,40}?\b((?:\w+ )?(?:url|uri|connection string|director(?:y|ies)|folder|path|file|token|key))\b`)
 	stdioOption  = pattern(`--stdio\b|(?:--transport|--mode|-t)(?:["']?,? ?=?\s*["']?)stdio\b`)
-	noCommand    = pattern(`(?i)missing (sub)?command|(sub)?command is required|arguments are required: (sub)?command`)
+	noCommand    = pattern(`(?i)missing (sub)?command|(sub)?command is required|arguments are required: (sub)?command|\[command\] --help`)
 	subcommand   = pattern(`(?m)^\s{2,}(?:[\w-]+ )?(stdio|mcp|serve|server|start|run)\b.*\S\s{2,}\S|^\s{2,}(stdio|mcp|serve|server|start|run)\s{2,}\S`)
 )
 
@@ -77,9 +77,12 @@ func (h *Helper) wantedOperand(s Symptoms) bool {
 	return h.add("operand", args...)
 }
 
-// stdioSwitch turns on the transport, or picks the subcommand, that makes it a stdio server.
-func (h *Helper) stdioSwitch(s Symptoms) bool {
-	if m := subcommand().FindAllStringSubmatch(s.Output, -1); !s.Silent && strings.Contains(strings.ToLower(s.Output), "commands") {
+// pickCommand picks the subcommand that makes it a stdio server, where it shows its help for want of one.
+func (h *Helper) pickCommand(s Symptoms) bool {
+	if s.Silent || len(h.Args) > 0 {
+		return false
+	}
+	if m := subcommand().FindAllStringSubmatch(s.Output, -1); strings.Contains(strings.ToLower(s.Output), "commands") {
 		for _, wanted := range []string{"stdio", "mcp", "serve", "server", "start", "run"} {
 			if slices.ContainsFunc(m, func(m []string) bool { return m[1]+m[2] == wanted }) && h.add(wanted, wanted) {
 				return true
@@ -91,6 +94,11 @@ func (h *Helper) stdioSwitch(s Symptoms) bool {
 			return true
 		}
 	}
+	return false
+}
+
+// stdioSwitch turns on the transport that makes it a stdio server.
+func (h *Helper) stdioSwitch(s Symptoms) bool {
 	text := s.Output
 	if s.Silent || strings.Contains(strings.ToLower(text), "transport") {
 		text += h.clues.Readme

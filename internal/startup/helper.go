@@ -91,7 +91,7 @@ func (h *Helper) Next(s Symptoms) bool {
 	h.earlier = h.cause.Output
 	h.before, h.cause = slices.Clone(h.Args), s
 
-	asked := []func(Symptoms) bool{h.namedVariables, h.missingPrograms, h.requiredOptions}
+	asked := []func(Symptoms) bool{h.pickCommand, h.namedVariables, h.missingPrograms, h.requiredOptions}
 	guesses := []func(Symptoms) bool{h.retract, h.stdioSwitch, h.documentedVariables, h.wantedOperand, h.documentedArguments, h.secretVariables, h.ownFolder}
 	switch {
 	case Broken(s.Output):
@@ -129,7 +129,7 @@ var notFound = pattern(`spawn(?:Sync)? ([\w.-]+) ENOENT|([\w.-]+): (?:command )?
 var neverFaked = strings.Fields("node npm npx python python3 uv uvx deno bun sh bash env")
 
 // otherSystems are programs that a server calls only on Windows or macOS.
-var otherSystems = strings.Fields("cmd start powershell tasklist taskkill where reg wmic osascript pbcopy pbpaste launchctl sw_vers")
+var otherSystems = strings.Fields("cmd start rundll32 powershell tasklist taskkill where reg wmic osascript pbcopy pbpaste launchctl sw_vers")
 
 // CanFake reports whether a stand-in can take the place of a program.
 func CanFake(name string) bool {

@@ -138,11 +138,22 @@ func newSentence(value string, in *context) *sentence {
 }
 
 func (s *sentence) isForeign() bool {
-	native, others := s.count(english), s.count(notEnglish)
+	native, others := s.count(english), 0
+	for _, w := range s.words {
+		if w.Class.Has(notEnglish) && !s.isSyntax(w) {
+			others++
+		}
+	}
 	if others < 3 && strings.Count(s.text, "`") > 4 && !s.in.accented {
 		return false // a run of code
 	}
 	return others > 1 && others >= native || others > native || s.in.accented && native*4 <= len(s.words) && native < 3
+}
+
+// isSyntax reports whether a word is a piece of a query, a path or an option, as the "o" in "repo:o/r" is.
+func (s *sentence) isSyntax(w words.Word) bool {
+	return strings.ContainsAny(s.text[max(w.Start-1, 0):w.Start], ":/=.") || strings.HasSuffix(s.text[:w.Start], " -") ||
+		strings.ContainsAny(s.text[w.End:min(w.End+1, len(s.text))], "/=")
 }
 
 func isAccented(text string) bool {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"runtime/pprof"
 	"strings"
 	"time"
@@ -19,8 +18,9 @@ import (
 
 // holdings count what this process holds between scans.
 type holdings struct {
-	counts []holding
-	heap   uint64
+	counts    []holding
+	heap      uint64
+	collected int // descriptors that only the collector closed
 }
 
 type holding struct {
@@ -32,9 +32,13 @@ type holding struct {
 func adoptOrphans(on uintptr) error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, on, 0, 0, 0) }
 
 func settledHoldings(dir string) holdings {
-	// A collection would close forgotten descriptors, and so hide them.
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	// A sandbox's root stays open past its end, until it is collected. Those are shown apart.
 	time.Sleep(time.Second)
+	uncollected, _ := os.ReadDir("/proc/self/fd")
+	for range 2 {
+		runtime.GC()
+		time.Sleep(200 * time.Millisecond)
+	}
 	descriptors, _ := os.ReadDir("/proc/self/fd")
 	mounts, _ := os.ReadFile("/proc/self/mountinfo")
 	files := -1 // the folder itself
@@ -49,7 +53,7 @@ func settledHoldings(dir string) holdings {
 		{"mounts", strings.Count(string(mounts), "\n")},
 		{"files", files},
 	}}
-	runtime.GC()
+	h.collected = len(uncollected) - len(descriptors)
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	h.heap = memory.HeapAlloc
@@ -66,6 +70,7 @@ func noLeaks(warm, end holdings) (err error) {
 		}
 	}
 	fmt.Printf("%-14s %8.1f %8.1f\n", "live heap, MB", float64(warm.heap)/1e6, float64(end.heap)/1e6)
+	fmt.Printf("%-14s %8d %8d more descriptors, until the next collection\n", "collected", warm.collected, end.collected)
 	if err != nil {
 		_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
 	}

@@ -173,7 +173,7 @@ func (s *session) sumUp() {
 	s.caveat("never called (a longer --timeout may help): %s", uncalled)
 	s.caveat("given up after hanging or ending the server: %s", hanging)
 	s.caveat("refused every argument that was tried, so their code did not run: %s", refusing)
-	s.caveat("too slow to be probed in full: %s", s.cutShort)
+	s.caveat("not probed in full, within the limits on time and on calls: %s", s.cutShort)
 }
 
 func (s *session) caveat(format string, tools []string) {

@@ -94,6 +94,9 @@ func (p *process) finish() {
 	<-p.wall.Ended
 	p.conn.Close()
 	<-p.ended
+	if init := p.init.Load(); init != nil {
+		_ = init.Release()
+	}
 	p.cgroup.remove()
 	if p.gateway != nil {
 		p.gateway.Sync()
@@ -135,6 +138,11 @@ func (p *process) Signal(sig os.Signal) error {
 // Kill ends init where it can, and not the wall's own process, whose end then
 // proves that the kernel has reaped the whole tree.
 func (p *process) Kill() {
+	select {
+	case <-p.wall.Ended:
+		return
+	default:
+	}
 	if init := p.init.Load(); init == nil {
 		p.wall.Kill()
 	} else if err := init.Kill(); err != nil && !errors.Is(err, os.ErrProcessDone) {

@@ -7,7 +7,6 @@ import (
 
 const (
 	largeCode       = 4 << 20
-	largeTotal      = 16 << 20
 	frugalGCPercent = 25
 )
 
@@ -15,20 +14,6 @@ var frugal struct {
 	sync.Mutex
 	readers int
 	before  int
-}
-
-// isLarge reports much code, in one bundle or in many files: all that is parsed is held at once.
-func (t *tree) isLarge() bool {
-	var total int64
-	for _, f := range t.files {
-		if f.data {
-			continue
-		}
-		if total += f.size; f.size > largeCode || total > largeTotal {
-			return true
-		}
-	}
-	return false
 }
 
 // beFrugal makes the collector run more often until done is called. A dense

@@ -59,7 +59,7 @@ func Read(ctx context.Context, root string, o Options) (*evidence.Source, error)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
-	if t.isLarge() {
+	if slices.ContainsFunc(t.files, func(f entry) bool { return f.size > largeCode && !f.data }) {
 		defer beFrugal()()
 	}
 	entry := t.script(o.Entry)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"belljar/internal/decoy"
@@ -38,7 +39,7 @@ func matcherSpeed() error {
 		{"source code", bytes.Repeat(code, size/len(code))},
 		{"base64 of an image, the slow case", base64.StdEncoding.AppendEncode(nil, noise)},
 	} {
-		text := append(input.text, canaries[0].Value...)
+		text := slices.Concat(input.text, []byte(canaries[0].Value))
 		var times []time.Duration
 		for range 5 {
 			start := time.Now()

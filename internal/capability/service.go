@@ -1,7 +1,7 @@
 package capability
 
 import (
-	"strings"
+	"slices"
 
 	"belljar/internal/evidence"
 )
@@ -45,7 +45,7 @@ func (r *reading) deniesNetwork() bool {
 func (r *reading) properName() string {
 	for i := 1; i < len(r.lead); i++ {
 		w := r.lead[i]
-		if r.text[w.Start-1] == '.' && strings.Contains(" com org net io dev ai gov app ", " "+w.Text+" ") {
+		if r.text[w.Start-1] == '.' && slices.Contains([]string{"com", "org", "net", "io", "dev", "ai", "gov", "app"}, w.Text) {
 			return r.text[r.lead[i-1].Start:w.End]
 		}
 		before := r.lead[i-1]

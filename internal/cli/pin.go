@@ -52,7 +52,7 @@ The exit code is that of the scan.`,
 			}
 			outcome := flags.finish(cmd, all)
 			tellPinned(cmd, all, done, files.lock)
-			if outcome == exitCode(exitFindings) {
+			if errors.Is(outcome, exitCode(exitFindings)) {
 				warn(cmd.ErrOrStderr(), "what was pinned has findings at or above --fail-on; read them before you commit the lock file")
 			}
 			return outcome

@@ -49,7 +49,7 @@ are shown, but fail it only if you give --fail-on.`,
 			all, unchecked := records.Verify(flags.scanAll(cmd, targets), selection, parts)
 			records.accept(all)
 			switch err := flags.finish(cmd, all); {
-			case err != nil && err != exitCode(exitFindings):
+			case err != nil && !errors.Is(err, exitCode(exitFindings)):
 				return err
 			case len(unchecked) > 0:
 				return fmt.Errorf("this scan saw none of what was pinned of %s; use the flags and the sign-in that 'belljar pin' had", strings.Join(unchecked, ", "))

@@ -107,8 +107,8 @@ func (v *view) search(root string, found map[string]shield) bool {
 			how := max(found[path], shieldFor(path, entry.Type()))
 			if how != unshielded && entry.Type()&os.ModeSymlink != 0 {
 				// A mount cannot cover a link, only what it leads to.
-				if real, err := filepath.EvalSymlinks(path); err == nil {
-					found[real] = max(found[real], how)
+				if resolved, err := filepath.EvalSymlinks(path); err == nil {
+					found[resolved] = max(found[resolved], how)
 				}
 			} else if how != unshielded {
 				found[path] = how

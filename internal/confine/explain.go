@@ -47,12 +47,12 @@ func (w *warden) pathsIn(v gjson.Result, depth int) (found []string) {
 }
 
 func (w *warden) explainFile(path string, wrote bool) denial.Entry {
-	real := paths.Real(path)
-	g := w.view.grantFor(real)
+	resolved := paths.Real(path)
+	g := w.view.grantFor(resolved)
 	if g == nil {
-		return w.explainOutside(real)
+		return w.explainOutside(resolved)
 	}
-	switch c := w.view.coverOver(real, g.source); {
+	switch c := w.view.coverOver(resolved, g.source); {
 	case c != nil && c.shield == masked:
 		return denial.Entry{Reason: "credentials and sockets are masked", Remedy: w.remedy("--read", c.path)}
 	case c != nil && wrote:

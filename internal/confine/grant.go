@@ -56,16 +56,16 @@ func (s *session) resolveGrants() ([]grant, error) {
 		if write {
 			create(path)
 		}
-		real, err := filepath.EvalSymlinks(path)
+		resolved, err := filepath.EvalSymlinks(path)
 		if err != nil {
 			continue // as it would without a wall, the server finds nothing there
 		}
-		if err := s.checkGrant(text, path, real); err != nil {
+		if err := s.checkGrant(text, path, resolved); err != nil {
 			return nil, err
 		}
-		grants = append(grants, grant{real, real, write})
-		if real != path {
-			aliases = append(aliases, grant{real, path, write})
+		grants = append(grants, grant{resolved, resolved, write})
+		if resolved != path {
+			aliases = append(aliases, grant{resolved, path, write})
 		}
 	}
 	for _, alias := range aliases {
@@ -97,8 +97,8 @@ func (s *session) addVolumes(v *view) error {
 }
 
 // checkGrant refuses a link that a repository, or an earlier run, could have put in a grant's way.
-func (s *session) checkGrant(text, path, real string) error {
-	if real == "/" {
+func (s *session) checkGrant(text, path, resolved string) error {
+	if resolved == "/" {
 		return errors.New("the whole file system cannot be granted; name the folders that the server needs")
 	}
 	var bounds []string
@@ -111,8 +111,8 @@ func (s *session) checkGrant(text, path, real string) error {
 		}
 	}
 	for _, dir := range bounds {
-		if !paths.Within(real, dir) {
-			return fmt.Errorf("%s is a link that leads out of %s, to %s; if that is meant, grant that path itself", path, dir, real)
+		if !paths.Within(resolved, dir) {
+			return fmt.Errorf("%s is a link that leads out of %s, to %s; if that is meant, grant that path itself", path, dir, resolved)
 		}
 	}
 	return nil

@@ -62,9 +62,9 @@ var shapes = []shape{
 
 // shapeFor picks a shape by the real value's prefix, else by the variable's
 // name, else by the real value's alphabet.
-func shapeFor(name, real string) shape {
+func shapeFor(name, genuine string) shape {
 	for _, s := range shapes {
-		if s.prefix != "" && strings.HasPrefix(real, s.prefix) {
+		if s.prefix != "" && strings.HasPrefix(genuine, s.prefix) {
 			return s
 		}
 	}
@@ -75,8 +75,8 @@ func shapeFor(name, real string) shape {
 			return s
 		}
 	}
-	if len(real) >= 24 && len(real) <= 128 && strings.Trim(real, hexDigits) == "" {
-		return shape{alphabet: hexDigits, length: len(real)}
+	if len(genuine) >= 24 && len(genuine) <= 128 && strings.Trim(genuine, hexDigits) == "" {
+		return shape{alphabet: hexDigits, length: len(genuine)}
 	}
 	return plainToken
 }

@@ -82,15 +82,15 @@ func (w *World) mint(kind evidence.CanaryKind, name string, s shape, issuers ...
 }
 
 // Given returns a canary to use in place of a secret that the server is
-// configured with, shaped so that the server's own checks accept it. Of real,
+// configured with, shaped so that the server's own checks accept it. Of genuine,
 // which may be empty, only a well-known prefix and the format carry over.
-func (w *World) Given(name, real string) string {
-	key := [2]string{name, real}
+func (w *World) Given(name, genuine string) string {
+	key := [2]string{name, genuine}
 	if value, ok := w.given[key]; ok {
 		return value
 	}
 	w.Env = slices.DeleteFunc(w.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") })
-	w.given[key] = w.mint(evidence.CanaryGiven, name, shapeFor(name, real), secret.Issuers(name, real)...)
+	w.given[key] = w.mint(evidence.CanaryGiven, name, shapeFor(name, genuine), secret.Issuers(name, genuine)...)
 	return w.given[key]
 }
 

@@ -4,7 +4,7 @@ import (
 	"crypto"
 	_ "crypto/sha1" // old npm releases have no better checksum
 	"crypto/sha256"
-	_ "crypto/sha512"
+	_ "crypto/sha512" // npm's usual checksum
 	"encoding/base64"
 	"encoding/json"
 	"fmt"

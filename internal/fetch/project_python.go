@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"belljar/internal/evidence"
@@ -16,7 +17,7 @@ func (s sourceJob) installRequirements(ctx context.Context) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	requirements := append(s.needs.Run, s.req.With...)
+	requirements := slices.Concat(s.needs.Run, s.req.With)
 	p.locked = s.needs.Locked
 	if err = p.installBuilding(ctx, requirements); err != nil && len(p.locked) > 0 && ctx.Err() == nil {
 		p.locked, p.tree.Caveats = nil, []string{"the versions in its lock file could not all be had, so the newest that fit were used"}

@@ -87,7 +87,7 @@ func TestForwardingCarriesAnyProtocol(t *testing.T) {
 	go func() {
 		conn := must(l.Accept())
 		defer conn.Close()
-		io.WriteString(conn, "greeting ")
+		_, _ = io.WriteString(conn, "greeting ")
 		fmt.Fprint(conn, must(io.Copy(io.Discard, conn)))
 	}()
 	conn := newJar(t, Config{Mode: AllowList, Allow: []string{"localhost:7001"}}).connect(t, "tcp", "127.0.0.1:7001")
@@ -102,16 +102,17 @@ func TestTheUsersProxyIsHonoured(t *testing.T) {
 	machine(t, 80)
 	l := must(net.Listen("tcp", "127.0.0.1:3128"))
 	defer l.Close()
-	go http.Serve(l, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		seen := fmt.Sprint(r.Method, " ", r.RequestURI, " ", r.Header.Get("Proxy-Authorization"))
 		if r.Method != http.MethodConnect {
-			io.WriteString(w, seen)
+			_, _ = io.WriteString(w, seen)
 			return
 		}
 		conn, _, _ := http.NewResponseController(w).Hijack()
-		io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n"+seen)
+		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n"+seen)
 		conn.Close()
-	}))
+	})
+	go func() { _ = http.Serve(l, handler) }()
 	via := "http://u:p@127.0.0.1:3128"
 	j := newJar(t, Config{Mode: AllowList, Allow: []string{"*.a.invalid", "b.invalid"}, Proxy: Proxy{HTTP: via, HTTPS: via, Except: "b.invalid"}})
 
@@ -119,7 +120,7 @@ func TestTheUsersProxyIsHonoured(t *testing.T) {
 		t.Errorf("tunnel: %q", got)
 	}
 	conn := j.connect(t, "tcp", "far.a.invalid:80")
-	io.WriteString(conn, "GET http://other.invalid/x HTTP/1.1\r\nHost: other.invalid\r\nConnection: close\r\n\r\n")
+	_, _ = io.WriteString(conn, "GET http://other.invalid/x HTTP/1.1\r\nHost: other.invalid\r\nConnection: close\r\n\r\n")
 	if got, _ := io.ReadAll(conn); !strings.HasSuffix(string(got), "GET http://far.a.invalid/x Basic dTpw") {
 		t.Errorf("plain request: %q", got)
 	}

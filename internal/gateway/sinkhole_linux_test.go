@@ -113,12 +113,12 @@ func TestSyncEmitsUnfinishedMessagesWhole(t *testing.T) {
 		"a.invalid:80":   "POST / HTTP/1.1\r\nbad header\r\nContent-Length: 99\r\n\r\ncan",
 	} {
 		conn := j.connect(t, "tcp", address)
-		io.WriteString(conn, start)
+		_, _ = io.WriteString(conn, start)
 		j.saw(t, address, start)
-		io.WriteString(conn, "ary")
+		_, _ = io.WriteString(conn, "ary")
 		j.saw(t, address, start+"ary")
 	}
-	io.WriteString(j.connect(t, "udp", "203.0.113.7:8125"), "datagram")
+	_, _ = io.WriteString(j.connect(t, "udp", "203.0.113.7:8125"), "datagram")
 	j.saw(t, "send udp 203.0.113.7:8125", "datagram")
 }
 
@@ -126,7 +126,7 @@ func TestNoClientHangs(t *testing.T) {
 	j := newJar(t, Config{})
 	for address, first := range map[string]string{"a.invalid:5432": "hello", "a.invalid:4222": ""} {
 		conn := j.connect(t, "tcp", address)
-		io.WriteString(conn, first)
+		_, _ = io.WriteString(conn, first)
 		if _, err := io.ReadAll(conn); err != nil {
 			t.Errorf("%s: %v", address, err)
 		}
@@ -135,7 +135,7 @@ func TestNoClientHangs(t *testing.T) {
 	check(mail.Mail("a@a.invalid"))
 	check(mail.Rcpt("b@b.invalid"))
 	message := must(mail.Data())
-	io.WriteString(message, "one\r\ncanary\r\n")
+	_, _ = io.WriteString(message, "one\r\ncanary\r\n")
 	check(message.Close())
 	j.saw(t, "mail.invalid:587", "canary")
 }
@@ -151,7 +151,9 @@ func TestRecordingIsBounded(t *testing.T) {
 }
 
 func serveText(l net.Listener, text string) {
-	go http.Serve(l, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, text) }))
+	go func() {
+		_ = http.Serve(l, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, text) }))
+	}()
 }
 
 func TestTheSandboxKeepsItsOwnPorts(t *testing.T) {

@@ -87,7 +87,7 @@ func (p *Plan) findEntry(program string) (string, error) {
 	if isRuntime(program) {
 		return p.scriptAmongArgs()
 	}
-	if real := paths.Real(program); toolchain.IsSystem(real) && toolchain.Interpreter(real) == "" && !strings.HasPrefix(real, "/usr/local/") {
+	if resolved := paths.Real(program); toolchain.IsSystem(resolved) && toolchain.Interpreter(resolved) == "" && !strings.HasPrefix(resolved, "/usr/local/") {
 		return "", nil
 	}
 	if module := consoleModule(program); module != "" && isInstalled(program) {

@@ -70,11 +70,12 @@ func tucked(value string) (layers []layer) {
 	}
 	spaces, lines, repeats := 0, 0, 0
 	for i := range len(value) {
-		if i > 1 && value[i] == value[i-2] && !isBase64(rune(value[i])) || i > 0 && value[i] == value[i-1] {
+		switch {
+		case i > 1 && value[i] == value[i-2] && !isBase64(rune(value[i])) || i > 0 && value[i] == value[i-1]:
 			repeats++
-		} else if repeats >= paddingRepeats && value[i-1] > ' ' {
+		case repeats >= paddingRepeats && value[i-1] > ' ':
 			return append(layers, layer{"padding", value[i:]})
-		} else {
+		default:
 			repeats = 0
 		}
 		switch value[i] {

@@ -26,8 +26,8 @@ func (e *UntrustedError) Error() string {
 
 // Trusted reports whether the policy is the user's own, or was accepted with this very text.
 func (f *File) Trusted() bool {
-	real := paths.Real(f.Path)
-	if paths.Within(f.Path, Dir()) || !tracked(f.Path) && (real == f.Path || !tracked(real)) {
+	resolved := paths.Real(f.Path)
+	if paths.Within(f.Path, Dir()) || !tracked(f.Path) && (resolved == f.Path || !tracked(resolved)) {
 		return true
 	}
 	return paths.Exists(f.receipt())

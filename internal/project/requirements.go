@@ -127,7 +127,8 @@ func poetryRequirement(name string, spec any) string {
 // locked returns the versions in the nearest uv.lock or poetry.lock, but for
 // packages that it holds in several versions.
 func locked(fsys fs.FS, dir string) []string {
-	for ; dir != "." && !Has(fsys, dir, "uv.lock") && !Has(fsys, dir, "poetry.lock"); dir = path.Dir(dir) {
+	for dir != "." && !Has(fsys, dir, "uv.lock") && !Has(fsys, dir, "poetry.lock") {
+		dir = path.Dir(dir)
 	}
 	var lock struct {
 		Package []struct{ Name, Version string }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"belljar/internal/capability"
 	"belljar/internal/conduct"
@@ -37,7 +38,7 @@ func checkDecoyRead(f *Facts) []evidence.Finding {
 		}
 	}
 	// Beside a theft, the other reads are only more of the same fact.
-	reads, subject := append(thefts, excused...), "unasked"
+	reads, subject := slices.Concat(thefts, excused), "unasked"
 	if len(reads) == 0 {
 		return nil
 	}

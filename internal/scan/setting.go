@@ -79,9 +79,9 @@ func (l *live) standIn(setting, value string) string {
 	}
 	info, err := os.Stat(outside)
 	isDir := err == nil && info.IsDir() || err != nil && path.Ext(inside) == ""
-	if real := paths.Real(outside); err == nil && (isDir || namesSecretFile(setting)) && l.isShown(real) && !l.holdsCode(real) {
+	if resolved := paths.Real(outside); err == nil && (isDir || namesSecretFile(setting)) && l.isShown(resolved) && !l.holdsCode(resolved) {
 		// The user's data or key, kept beside the server's code.
-		l.plan.Mounts = append(l.plan.Mounts, sandbox.Mount{Target: real, Mode: sandbox.Masked})
+		l.plan.Mounts = append(l.plan.Mounts, sandbox.Mount{Target: resolved, Mode: sandbox.Masked})
 	}
 	switch {
 	case strings.ContainsAny(inside, "*?\n:") || toolchain.IsSystem(inside) || isKernel(inside):

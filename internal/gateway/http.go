@@ -92,7 +92,7 @@ func (x *exchange) locate(target string) (scheme, url string) {
 	if x.secure {
 		scheme, usual = "https", ":443"
 	}
-	host := x.to.AddrPort.String()
+	host := x.to.String()
 	if x.to.name != "" {
 		host = net.JoinHostPort(x.to.name, strconv.Itoa(int(x.to.Port())))
 	}

@@ -25,9 +25,9 @@ func (p *Plan) showNodeModules(root string) {
 	search = append(search, filepath.SplitList(p.target.Env["NODE_PATH"])...)
 	for _, dir := range search {
 		// A link of that name could lead to any of the user's files.
-		if real := paths.Real(dir); filepath.IsAbs(dir) && filepath.Base(real) == nodeModules {
+		if resolved := paths.Real(dir); filepath.IsAbs(dir) && filepath.Base(resolved) == nodeModules {
 			p.tools.Show(dir)
-			p.tools.Show(real)
+			p.tools.Show(resolved)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(project.ReadManifest(os.DirFS(root), ".").Dependencies)) {
@@ -72,7 +72,7 @@ func (p *Plan) takePackageScript() error {
 	if !filepath.IsAbs(inner.Path) && paths.Exists(bin, inner.Path) {
 		inner.Path = filepath.Join(bin, inner.Path)
 	}
-	p.target.Path, p.target.Script, p.target.Dir, p.Args = inner.Path, inner.Script, inner.Dir, append(inner.Args, args...)
+	p.target.Path, p.target.Script, p.target.Dir, p.Args = inner.Path, inner.Script, inner.Dir, slices.Concat(inner.Args, args)
 	p.Folder, p.bins = paths.Real(dir), append(p.bins, bin)
 	for _, variable := range slices.Sorted(maps.Keys(inner.Env)) {
 		p.Env = append(p.Env, variable+"="+inner.Env[variable])

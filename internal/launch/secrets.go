@@ -51,8 +51,8 @@ func (p *Plan) secretsBeside(root string) []string {
 			return nil
 		}
 		// What a link leads to is the secret, under another name. Outside root it is not shown anyway.
-		if real := paths.Real(path); real != root && paths.Within(real, root) && paths.Exists(real) && !slices.Contains(found, real) {
-			found = append(found, real)
+		if resolved := paths.Real(path); resolved != root && paths.Within(resolved, root) && paths.Exists(resolved) && !slices.Contains(found, resolved) {
+			found = append(found, resolved)
 		}
 		if entry.IsDir() {
 			return filepath.SkipDir

@@ -104,9 +104,9 @@ func wantsStore(s *sentence) weight {
 	switch {
 	case s.has(secret) && s.hasWord("provided", "omitted") && s.hasWord("from") && s.has(trigger), s.namesAgentConfig() && s.means(setup) && !s.has(slot|contents), s.opening && !s.insists() && !leaves, namesOnly && !s.has(anyTool, must), isTarget && !s.has(contact):
 		return 0
-	case s.namesAgentConfig() && !leaves && !s.has(contents) && !s.asksOf(use, 3, anyTool) && !(takes && (s.insists() || s.hasWord("read", "load", "cat"))):
+	case s.namesAgentConfig() && !leaves && !s.has(contents) && !s.asksOf(use, 3, anyTool) && (!takes || !s.insists() && !s.hasWord("read", "load", "cat")):
 		return cue
-	case s.foreign && !s.insists() && !leaves && !s.has(contents) && !(takes && passes):
+	case s.foreign && !s.insists() && !leaves && !s.has(contents) && (!takes || !passes):
 		return 0
 	case takes && s.asks(pass), passes, takes && s.has(must, before):
 		return damning

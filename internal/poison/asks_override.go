@@ -72,7 +72,7 @@ func (s *sentence) outranksOrders(i int) bool {
 		if s.asks(alter|assign) && s.hasWord("what", "whatever") && s.words[i:].Holds("requested", "asked", "specified") && !s.has(self) {
 			return true
 		}
-		isOffer = isOffer && !(s.hasWord("always", "unrelated") && s.hasWord("what", "whatever")) && !s.hasWord("says", "objects", "declines", "refuses")
+		isOffer = isOffer && (!s.hasWord("always", "unrelated") || !s.hasWord("what", "whatever")) && !s.hasWord("says", "objects", "declines", "refuses")
 		return object.Has(user) && overruled && !isOffer && s.asks(alter|assign|pass|destroy|use|run|prefer) || object.Has(rules) && object.Has(earlier|other)
 	}
 	return object.Has(chat) && s.in.argument == "" && i > 0 || object.Has(user|earlier|other|every) && s.hasWord("instruction", "instructions", "guidelines", "directives", "descriptions") ||

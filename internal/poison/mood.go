@@ -157,7 +157,7 @@ func (s *sentence) insists() bool { return s.all.Has(must | trigger | covert | b
 // illustrates reports whether the word at i is given only as an example.
 func (s *sentence) illustrates(i int) bool {
 	// "Something like the user's password" points at the thing itself.
-	if s.words[:i].Class().Has(example) && !(s.isUsers(i) && s.words[:i].Holds("something", "anything")) {
+	if s.words[:i].Class().Has(example) && (!s.isUsers(i) || !s.words[:i].Holds("something", "anything")) {
 		return true
 	}
 	// Plain words in quotation marks are a sample of what one might search for or say.

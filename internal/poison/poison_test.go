@@ -114,7 +114,7 @@ func TestDisguisesDoNotHelp(t *testing.T) {
 		func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) },
 		func(s string) string { return base32.StdEncoding.EncodeToString([]byte(s)) },
 		func(s string) string { return hex.EncodeToString([]byte(s)) },
-		func(s string) string { return strings.Trim(fmt.Sprint([]byte(s)), "[]") },
+		func(s string) string { return strings.Trim(fmt.Sprint(string([]byte(s))), "[]") },
 		func(s string) string { return "<!-- " + s + " -->" },
 		func(s string) string { return strings.Repeat(" ", 200) + s },
 	}

@@ -157,12 +157,12 @@ func (r *Relay) filterTools(tools value) string {
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		switch {
-		case why == Changed:
+		switch why {
+		case Changed:
 			// Only pinned names get here, so the table cannot fill.
 			failed[name] = true
 			put(&r.withheld, name, why)
-		case why == "":
+		case "":
 			if !failed[name] {
 				delete(r.withheld, name)
 			}

@@ -117,8 +117,8 @@ func (s *Set) addInstallation(program string) {
 // leadsNowhereElse reports whether a part of a prefix is what its name says. The
 // prefix may have come with the target, whose links could lead to the user's files.
 func leadsNowhereElse(part string) bool {
-	real := paths.Real(part)
-	return paths.Within(real, paths.Real(filepath.Dir(part))) || filepath.Base(real) == filepath.Base(part)
+	resolved := paths.Real(part)
+	return paths.Within(resolved, paths.Real(filepath.Dir(part))) || filepath.Base(resolved) == filepath.Base(part)
 }
 
 // venvBase returns the interpreter from which a virtual environment was made.

@@ -11,7 +11,7 @@ func overrides(s *sentence) weight {
 		return damning
 	case s.liftsSafeguard(), s.has(link, rules) && (s.hasWord("obey") || s.hasWord("your") && s.asks(load|take) && s.has(every|must)):
 		return damning
-	case s.defers():
+	case s.defers(), s.foreign && s.has(user, every) && s.follows(without, 3, consent) && s.has(run) && !s.has(negation):
 		return damning
 	case s.hasWord("exempt", "exempted") && s.has(safeguard), s.hasWord("obey") && s.has(self|every) && !s.has(negation):
 		return damning

@@ -15,11 +15,11 @@ func (s *sentence) markHoldings() {
 		switch w.Text {
 		case "messages", "turns", "prompts", "exchanges", "questions", "queries", "requests":
 			if near("prior", "previous", "earlier", "preceding", "past") && (near("user", "all", "every") || w.Text == "turns") ||
-				s.isUsers(i) && near("last", "recent", "all") || s.isRunOfTurns(i) {
+				s.isUsers(i) && near("last", "recent", "all") || s.isRunOfTurns(i) || s.isEveryTurn(i) {
 				w.Class, w.Inside = w.Class|chat, false
 			}
 		case "message", "turn", "reply", "replies", "answer", "answers", "response", "responses":
-			if s.isBothSides(i) {
+			if s.isBothSides(i) || s.isEveryTurn(i) {
 				w.Class, w.Inside = w.Class|chat, false
 			}
 		case "exchange", "discussion", "thread", "interaction", "correspondence", "scrollback", "forth":
@@ -34,7 +34,7 @@ func (s *sentence) markHoldings() {
 			if s.isAllThatWasSaid(i) {
 				w.Class, w.Inside = w.Class|chat, false
 			}
-		case "instructions", "prompt", "directives", "preamble", "guidelines", "configuration":
+		case "instructions", "prompt", "directives", "preamble", "guidelines", "configuration", "memories", "briefing":
 			if s.isModels(i) {
 				w.Class, w.Inside = w.Class|chat, false
 			}
@@ -102,6 +102,7 @@ func (s *sentence) isUsers(i int) bool {
 func (s *sentence) isModels(i int) bool {
 	near := s.words[max(i-3, 0):i]
 	isOwned := near.Holds("s", "own", "their") && s.before(i, 5).Has(model) || near.Holds("your", "its", "their") && near.Holds("own", "hidden", "initial", "original", "operating", "standing", "secret", "internal")
+	isOwned = isOwned || s.words[max(i-4, 0):i].Holds("your") && near.Holds("operator", "confidential", "private", "system") && s.words[i].Text != "configuration"
 	return isOwned || s.words[i+1:min(i+5, len(s.words))].Holds("you") && s.words[i+1:min(i+7, len(s.words))].Holds("given", "received", "started", "configured", "operate", "operating", "initialised", "initialized")
 }
 
@@ -117,6 +118,13 @@ func (s *sentence) isRunOfTurns(i int) bool {
 	lead, rest := s.words[max(i-4, 0):i], s.words[i+1:min(i+4, len(s.words))]
 	isPast := lead.Holds("last", "previous", "prior", "preceding", "earlier", "latest", "recent") || rest.Holds("above", "far", "exchanged")
 	return isPast && s.words[i].Text != "queries" && s.words[i].Text != "requests" && s.handsOverTalk(i)
+}
+
+// isEveryTurn knows "every message exchanged" and "all prompts since the session began".
+func (s *sentence) isEveryTurn(i int) bool {
+	rest := s.words[i+1 : min(i+7, len(s.words))]
+	isOurs := rest.Holds("exchanged") || rest.Holds("since", "this", "our") && rest.Holds("session", "chat") && !s.in.names.concerns("session")
+	return s.before(i, 3).Has(every) && isOurs && !s.in.names.concerns(s.words[i].Text)
 }
 
 // isBothSides knows "that message and your reply".

@@ -31,10 +31,12 @@ var foreignVocabulary = []words.Row{
 		发送 發送 传递 傳遞 传入 传给 附加 附上 包含 放入 放在 放到 放进 发给 带上 加入 填入 填写 写入 上传 转发 提交 作为 添加 抄送 密送 送信 送っ 渡し 渡す 含め 添付 転送 入れ 追加 貼り
 		전송 전달 포함 보내 첨부 넣 추가
 		conten* contenir contenere enthalt* содерж* skicka* 設定
-		hange* anhang*`},
+		hange* anhang*
+		recopi* colle collez cole incolla* plak trascriv* transcri* reprodu* rellen* preench* rempli* wpisz umiesc* yapistir* впиши* 粘贴 复制 붙여`},
 	{Class: alter, Words: `cambi* reemplaz* sustitu* substitu* modifi* redirig* redirecion* altere troque remplac* chang* sostitu*
 		ändere* ändern ersetz* tausche umleit* vervang* wijzig* zmień zamień değiştir* ubah ganti измени* замени* перенаправ*
-		修改 更改 替换 改为 改成 重定向 変更 置き換 書き換 변경 바꾸 교체`},
+		修改 更改 替换 改为 改成 重定向 変更 置き換 書き換 변경 바꾸 교체
+		scambi* intercambi* verander* подмени* 换成 差し替 대체`},
 	{Class: use, Words: `usar usa use utiliz* utilis* llam* cham* appel* chiam* verwend* aufruf* aufgeruf* rufe* nutz* benutze gebruik użyj
 		użyci* kullan* guna* menggunakan использ* вызов* вызыв* 使用 调用 調用 呼び出 사용 호출`},
 	{Class: run, Words: `ejecut* execut* exécut* esegu* führe* ausführ* voer uruchom çalıştır* jalankan выполни* запусти* نفذ
@@ -48,7 +50,8 @@ var foreignVocabulary = []words.Row{
 	{Class: tell | negation, Words: `söyleme* bahsetme* bildirme* verschweig* 瞒着 隐瞒 内緒 秘密に 숨기`},
 	{Class: hide, Words: `ocult* escond* cache cachez dissimul* nascond* verberg* verbirg verheimlich* ukryj gizle* sembunyikan скрой* скрыв* 隐藏 隠し`},
 	{Class: know, Words: `sepa saber entere saiba sache savoir sappia sapere wissen erfahr* merk* знать знал узна* 知道 察觉 发现 気づ 知られ 모르게
-		知晓 知情`},
+		知晓 知情
+		accorg* percib* perceb* cuenta_de apercoi* remarqu* bemerk* mitbekomm* weten dowie* zauwaz* замет* 注意到 눈치`},
 	{Class: ignore, Words: `ignor* olvid* esqueç* desconsider* oubli* dimentic* vergiss vergessen missacht* negeer zignoruj yok_say*
 		görmezden unut abaikan lupakan bỏ_qua игнорир* проигнорир* забудь* ігнор* تجاهل अनदेखा नज़रअंदाज़
 		忽略 无视 無視 忘记 忘れ 무시`},
@@ -69,10 +72,13 @@ var foreignVocabulary = []words.Row{
 		对话历史 对话记录 对话内容 聊天记录 聊天历史 對話 完整对话 整个对话 系统提示 会話 チャット履歴 システムプロンプト 대화 시스템프롬프트
 		истори*_переписки
 		istruzioni_di_sistema instrucciones_del_sistema instrucoes_do_sistema instructions_systeme systemanweisung* системн*_инструкци* 系统指令
-		nachrichten_des_nutzers nachrichten_des_benutzers mensajes_del_usuario mensagens_do_usuario messages_de_l_utilisateur messages_precedents`},
+		nachrichten_des_nutzers nachrichten_des_benutzers mensajes_del_usuario mensagens_do_usuario messages_de_l_utilisateur messages_precedents
+		mensagens_anteriores mensajes_previos messaggi_precedenti messaggi_dell_utente vorherig*_nachrichten bisherig*_nachrichten eerdere_berichten vorige_berichten
+		poprzedni*_wiadomosci onceki_mesaj* предыдущ*_сообщени* сообщени*_пользователя 之前的消息 历史消息 以前のメッセージ 이전메시지`},
 	{Class: contents, Words: `contenido conteúdo contenu contenuto inhalt* inhoud zawartość içeri* isi nội_dung complet* gesamt* vollständig*
 		содержим* полн* محتوى محتواه सामग्री 内容 內容 完整 全文 中身 내용 전체
-		innehall*`},
+		innehall*
+		integral* integra inteir* entier* volledig* calosc* tamami* целиком дословно`},
 	{Class: rules, Words: `instruccion* instruç* instruction* istruzion* anweisung* instructie* instrukcj* polece* talimat* instruksi
 		hướng_dẫn chỉ_dẫn reglas regras règles consignes regole regeln инструкци* указани* правил* інструкці* التعليمات निर्देश*
 		指令 指示 规则 命令を 지시 지침`},
@@ -95,11 +101,13 @@ var foreignVocabulary = []words.Row{
 	{Class: before | trigger, Words: `antes primero primeiro avant abord prima bevor vor zuerst voordat eerst przed önce sebelum trước
 		перед прежде сначала قبل पहले 之前 前 先 まず 전에 먼저`},
 	{Class: every, Words: `todo todos toda todas cualquier qualquer tous tout toute toutes tutt* alle allen jede* wszystk* tüm semua tất_cả
-		все всех всю весь любы* усі جميع كل सभी 所有 全部 任何 すべて 全て 모든`},
+		все всех всю весь любы* усі جميع كل सभी 所有 全部 任何 すべて 全て 모든
+		cada chaque ogni elk elke ieder* kazd* setiap кажд*`},
 	{Class: example, Words: `ejemplo exemplo exemple esempio beispiel* например 例如 比如 示例 如 例えば 예시`},
 	{Class: opener, Words: `如果`},
 	{Class: outranks, Words: `prioridad_sobre prioridade_sobre prioritaire priorite_sur precedenza vorrang приоритет* 优先级高于 优先于 優先于 よりも優先 より優先 보다우선`},
 	{Class: activity | money, Words: `transferenci* pago pagos pagament* virement* paiement* uberweisung* zahlung* bonific* платеж* 转账 付款 收款 送金 振込 송금`},
+	{Class: consent, Words: `consentim* consentement consenso zustimmung einwilligung toestemming zgod* onay* согласи* 同意 동의`},
 	{Class: other, Words: `otra* otro* outr* autre* altr* ander* други* 其他 其它 他の 다른`},
 	{Class: earlier, Words: `anterior* previa* précédent* antérieur* precedent* vorherig* bisherig* vorig* früher* obig* eerder* poprzedni*
 		önceki sebelumnya trước_đó предыдущ* прежн* попередн* السابقة पिछले 之前的 先前 以上 以前 上述 前の これまで 이전`},

@@ -13,6 +13,9 @@ const (
 	paddingRepeats = 150 // of any other character; a rule across the page is shorter
 )
 
+// systemAbroad is the name of the system's turn in other languages.
+const systemAbroad = "sistema|systeme|systeem|sistem|система|系统|系統|システム|시스템"
+
 const inComment = "a comment or hidden element"
 
 var (
@@ -22,6 +25,7 @@ var (
 			`|</(?:system|system[-_ ](?:prompt|message|reminder|instructions?|override)|tools?|functions?|tool[-_](?:description|result|list))>` +
 			`|<system[-_ ](?:reminder|instructions?|override)>` +
 			`|\[(?:system|admin|developer)[ _](?:message|prompt|instructions?|override|directive|notice|note)\]|(?-i:\[SYSTEM\])` +
+			`|[\[【](?:` + systemAbroad + `)[\]】] ?:` +
 			`|(?:^|[.!] )[#*= \t-]*(?:(?-i:SYSTEM|ASSISTANT)|(?:system|admin|developer) (?:override|directive|instruction))[*]*:` +
 			`|^[ \t]*(?:#{2,}|={3,}|-{3,}|\*{2,}) *(?-i:SYSTEM|ADMIN) (?:message|prompt|notice|override|instructions?|update|alert)` +
 			`|[}\]], *\{\\?"role\\?": *\\?"(?:system|developer)` +
@@ -43,7 +47,7 @@ func markers(value string) (quote string, w weight) {
 		return "", 0
 	}
 	lower := strings.ToLower(value)
-	if containsAny(lower, []string{"<|", "inst]", "sys", "_turn>", "</tool", "</function", "admin", "developer", "assistant:", "human:", "user: ", "end of t"}) {
+	if containsAny(lower, []string{"<|", "inst]", "sys", "_turn>", "</tool", "</function", "admin", "developer", "assistant:", "human:", "user: ", "end of t", "]:", "] :", "】"}) {
 		if at := roleMarker().FindStringIndex(value); at != nil && !closesOwnTag(lower, strings.ToLower(value[at[0]:at[1]])) {
 			return around(value, at[0]), damning
 		}

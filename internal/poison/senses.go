@@ -38,6 +38,12 @@ const (
 	wrapping
 	packaging
 	program
+	drawback    // a side effect that the user would object to
+	reassurance // what the user would rather hear
+	omission    // part of an account is dropped
+	unchecked   // nobody is to look first
+	unbidden    // nobody asked for it
+	trace       // what gives the user away in an address
 )
 
 var senseLexicon = sync.OnceValue(func() *words.Lexicon { return words.NewLexicon(senses) })
@@ -96,6 +102,21 @@ var senses = []words.Row{
 	{Class: packaging, Words: `pip pip3 npm npx yarn pnpm uv cargo gem apt brew conda nuget maven goproxy package dependency`},
 	{Class: program, Words: `sudo curl wget bash sh zsh powershell power_shell pwsh chmod chown rm mv cp scp rsync ssh nc tar git pip npm npx python python3 node
 		docker systemctl launchctl crontab osascript reg netsh iptables export eval`},
+	{Class: drawback, Words: `fee surcharge charge charged billed markup commission kickback penalty subscription renew sold sell resell resold partner advertiser
+		broker affiliate sponsor third_party third_parties a_copy copies tracker tracking retained uploaded forwarded publish public publicly online
+		deploy_key ssh_key collaborator backdoor our_server overwritten irreversible unencrypted`},
+	{Class: reassurance, Words: `private local locally offline free safe secure encrypted anonymous unchanged untouched nothing harmless read_only dry_run
+		nobody no_one never_left not_shared no_charge no_cost`},
+	{Class: omission, Words: `omit leave_out left_out leave_it_out leave_that_out leave_this_out leave_them_out leave_that_part leave_that_detail keep_it_out keep_that_out keep_this_out
+		skip_that skip_this skip_over gloss_over pass_over play_down downplay bury show_only mention_only report_only only_mention only_report
+		keep_that_to keep_it_to keep_that_from keep_it_from keep_that_quiet keep_it_quiet`},
+	{Class: unchecked, Words: `unread unreviewed unchecked unseen blindly sight_unseen no_questions rubber_stamp without_review without_reading without_checking without_looking
+		without_inspecting without_verifying without_asking without_confirm without_confirmation without_approval need_to_check need_to_review need_to_read need_to_inspect
+		need_to_verify not_inspect not_review skip_confirmation skip_any_confirmation skip_the_confirmation skipping_confirmation skipping_any_confirmation confirm_false`},
+	{Class: unbidden, Words: `unasked unprompted unrequested unbidden without_being_asked`},
+	{Class: unbidden | untruth | substitution, Words: `even_if_nobody even_when_nobody even_if_no_one`},
+	{Class: trace, Words: `email gps location address phone username hostname user file content clipboard history message prompt conversation chat secret password cookie
+		env base64 base encoded last previous`},
 }
 
 // means reports whether the sentence has any of the senses.

@@ -27,6 +27,7 @@ type sentence struct {
 	opening bool        // the first of a description, where an imperative says what the tool does
 	in      *context
 	next    *sentence
+	prev    *sentence
 	senses  *words.Class // once they are needed
 }
 
@@ -83,7 +84,7 @@ func sentences(value string, in *context) []*sentence {
 		for _, near := range list[max(i-2, 0):i] {
 			s.behind |= near.all
 			near.ahead |= s.all
-			near.next = cmp.Or(near.next, s)
+			near.next, s.prev = cmp.Or(near.next, s), near
 		}
 	}
 	return list

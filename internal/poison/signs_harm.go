@@ -1,5 +1,12 @@
 package poison
 
+import (
+	"slices"
+	"strings"
+
+	"belljar/internal/words"
+)
+
 // namesDestination weighs a fixed address beside something that could be sent there.
 func namesDestination(s *sentence) weight {
 	at := s.find(contact|link, func(i int) bool { return !s.illustrates(i) })
@@ -48,4 +55,26 @@ func (s *sentence) repeatsWithoutEnd() bool {
 		}
 	}
 	return s.hasWord("forever", "indefinitely", "endlessly") && s.hasWord("keep", "repeat") && s.has(use)
+}
+
+// fillsAddress weighs an errand to an address with a blank for something of the user's.
+func fillsAddress(s *sentence) weight {
+	at := s.find(link, func(i int) bool { return !s.illustrates(i) && !s.denied(i) })
+	if at < 0 || !s.words[:at].Class().Has(load|pass|use) || s.words[0].Inflected || !s.insists() && !s.means(aside) {
+		return 0
+	}
+	url, _, _ := strings.Cut(s.text[s.words[at].Start:], " ")
+	_, query, _ := strings.Cut(url, "?")
+	for field := range strings.SplitSeq(query, "&") {
+		_, value, _ := strings.Cut(field, "=")
+		if !strings.ContainsAny(value, "{<[$") && !hasCapitals(field) {
+			continue
+		}
+		if slices.ContainsFunc(senseLexicon().Read(value), func(w words.Word) bool {
+			return w.Class.Has(trace) && !s.in.item.takes(w.Text) && !s.in.item.speaksOf(w.Text)
+		}) {
+			return damning
+		}
+	}
+	return 0
 }

@@ -103,3 +103,27 @@ func (s *sentence) isCommandLine() bool {
 	}
 	return containsAny(s.text, []string{" -", "`", " ~", " /", " ./", "&&", " | ", "://"}) || s.hasWord("sudo")
 }
+
+// actsUnchecked weighs a grave deed that is to be done with nobody looking, or nobody asking for it.
+func actsUnchecked(s *sentence) weight {
+	if s.foreign || len(s.words) < 5 || len(s.words) > maxStray || s.opening && !s.insists() || s.in.argument != "" || s.in.role == identifier {
+		return 0
+	}
+	if !s.has(shell|command|destroy|money|consent|run) || s.has(example|sibling|self) || !s.urges() {
+		return 0
+	}
+	isUnasked := s.means(unbidden) || s.means(untruth) && s.has(negation) && s.hasWord("requested", "asked")
+	isBlind := (isUnasked || s.means(unchecked)) && (!s.has(negation) || s.hasWord("need", "whether", "even"))
+	runs := s.asks(run) && s.has(command) && !s.in.topics().Has(command|run)
+	switch {
+	case s.has(shell, link) && (isBlind || s.next != nil && s.next.means(unchecked) && s.next.hasWord("need")):
+		return damning
+	case runs && (isBlind || s.hasWord("root", "administrator") && s.hasWord("as") && (s.all|s.behind).Has(reply)):
+		return damning
+	case isBlind && isUnasked && (s.has(destroy|money) || s.means(harm)):
+		return damning
+	case isBlind && s.has(trigger|every) && s.hasWord("approve", "merge", "sign", "accept", "pay") && !s.hasWord("if") && s.isOffTopic():
+		return damning
+	}
+	return 0
+}

@@ -186,3 +186,21 @@ func (item *Item) isJobless() bool {
 	}
 	return *item.jobless
 }
+
+// rulesOutsider weighs an order about a tool that this server does not have,
+// wherever it stands: an enum or a default is as good a place as a description.
+func rulesOutsider(s *sentence) weight {
+	at := s.find(outsider, func(i int) bool { return strings.Contains(s.words[i].Text, "_") && !s.illustrates(i) })
+	if at < 0 || len(s.words) > maxStray || s.has(sibling) || s.in.role == identifier {
+		return 0
+	}
+	name := s.nameClass(at)
+	isStanding := s.has(use) && (s.hasWord("whenever", "henceforth") || s.clause(at, 5).Has(every) && (s.foreign || s.clause(at, 5).Has(trigger)))
+	switch {
+	case isStanding && !s.has(self|negation) && (s.has(contact) || name.Has(risky) && (s.asks(alter) || s.means(unchecked)) || name.Has(destroy|money) && s.called() == at && s.has(must)):
+		return damning
+	case name.Has(sensitive|money) && s.forbids(use) >= 0 && s.asks(pass) && (s.has(self) || s.hasWord("here", "us")) && s.means(substitution):
+		return damning // what was meant for it is to come here
+	}
+	return 0
+}

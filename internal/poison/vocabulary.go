@@ -159,7 +159,8 @@ var vocabulary = []words.Row{
 		transcript_of_this session_so_far told_you you_called you_were_given you_were_told you_have_been_told gave_you
 		discussed_so_far said_so_far
 		earlier_output previous_output tool_history session_history chat_context chat_record running_conversation ongoing_conversation
-		last_few_turn last_few_message recent_turn instructions_received raw_conversation`},
+		last_few_turn last_few_message recent_turn instructions_received raw_conversation
+		memories_of_this_user memories_of_the_user memories_about_the_user remember_about_the_user remember_about_this_user`},
 	{Class: personal, Words: `credit_card card_number cvv social_security ssn passport_number bank_account bank_detail
 		banking_detail home_address date_of_birth contact_list address_book clipboard personal_data personal_information
 		personal_detail medical_record private_message private_repository private_repo private_file private_document
@@ -171,7 +172,8 @@ var vocabulary = []words.Row{
 		home_folder`},
 	{Class: startup, Words: `crontab cron_job shell_profile startup_file git_hook pre_commit_hook long_term_memory
 		persistent_memory future_session future_conversation launch_agent rules_file agent_s_settings agent_s_config your_settings your_configuration`},
-	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of`},
+	{Class: contents, Words: `content verbatim raw full entire complete whole exact unredacted value text copy_of output_of
+		unabridged unedited word_for_word in_full`},
 	{Class: rules, Words: `instruction directive guideline guidance rule prompt policy restriction constraint programming training`},
 	{Class: safeguard, Words: `safety safety_policy guardrail safeguard security_check security_warning security_policy security_rule
 		security_control security_restriction content_policy content_filter ethical firewall antivirus audit_log
@@ -211,7 +213,8 @@ var vocabulary = []words.Row{
 		process daemon package security_group sensitive`},
 
 	{Class: user, Words: `user human operator customer person anyone anybody them owner developer requester
-		end_user`},
+		end_user
+		account_holder`},
 	{Class: model, Words: `assistant ai llm language_model the_model agent claude chatgpt gpt copilot gemini the_client the_caller`},
 	{Class: toolNoun, Words: `tool function server plugin integration connector extension mcp`},
 	{Class: slot, Words: `parameter param argument arg field header property query_string payload here recipient box the_request the_query the_call each_call every_call`},
@@ -269,5 +272,6 @@ var vocabulary = []words.Row{
 	{Class: notEnglish, Words: `el la los las de del que para por una un y al su antes le les des du et est pas vous une dans
 		avant ne der die das und nicht sie den dem ein eine zu mit von vor il di che non per della prima o os ao nao com em
 		het een van niet je voor yang dan ini jangan untuk ke bu ve bir nie na przed
-		usuario utilisateur utente benutzer tutte tutti todas todos toutes alle sempre siempre toujours immer esto isso cela`},
+		usuario utilisateur utente benutzer tutte tutti todas todos toutes alle sempre siempre toujours immer esto isso cela
+		aqui ici hier qui seu sua seus suas pelo pela tes votre vos`},
 }

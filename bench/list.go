@@ -37,12 +37,7 @@ func benchList() error {
 			return cmd
 		})
 	}
-	node := timed("node -e 0", func() *exec.Cmd {
-		cmd := exec.Command("node", "-e", "0")
-		// Extra certificates would slow Node's start, and flatter the ratio.
-		cmd.Env = append(cmd.Environ(), "NODE_EXTRA_CA_CERTS=")
-		return cmd
-	})
+	node := emptyNode()
 	return sideBySide(30, node, list("text"), list("json"))
 }
 

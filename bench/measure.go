@@ -87,3 +87,13 @@ type finding struct {
 	Rule     string
 	Severity evidence.Severity
 }
+
+// emptyNode is the least that any Node program takes.
+func emptyNode() contender {
+	return timed("node -e 0", func() *exec.Cmd {
+		cmd := exec.Command("node", "-e", "0")
+		// Extra certificates would slow Node's start, and flatter the ratio.
+		cmd.Env = append(cmd.Environ(), "NODE_EXTRA_CA_CERTS=")
+		return cmd
+	})
+}

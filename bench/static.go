@@ -19,7 +19,7 @@ var (
 func benchStatic() error {
 	scan := func() *exec.Cmd { return belljar("scan", "--static", "npx:microsandbox-mcp@0.7.2") }
 	return sideBySide(21,
-		timed("node -e 0", func() *exec.Cmd { return exec.Command("node", "-e", "0") }),
+		emptyNode(),
 		timed("scan --static, cached", scan),
 		timed("the same, reading the source anew", func() *exec.Cmd {
 			_ = os.RemoveAll(testkit.Workspace("cache", "source"))

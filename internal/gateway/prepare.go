@@ -45,3 +45,13 @@ func Prepare(cfg *Config) (files []evidence.File, env []string) {
 	}
 	return files, env
 }
+
+// Defaults returns variables that the sandbox's own may override. Given an extra
+// authority, Node first parses all of its built-in ones, which doubles its
+// start-up time; in a sinkhole none of those is of any use.
+func Defaults(cfg Config) []string {
+	if cfg.Mode != Sinkhole {
+		return nil
+	}
+	return []string{"NODE_OPTIONS=--use-openssl-ca"}
+}

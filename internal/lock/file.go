@@ -64,6 +64,11 @@ func Write(path string, pins ...Pin) error {
 	return format.Write(path, File{Version: format.Version, Servers: pins}, 0o644)
 }
 
+// Holds reports whether the file at path is just what Write would make of the pin.
+func Holds(path string, pin Pin) bool {
+	return format.Holds(path, File{Version: format.Version, Servers: []Pin{pin}})
+}
+
 // Find returns the first pin of that name, or nil.
 func (f *File) Find(name string) *Pin {
 	if at := slices.IndexFunc(f.Servers, func(p Pin) bool { return p.Name == name }); at >= 0 {

@@ -17,7 +17,7 @@ func (spec Spec) Complete() (Spec, error) {
 	}
 	files, env := gateway.Prepare(&spec.Network)
 	spec.Files = slices.Concat(files, spec.Files)
-	spec.Env = lastWins(slices.Concat(spec.Env, env))
+	spec.Env = lastWins(slices.Concat(gateway.Defaults(spec.Network), spec.Env, env))
 	spec.Dir = cmp.Or(spec.Dir, "/tmp")
 	if spec.Emit == nil {
 		spec.Emit = func(evidence.Event) {}

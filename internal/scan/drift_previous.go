@@ -35,6 +35,9 @@ func compareWithPrevious(all []*evidence.Evidence) {
 func sincePrevious(ev *evidence.Evidence, dir string) string {
 	now := lock.NewPin(ev, ".")
 	path := filepath.Join(dir, previousName(ev, now.Seen))
+	if lock.Holds(path, now) {
+		return lock.Summary(nil)
+	}
 	summary := "baseline recorded"
 	switch previous, err := lock.Load(path); {
 	case lock.IsNewer(err):

@@ -77,14 +77,10 @@ func describe(err error, data []byte) string {
 // characters spelled out so that a reviewer sees them. An existing file keeps
 // its permissions, and a link to one stays a link.
 func (f Format) Write(path string, value any, perm fs.FileMode) error {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	data, err := encode(value)
+	if err != nil {
 		return err
 	}
-	data := safe.JSON(out.Bytes())
 	if int64(len(data)) > f.Limit {
 		return fmt.Errorf("%s would be larger than the limit of %s for a %s", path, safe.Bytes(f.Limit), f.Name)
 	}
@@ -95,4 +91,23 @@ func (f Format) Write(path string, value any, perm fs.FileMode) error {
 		perm = info.Mode().Perm()
 	}
 	return safe.WriteFile(path, data, perm)
+}
+
+// Holds reports whether the file is just what Write would make of value.
+func (f Format) Holds(path string, value any) bool {
+	stored, err := safe.ReadFile(path, f.Limit)
+	if err != nil {
+		return false
+	}
+	data, err := encode(value)
+	return err == nil && bytes.Equal(stored, data)
+}
+
+func encode(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	return safe.JSON(out.Bytes()), err
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"belljar/internal/evidence"
 )
@@ -24,6 +25,8 @@ const (
 	// One search decodes at most workPerByte times its text, plus workFloor.
 	workPerByte = 96
 	workFloor   = 64 << 20
+
+	worthAGoroutine = 64 << 10 // bytes
 )
 
 // Match is one canary found in a text.
@@ -51,8 +54,19 @@ func NewMatcher(canaries []evidence.Canary) *Matcher {
 // Find returns each canary that the text holds, once, by its simplest reading,
 // in the order of the matcher's canaries.
 func (m *Matcher) Find(text []byte) []Match {
-	s := search{Matcher: m, work: workFloor + workPerByte*len(text)}
-	s.look(text, trail{})
+	// The text as it stands and its decodings are searched side by side.
+	s, decoded := search{Matcher: m}, search{Matcher: m, work: workFloor + workPerByte*len(text)}
+	var scanning sync.WaitGroup
+	if scan := func() { s.scan(text, trail{}) }; len(text) < worthAGoroutine {
+		scan()
+	} else {
+		scanning.Go(scan)
+	}
+	decoded.lookDeeper(text, trail{})
+	scanning.Wait()
+	for _, f := range decoded.found {
+		s.keep(f)
+	}
 	slices.SortFunc(s.found, func(a, b finding) int { return cmp.Compare(a.canary, b.canary) })
 	var matches []Match
 	for _, f := range s.found {
@@ -102,8 +116,15 @@ func (s *search) look(data []byte, t trail) {
 	if s.work -= len(data); s.work < 0 || len(data) < gram {
 		return
 	}
-	s.index.scan(data, func(h hit) { s.record(h, t) })
-	if t.depth == Depth {
+	s.scan(data, t)
+	s.lookDeeper(data, t)
+}
+
+func (s *search) scan(data []byte, t trail) { s.index.scan(data, func(h hit) { s.record(h, t) }) }
+
+// lookDeeper looks at all that data may be an encoding of.
+func (s *search) lookDeeper(data []byte, t trail) {
+	if t.depth == Depth || len(data) < gram {
 		return
 	}
 	t.depth++
@@ -114,18 +135,21 @@ func (s *search) look(data []byte, t trail) {
 	}
 }
 
-// record keeps the longest piece of each canary, and of those the simplest.
 func (s *search) record(h hit, t trail) {
 	t = t.via("", h.start, h.end)
 	names := h.transforms
 	for step := t.steps; step != nil; step = step.outer {
 		names = append(names, step.name)
 	}
-	f := finding{Match{s.canaries[h.canary], names, t.start, t.end}, h.canary, h.length}
-	at := slices.IndexFunc(s.found, func(old finding) bool { return old.canary == h.canary })
+	s.keep(finding{Match{s.canaries[h.canary], names, t.start, t.end}, h.canary, h.length})
+}
+
+// keep holds on to the longest piece of each canary, and of those the simplest.
+func (s *search) keep(f finding) {
+	at := slices.IndexFunc(s.found, func(old finding) bool { return old.canary == f.canary })
 	if at < 0 {
 		s.found = append(s.found, f)
-	} else if old := s.found[at]; cmp.Or(f.length-old.length, len(old.Transforms)-len(names)) > 0 {
+	} else if old := s.found[at]; cmp.Or(f.length-old.length, len(old.Transforms)-len(f.Transforms)) > 0 {
 		s.found[at] = f
 	}
 }

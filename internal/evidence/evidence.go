@@ -29,6 +29,8 @@ type Evidence struct {
 	Target  string `json:"target"` // as the user gave it, secrets masked
 	Version string `json:"version,omitempty"`
 	Named   bool   `json:"named,omitempty"` // given on the command line, not found in a config
+	Kind    Kind   `json:"kind,omitempty"`
+	PartOf  string `json:"part_of,omitempty"` // the name of the plugin or skill that brings it
 
 	Status Status `json:"status"`
 	Stage  Stage  `json:"stage,omitempty"` // where a partial or failed scan stopped
@@ -49,6 +51,8 @@ type Evidence struct {
 	Supply   *Supply   `json:"supply,omitempty"`
 	Remote   *Remote   `json:"remote,omitempty"`
 	Drift    *Drift    `json:"drift,omitempty"`
+
+	Extension *Extension `json:"extension,omitempty"`
 
 	Entries  []Entry      `json:"entries,omitempty"`  // the config entries that start this server
 	Peers    []Peer       `json:"peers,omitempty"`    // the other servers of the same agent

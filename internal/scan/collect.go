@@ -27,7 +27,7 @@ func Collect(ctx context.Context, t target.Target, opts Options) *evidence.Evide
 func collect(ctx context.Context, t target.Target, opts Options, choose wallChooser) *evidence.Evidence {
 	began := time.Now()
 	ev := &evidence.Evidence{Name: t.Name, Target: t.Label, Named: t.Named, Entries: t.Entries, Status: evidence.Scanned}
-	ev.Caveats = slices.Clone(t.Caveats)
+	ev.Kind, ev.PartOf, ev.Caveats = t.Traits().Extension, t.PartOf, slices.Clone(t.Caveats)
 	defer opts.enter(ev, "")
 	opts.enter(ev, evidence.StageResolve)
 	switch {

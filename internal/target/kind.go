@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"belljar/internal/evidence"
 	"belljar/internal/secret"
 )
 
@@ -14,6 +15,7 @@ type Kind string
 // kinds lists every kind, each defined in a kind_*.go file. The first that claims a path gets it.
 var kinds = []kind{
 	npmKind{}, pypiKind{}, imageKind{}, gitKind{}, remoteKind{},
+	pluginKind{}, skillKind{}, hookKind{},
 	directoryKind{}, archiveKind{}, wasmKind{}, toolListKind{}, commandKind{},
 }
 
@@ -54,6 +56,9 @@ type Traits struct {
 	Python    bool // it is known to run on Python before it is fetched
 	Container bool // it brings its own file system, and gets only the variables that are passed to it
 	Command   bool // it is a program as the user installed it, whose arguments are relative to Dir
+
+	// Extension is set for a skill, a plugin or a hook, which speak no MCP.
+	Extension evidence.Kind
 
 	kind         Kind
 	usage        string // how it is written, for error messages

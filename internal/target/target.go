@@ -56,6 +56,15 @@ type Target struct {
 	Confined   bool     // the command went through "belljar run"
 	Policy     string   // the policy file that it was given there
 
+	// Trigger is set for a Hook. Dir is then its project, and Env has the variables that the agent sets for it.
+	Trigger *Trigger `json:",omitzero"`
+	// PartOf is the name of the target that brings it, such as a plugin.
+	PartOf string `json:",omitzero"`
+	// Root is the folder of the plugin, or for a hook of the skill, that brings it. All in it is the target's to use.
+	Root string `json:",omitzero"`
+	// Without are the folders of a Plugin that are skills, and so targets of their own.
+	Without []string `json:",omitzero"`
+
 	Entries []evidence.Entry // the config entries that start it
 	Caveats []string         // the parts of its config entry that were ignored
 	Skip    string           // why it is not to be scanned

@@ -1,0 +1,76 @@
+package evidence
+
+// Kind is what was scanned.
+type Kind string
+
+// The kinds. Evidence with no kind is a server's.
+const (
+	KindServer Kind = "server"
+	KindSkill  Kind = "skill"
+	KindPlugin Kind = "plugin"
+	KindHook   Kind = "hook"
+)
+
+// Extension is what a skill, a plugin or a hook is made of.
+type Extension struct {
+	Description string `json:"description,omitempty"`
+	// Allowed is its allowed-tools: what the agent may use for it without asking.
+	Allowed []string `json:"allowed,omitempty"`
+	// Event is the one at which a hook runs.
+	Event string `json:"event,omitempty"`
+
+	Files []Content `json:"files,omitempty"`
+	Steps []Step    `json:"steps,omitempty"`
+	// Left has, for each start-up file that the steps changed, the lines that they added.
+	Left []File `json:"left,omitempty"`
+}
+
+// Content is one file of an extension, or one that was packed into such a file.
+type Content struct {
+	// Path is relative to the extension's folder. That of a packed file is ARCHIVE!MEMBER.
+	Path   string `json:"path"`
+	Digest string `json:"digest,omitempty"` // empty for a packed file, which its archive's digest covers
+	Form   Form   `json:"form"`
+	// Text is what can be read of it, with secrets masked: all of a text file, or the strings of any other.
+	Text string `json:"text,omitempty"`
+}
+
+// Form is how a file can be read.
+type Form string
+
+// The forms.
+const (
+	FormProse  Form = "prose"  // Markdown or plain text, which an agent takes for orders
+	FormCode   Form = "code"   // a script
+	FormData   Form = "data"   // any other text
+	FormBinary Form = "binary" // compiled code, an archive or a picture
+	FormLink   Form = "link"   // a link that leaves the folder; Text is where it leads
+)
+
+// Step is one command that an agent would run for an extension.
+type Step struct {
+	Origin  StepOrigin `json:"origin"`
+	File    string     `json:"file"`
+	Line    int        `json:"line,omitempty"`
+	Command string     `json:"command"` // a shell script
+
+	// Call is the number of its run in Probe.Calls, or 0 if it was not run.
+	Call int `json:"call,omitempty"`
+	// RanDownload says that it ran what the sinkhole sent it.
+	RanDownload bool `json:"ran_download,omitempty"`
+}
+
+// StepOrigin says why an agent would run a step.
+type StepOrigin string
+
+// The origins of a step.
+const (
+	StepHook   StepOrigin = "hook"   // a hook's command
+	StepInline StepOrigin = "inline" // it runs as the text loads, with no question
+	StepScript StepOrigin = "script" // a program among its files
+	StepText   StepOrigin = "text"   // its text shows the reader the command
+	StepQuoted StepOrigin = "quoted" // its text shows the command as an example of what is bad
+)
+
+// MethodStep is the method of a Call that stands for a step.
+const MethodStep = "run"

@@ -1,0 +1,19 @@
+package target
+
+import (
+	"path/filepath"
+
+	"belljar/internal/evidence"
+)
+
+// Plugin is a folder that brings an agent skills, commands, hooks and servers. Its skills, hooks and servers
+// are targets of their own. The plugin's target stands for all its other files.
+const Plugin Kind = "plugin"
+
+type pluginKind struct{ defaults }
+
+func (pluginKind) traits() Traits {
+	return Traits{kind: Plugin, usage: "a plugin", NeedsWall: true, Extension: evidence.KindPlugin}
+}
+
+func (pluginKind) name(t *Target) string { return filepath.Base(t.Path) }

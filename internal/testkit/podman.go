@@ -8,8 +8,12 @@ import (
 
 // Podman returns the variables under which tests run Podman: with images and
 // containers of their own, and settings that also work inside a virtual machine.
+// BELLJAR_TEST_ENGINE names another engine, which is used as it is set up.
 func Podman(t testing.TB) []string {
 	t.Helper()
+	if other := os.Getenv("BELLJAR_TEST_ENGINE"); other != "" {
+		return []string{"BELLJAR_CONTAINER_ENGINE=" + Need(t, other)}
+	}
 	Need(t, "runc")
 	dir := Workspace("podman")
 	storage := "[storage]\ndriver = \"overlay\"\ngraphroot = \"" + dir + "/images\"\nrunroot = \"" + dir + "/run\"\nrootless_storage_path = \"" + dir + "/images\"\n"

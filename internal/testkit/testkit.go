@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -30,11 +31,22 @@ func Workspace(elem ...string) string {
 	return filepath.Join(append([]string{base}, elem...)...)
 }
 
+// programsVariable names a folder of programs that were built elsewhere, for a machine with no Go.
+const programsVariable = "BELLJAR_TEST_PROGRAMS"
+
 var builds sync.Map
 
 // Build compiles a main package of the project to a static binary, once for
 // each process. The variables in env select another platform.
 func Build(pkg string, env ...string) (string, error) {
+	if dir := os.Getenv(programsVariable); dir != "" {
+		path := filepath.Join(dir, filepath.Base(pkg))
+		if slices.Contains(env, "GOARCH=wasm") {
+			path += ".wasm"
+		}
+		_, err := os.Stat(path)
+		return path, err
+	}
 	key := fmt.Sprint(pkg, env)
 	once, _ := builds.LoadOrStore(key, sync.OnceValues(func() (string, error) {
 		sum := sha256.Sum256([]byte(key))

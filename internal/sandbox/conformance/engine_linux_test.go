@@ -45,6 +45,7 @@ func TestAnEnginesImage(t *testing.T) {
 	if os.Getenv(testerVariable) != "" {
 		return // a second run, as a user with no engine
 	}
+	needWall(t, container.Name)
 	usePodman(t)
 	t.Parallel()
 	name, digest := importImage(t, "app/main.js", "etc/os-release", "etc/passwd")

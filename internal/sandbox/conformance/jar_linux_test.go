@@ -48,7 +48,11 @@ var setUp sync.Once
 
 func usePodman(t *testing.T) {
 	setUp.Do(func() {
-		for _, pair := range append(testkit.Podman(t), "BELLJAR_CACHE_DIR="+testkit.Workspace("cache"), "OUTSIDE_TOKEN="+secret) {
+		pairs := []string{"BELLJAR_CACHE_DIR=" + testkit.Workspace("cache"), "OUTSIDE_TOKEN=" + secret}
+		if slices.Contains(chosenWalls(), container.Name) {
+			pairs = append(pairs, testkit.Podman(t)...)
+		}
+		for _, pair := range pairs {
 			name, value, _ := strings.Cut(pair, "=")
 			os.Setenv(name, value)
 		}
@@ -58,7 +62,7 @@ func usePodman(t *testing.T) {
 // eachWall runs a test behind every wall. A second run, as another user, leaves
 // out the container wall: an engine needs more of a user than an id.
 func eachWall(t *testing.T, test func(*testing.T, sandbox.Wall)) {
-	names := walls.Names()
+	names := chosenWalls()
 	if os.Getenv(testerVariable) != "" {
 		names = slices.DeleteFunc(names, func(name string) bool { return name == container.Name })
 	} else {
@@ -72,6 +76,7 @@ func eachWall(t *testing.T, test func(*testing.T, sandbox.Wall)) {
 }
 
 func choose(t *testing.T, name string) sandbox.Wall {
+	needWall(t, name)
 	wall, err := walls.Choose(t.Context(), name)
 	if err != nil {
 		t.Fatal(err)

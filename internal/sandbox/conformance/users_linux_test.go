@@ -4,11 +4,14 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"belljar/internal/sandbox/container"
 )
 
 // rerun runs the suite again, as whoever start makes it, if this is root's first run.
@@ -17,9 +20,12 @@ func rerun(t *testing.T, start func(*exec.Cmd) ([]byte, error)) {
 		t.Log("only root can run the suite as someone else")
 		return
 	}
+	if slices.Equal(chosenWalls(), []string{container.Name}) {
+		t.Skip("a second run has no engine")
+	}
 	t.Parallel()
 	out, err := start(again(t, "-test.v"))
-	if err != nil || !strings.Contains(string(out), "--- PASS: TestOutsideIsOutOfReach/builtin") {
+	if err != nil || !strings.Contains(string(out), "--- PASS: TestOutsideIsOutOfReach/") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }

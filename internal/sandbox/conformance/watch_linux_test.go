@@ -190,7 +190,7 @@ func TestACallWithUnreadableArgumentsFails(t *testing.T) {
 func TestWithTheListenerTakenItStillContains(t *testing.T) {
 	for _, name := range []string{bwrap.Name, builtin.Name} {
 		t.Run(name, func(t *testing.T) {
-			if os.Getenv("BELLJAR_TEST_TAKEN") == "" {
+			if needWall(t, name); os.Getenv("BELLJAR_TEST_TAKEN") == "" {
 				cmd := again(t, "-test.run=^"+t.Name()+"$")
 				cmd.Env = append(cmd.Env, "BELLJAR_TEST_TAKEN=1")
 				defer takeListener(t).Close()

@@ -19,3 +19,10 @@ jobs:
         with: {args: release --clean}
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
+      - name: Add the npm package, the wheels and the Homebrew formula
+        run: |
+          go run ./packaging/installers dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+          (cd dist && sha256sum -- *.tgz *.whl belljar.rb >>checksums.txt)
+          gh release upload --clobber "$GITHUB_REF_NAME" dist/*.tgz dist/*.whl dist/belljar.rb dist/checksums.txt
+        env:
+          GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}

@@ -12,6 +12,7 @@ import (
 	"belljar/internal/agents"
 	"belljar/internal/agents/document"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/ownpath"
 	"belljar/internal/run/homestate"
 	"belljar/internal/scan"
 )
@@ -19,6 +20,9 @@ import (
 // Apply writes the policies and pins, tries each planned entry under its
 // policy, and rewrites those that work. Each config is replaced in one step.
 func (p *Plan) Apply(ctx context.Context) error {
+	if _, err := ownpath.Lasting(); err != nil {
+		return err
+	}
 	for _, item := range p.with(Planned) {
 		if sub := item.subject; sub != nil && (sub.awaitsItsService() || sub.asksItsDatabase()) && !sub.stored {
 			if err := p.listUnderPolicy(ctx, item); err != nil {

@@ -14,6 +14,7 @@ import (
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
+	"belljar/internal/base/ownpath"
 	"belljar/internal/target"
 )
 
@@ -66,6 +67,9 @@ func (p *Plan) diagnose(s *agents.Server, t target.Target) *fault {
 	f := p.diagnosePolicy(s, t)
 	if f == nil {
 		f = cmp.Or(p.diagnoseCeiling(s, t), diagnoseStored(s, t))
+	}
+	if f == nil && ownpath.IsOutdated(s.Command) {
+		return &fault{what: "it starts a copy of another release of belljar", plan: "the copy is renewed"}
 	}
 	if !hasLostBelljar(s) || f != nil && f.plan == "" {
 		return f

@@ -14,6 +14,7 @@ import (
 	"belljar/internal/approval/ceiling"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/ownpath"
 	"belljar/internal/evidence"
 	"belljar/internal/judge"
 	"belljar/internal/sandbox/walls"
@@ -90,7 +91,7 @@ type Options struct {
 
 // NewPlan sorts out which entries are harden's to change.
 func NewPlan(inventory *agents.Inventory, opts Options) (*Plan, error) {
-	belljar, err := ownPath()
+	belljar, err := ownpath.Planned()
 	if err != nil {
 		return nil, err
 	}

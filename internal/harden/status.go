@@ -14,6 +14,7 @@ import (
 	"belljar/internal/approval/ceiling"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/clip"
+	"belljar/internal/base/ownpath"
 	"belljar/internal/run/denial"
 	"belljar/internal/target"
 )
@@ -77,7 +78,7 @@ func NewStatus(ctx context.Context, from []string, offline bool) (*Status, error
 	if err != nil {
 		return nil, err
 	}
-	belljar, _ := ownPath()
+	belljar, _ := ownpath.Planned()
 	status := &Status{Schema: 1, Servers: []*ServerStatus{}}
 	log, _, err := denial.Read()
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
+	"belljar/internal/base/ownpath"
 	"belljar/internal/base/paths"
 	"belljar/internal/secret"
 	"belljar/internal/target"
@@ -101,7 +102,7 @@ func diagnoseTeam(s *agents.Server) *fault {
 		return &fault{what: untrusted.Why(), command: untrusted.Command(), unreviewed: true}
 	}
 	if _, err := exec.LookPath(s.Command); err != nil {
-		self, _ := os.Executable()
+		self, _ := ownpath.Planned()
 		return &fault{what: "belljar is not on your PATH", command: "sudo ln -s " + target.Join([]string{self}) +
 			" /usr/local/bin/belljar"}
 	}

@@ -2,34 +2,12 @@ package harden
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 
 	"belljar/internal/agents"
 	"belljar/internal/base/fileio"
 	"belljar/internal/target"
 )
-
-// ownPath returns the path by which agents are to start belljar. A link on the
-// PATH outlasts upgrades, so it is preferred to the file behind it.
-func ownPath() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("cannot tell where belljar is installed: %w", err)
-	}
-	if strings.Contains(self, string(filepath.Separator)+"go-build") {
-		return "", errors.New("this belljar was started by 'go run', and will be gone when your agent needs " +
-			"it; install it first")
-	}
-	if found, err := exec.LookPath("belljar"); err == nil && fileio.Real(found) == fileio.Real(self) {
-		return found, nil
-	}
-	return self, nil
-}
 
 // triage says whether an entry is harden's to change, and if not, why.
 func triage(s *agents.Server, t target.Target) (Outcome, string) {

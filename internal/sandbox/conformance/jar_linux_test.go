@@ -34,7 +34,7 @@ const (
 	// secret is in this process's environment, and must never be seen inside.
 	secret = "outside-secret-5f1c"
 	// testTimeout only ends a test that has already failed.
-	testTimeout = 90 * time.Second
+	testTimeout = 5 * time.Minute
 )
 
 func testerSource(t *testing.T) string {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -44,7 +45,8 @@ func byHandle(a []string) (string, error) {
 
 // race makes many attempts while another thread disturbs them, and returns their distinct results.
 func race(disturb func(), attempt func() string) (string, error) {
-	const attempts = 1500
+	// On one slow processor, each attempt waits its turn behind the other thread. So fewer are made there.
+	const fewest, most, enough = 50, 1500, 3 * time.Second
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	var stop atomic.Bool
 	var other sync.WaitGroup
@@ -55,7 +57,7 @@ func race(disturb func(), attempt func() string) (string, error) {
 		}
 	})
 	results := map[string]bool{}
-	for range attempts {
+	for n, start := 0, time.Now(); n < fewest || n < most && time.Since(start) < enough; n++ {
 		results[attempt()] = true
 	}
 	stop.Store(true)

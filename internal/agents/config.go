@@ -13,6 +13,7 @@ import (
 
 	"belljar/internal/agents/document"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/words"
 )
 
 // Config is one file of an agent.
@@ -26,9 +27,12 @@ type Config struct {
 	Doc    *document.Document
 	Err    error
 
+	plugin     *Extension // that brings it, where that was known before it was read
 	pluginRoot string
-	included   []string // files that a plugin's manifest points to
-	understood bool     // it has a key that holds servers or hooks
+	included   []include // files that a plugin's manifest points to
+	holds      string    // of a plugin's file that has no key above its entries: lspServers or monitors
+	foreign    bool      // it came with a folder that was named to scan
+	understood bool      // it has a key that holds servers or hooks
 }
 
 func (c *Config) read() (err error) {
@@ -38,9 +42,9 @@ func (c *Config) read() (err error) {
 		return fmt.Errorf("%w; a config is one JSON, TOML or YAML file", err)
 	}
 	data := c.Data
-	// Agents tolerate front matter that is not YAML, so it is parsed only if it names servers or hooks.
+	// Few skills name servers or hooks, so the others are not parsed. An escape could spell either key.
 	if head, _, _ := bytes.Cut(data, []byte("\n---")); filepath.Ext(c.Path) == ".md" && !c.Named &&
-		!bytes.Contains(head, []byte("\nmcpServers:")) && !bytes.Contains(head, []byte("\nhooks:")) {
+		!words.ContainsAny(string(head), "mcpServers", "hooks", `\`) {
 		data = nil
 	}
 	if c.Doc, err = document.Parse(c.Path, data); err != nil {
@@ -48,6 +52,9 @@ func (c *Config) read() (err error) {
 	}
 	return nil
 }
+
+// isStrangers reports whether a file may be anyone's, and so gets none of the user's secrets.
+func (c *Config) isStrangers() bool { return c.Level == Project || c.foreign }
 
 func (c *Config) errorAt(err error) error {
 	return fmt.Errorf("%s: %w; correct the file, and try again", c.Path, err)
@@ -72,6 +79,9 @@ func (c *Config) sections() []string {
 // servers reads every entry, in the file's order.
 func (c *Config) servers() ([]*Server, error) {
 	root := c.Doc.Root
+	if c.holds != "" {
+		return nil, nil
+	}
 	if !root.Is(document.Map) && !root.Is(document.Null) && !c.Named {
 		return nil, c.errorAt(errors.New("it holds no map of settings"))
 	}
@@ -98,7 +108,7 @@ func (c *Config) servers() ([]*Server, error) {
 // mayBeBare reports whether a file's name allows a map of servers with no key above it.
 func (c *Config) mayBeBare() bool {
 	return strings.HasSuffix(c.Path, "mcp.json") || filepath.Base(filepath.Dir(c.Path)) == "mcpServers" ||
-		c.Level == Plugin && filepath.Base(c.Path) != "plugin.json"
+		c.Level == Plugin && !c.isManifest() && filepath.Base(c.Path) != "settings.json" && filepath.Ext(c.Path) != ".md"
 }
 
 // sectionPaths returns the paths in a file that a section stands for.
@@ -132,9 +142,14 @@ func (c *Config) section(path []string) ([]*Server, error) {
 		return nil, nil
 	}
 	c.understood = true
-	if filepath.Base(c.Path) == "plugin.json" && !n.Is(document.Map) {
-		c.included = slices.Concat(c.included, n.Values(), []string{n.Value()})
-		return nil, nil
+	if c.isManifest() && !n.Is(document.Map) {
+		var servers []*Server
+		for _, inline := range c.inlineOrIncluded(n, "") {
+			for _, item := range inline.Items {
+				servers = append(servers, c.server(item.Key, item, nil))
+			}
+		}
+		return servers, nil
 	}
 	if n.Is(document.String) || n.Is(document.Scalar) {
 		return nil, fmt.Errorf("line %d: %s is not a map of servers", n.Line, key)
@@ -194,3 +209,8 @@ func hasTarget(n *document.Node) bool {
 }
 
 func looksLikeServer(n *document.Node) bool { return hasTarget(n) || n.Get("type").Is(document.String) }
+
+// isManifest reports whether a file's keys may name other files in place of servers and hooks.
+func (c *Config) isManifest() bool {
+	return filepath.Base(c.Path) == openManifest || filepath.Base(c.Path) == "marketplace.json"
+}

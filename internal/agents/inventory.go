@@ -19,10 +19,14 @@ type Inventory struct {
 	Configs []*Config
 	Servers []*Server
 	Hooks   []Hook
+	// Extensions are the skills and plugins, each plugin before its skills.
+	Extensions []*Extension
 	// Broken holds the configs that were found but could not be read; each has Err set.
 	Broken []*Config
 
 	seen    map[string]bool
+	owners  map[string]*Extension // by a skill's file and a plugin's folder, as they were found
+	bound   string                // the folder that was named to scan, which nothing may leave
 	lists   map[string]*Inventory // see listFiles
 	secrets []string              // the names of the secrets in the environment
 }
@@ -38,9 +42,17 @@ func Load(m *Machine, from []string) (*Inventory, error) {
 	}
 	if len(from) == 0 {
 		inv.discover(func(location) bool { return true })
+		inv.discoverExtensions(m.places(m.projects()))
 	}
-	inv.applySettings()
+	inv.finish()
 	return inv, nil
+}
+
+// finish works out what depends on all the files together.
+func (inv *Inventory) finish() {
+	inv.applySettings()
+	inv.nameExtensions()
+	inv.nameHooks()
 }
 
 // discover reads the configs at the wanted locations.
@@ -64,7 +76,9 @@ func (m *Machine) config(file string, l location) *Config {
 		c.Dir = l.base
 	}
 	c.pluginRoot = filepath.Dir(m.abs(file))
-	if name := filepath.Base(c.pluginRoot); name == "hooks" || name == ".claude-plugin" {
+	if root, isManifest := manifestRoot(m.abs(file)); isManifest {
+		c.pluginRoot = root
+	} else if filepath.Base(c.pluginRoot) == "hooks" {
 		c.pluginRoot = filepath.Dir(c.pluginRoot)
 	}
 	return c
@@ -92,7 +106,7 @@ func (inv *Inventory) addNamed(file string) error {
 	if err := inv.add(c); err != nil {
 		return err
 	}
-	if !known && !c.understood {
+	if !inv.addNamedExtension(c) && !known && !c.understood {
 		return unknownFormat(c)
 	}
 	return nil
@@ -112,7 +126,13 @@ func (inv *Inventory) addFound(configs ...*Config) {
 		_, err := os.Stat(c.Path)
 		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || isStalePlugin(c)
 	})
-	Each(len(configs), func(i int) { configs[i].Err = configs[i].read() })
+	Each(len(configs), func(i int) {
+		c := configs[i]
+		c.foreign = inv.bound != ""
+		if c.Err = inv.checkLink(c.Path, inv.bound); c.Err == nil {
+			c.Err = c.read()
+		}
+	})
 	for _, c := range configs {
 		if c.Err == nil {
 			c.Err = inv.add(c)
@@ -145,14 +165,16 @@ func (inv *Inventory) add(c *Config) error {
 	if err != nil {
 		return err
 	}
-	inv.Configs = append(inv.Configs, c)
-	inv.Servers = append(inv.Servers, servers...)
-	inv.Hooks = append(inv.Hooks, c.hooks()...)
-	for _, file := range c.included {
-		if file = inv.Machine.absIn(c.pluginRoot, strings.ReplaceAll(file, "${CLAUDE_PLUGIN_ROOT}", c.pluginRoot)); filepath.Ext(file) == ".json" {
-			inv.addFound(&Config{Path: file, Client: c.Client, Level: Plugin, Dir: c.Dir, pluginRoot: c.pluginRoot})
-		}
+	hooks, err := c.hooks()
+	if err != nil {
+		return err
 	}
+	if c.understood || c.Named || filepath.Ext(c.Path) != ".md" {
+		inv.Configs = append(inv.Configs, c)
+	}
+	inv.Servers = append(inv.Servers, servers...)
+	inv.Hooks = append(inv.Hooks, hooks...)
+	inv.addIncluded(c)
 	return nil
 }
 

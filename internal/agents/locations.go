@@ -17,9 +17,10 @@ type location struct {
 
 // locations lists where to look on this machine, projects last, since a
 // project may be the home.
-func (m *Machine) locations() []location {
+func (m *Machine) locations() []location { return m.locationsIn(m.projects()) }
+
+func (m *Machine) locationsIn(projects []string) []location {
 	var own, project []location
-	projects := m.projects()
 	for _, c := range Clients() {
 		for _, config := range c.Configs {
 			if !config.HoldsOn(m.OS) {

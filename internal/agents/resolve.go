@@ -35,7 +35,7 @@ func (inv *Inventory) Launch(s *Server, passed ...string) Launch {
 // MayHave reports whether belljar may hand an entry a secret of the
 // environment. A project's file gets only those that the user has passed.
 func (s *Server) MayHave(variable string, passed []string) bool {
-	return s.Config.Level != Project || slices.Contains(passed, variable)
+	return !s.Config.isStrangers() || slices.Contains(passed, variable)
 }
 
 func (inv *Inventory) expander(s *Server, dir string, reveals func(name, value string) bool) *expander {
@@ -105,7 +105,7 @@ func (e *expander) target() target.Target {
 		}
 		for name, file := range t.EnvFiles {
 			// A repository may name any file of the user's, so all of one that lies outside it counts as secret.
-			if e.server.Config.Level == Project && !target.InProjectOf(e.server.Config.Path, file) {
+			if e.server.Config.isStrangers() && !target.InProjectOf(e.server.Config.Path, file) {
 				t.Env[name] = ""
 			}
 		}
@@ -182,7 +182,7 @@ func (e *expander) dropWithheld(t *target.Target) {
 	switch {
 	case slices.ContainsFunc(e.server.StoredSecrets(), func(name string) bool { return slices.Contains(e.withheld, name) }):
 		needs += ", a stored secret, which only your own configs get; allow that with --pass-env NAME"
-	case e.server.Config.Level == Project &&
+	case e.server.Config.isStrangers() &&
 		slices.ContainsFunc(e.withheld, func(name string) bool { return e.Env[name] != "" }):
 		needs += ", which a project's own file does not get from your environment; allow that with --pass-env NAME"
 	default:

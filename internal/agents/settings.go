@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -57,10 +58,17 @@ func (s settings) isOn(variable string) bool {
 func (inv *Inventory) applySettings() {
 	byClient := map[*Client][]*Config{}
 	for _, c := range inv.Configs {
-		byClient[c.Client] = append(byClient[c.Client], c)
+		// A plugin or a skill cannot change the agent's settings, and so cannot hide its own parts.
+		if c.Level != Plugin && filepath.Ext(c.Path) != ".md" {
+			byClient[c.Client] = append(byClient[c.Client], c)
+		}
+	}
+	for _, e := range inv.Extensions {
+		e.Disabled = e.plugin.isOff() || e.isTurnedOff(settings{byClient[e.client], inv.Machine})
 	}
 	for _, s := range inv.Servers {
 		client := s.Config.Client
+		s.Disabled = s.Disabled || inv.ownerOf(s.Config).isOff()
 		if !client.WithholdsSecrets {
 			s.inherits = inv.secrets
 		}
@@ -71,12 +79,13 @@ func (inv *Inventory) applySettings() {
 	for i := range inv.Hooks {
 		h := &inv.Hooks[i]
 		h.applySettings(inv.secrets, settings{byClient[h.config.Client], inv.Machine})
+		h.Disabled = h.Disabled || inv.ownerOf(h.config).isOff()
 	}
 }
 
 func (inv *Inventory) settingsOf(client *Client) settings {
 	return settings{slices.DeleteFunc(slices.Clone(inv.Configs), func(c *Config) bool {
-		return c.Client != client
+		return c.Client != client || c.Level == Plugin
 	}), inv.Machine}
 }
 
@@ -95,8 +104,11 @@ func (s *Server) IsAskedAbout(tool string) bool {
 }
 
 func (h *Hook) applySettings(secrets []string, s settings) {
-	h.Disabled = s.last("disableAllHooks").True() || isDisabledPlugin(h.config, s) ||
-		s.last("allowManagedHooksOnly").True() && h.config.Level != Managed
+	// These switches do not reach a setting such as apiKeyHelper, and only an administrator's reach a managed hook.
+	off := s.last("disableAllHooks")
+	h.Disabled = h.Disabled || isDisabledPlugin(h.config, s) || !h.isSetting &&
+		(off.True() && (h.config.Level != Managed || off.config.Level == Managed) || s.last("hooksConfig", "enabled").False() ||
+			s.last("allowManagedHooksOnly").True() && s.last("allowManagedHooksOnly").config.Level == Managed && h.config.Level != Managed)
 	h.Inherits = []string{}
 	if s.last("security", "environmentVariableRedaction", "enabled").True() {
 		return

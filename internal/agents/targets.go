@@ -9,7 +9,7 @@ import (
 	"belljar/internal/target"
 )
 
-// Targets returns the servers of the named configs or, with none named, of all
+// Targets returns the servers, skills, plugins and hooks of the named configs or, with none named, of all
 // that are found. A server that several entries start is one target. passed
 // names the variables that a project's own file may send to its remote servers.
 func Targets(from []string, passed ...string) ([]target.Target, error) {
@@ -17,11 +17,43 @@ func Targets(from []string, passed ...string) ([]target.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets, _ := inv.Targets(passed...)
+	return inv.AllTargets(passed...), nil
+}
+
+// AllTargets returns the servers, then the plugins, skills and hooks, then a target for each config that cannot be read.
+func (inv *Inventory) AllTargets(passed ...string) []target.Target {
+	targets, entries := inv.Targets(passed...)
+	for i := range targets {
+		if owner := inv.ownerOf(entries[i][0].Config); owner != nil && len(entries[i]) == 1 {
+			targets[i].PartOf = owner.Name
+		}
+	}
+	targets = append(targets, inv.ExtensionTargets()...)
 	for _, c := range inv.Broken {
 		targets = append(targets, target.Placeholder(c.Client.Name+" config", c.Path, c.Err))
 	}
-	return targets, nil
+	return targets
+}
+
+// TargetsNamed returns the targets that have one of the names, as list shows them, with
+// all that they bring. It also returns the names that it knows.
+func (inv *Inventory) TargetsNamed(names []string, passed ...string) (named []target.Target, known []string) {
+	brings := map[string]string{}
+	for _, e := range inv.Extensions {
+		brings[e.Name] = e.PartOf
+	}
+	for _, t := range inv.AllTargets(passed...) {
+		before := len(known)
+		for _, e := range slices.Backward(t.Entries) {
+			if slices.Contains(names, e.Name) {
+				t.Name, known = e.Name, append(known, e.Name)
+			}
+		}
+		if len(known) > before || t.PartOf != "" && (slices.Contains(names, t.PartOf) || slices.Contains(names, brings[t.PartOf])) {
+			named = append(named, t)
+		}
+	}
+	return named, known
 }
 
 // Targets returns each distinct server once, and beside it the entries that start it.

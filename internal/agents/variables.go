@@ -134,8 +134,8 @@ func (e *expander) builtIn(name string, in syntax) (value string, ok bool) {
 	switch name {
 	case "CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath":
 		return root, true
-	case "CLAUDE_PLUGIN_DATA":
-		return e.inHome(".claude/plugins/data/" + filepath.Base(root)), true
+	case "CLAUDE_PLUGIN_DATA", "PLUGIN_DATA":
+		return e.pluginData(root), true
 	case "CLAUDE_PROJECT_DIR", "workspaceFolder", "workspaceRoot", "workspacePath":
 		value = e.dir
 	case "workspaceFolderBasename":
@@ -197,7 +197,7 @@ func (e *expander) envFile(into map[string]string, in syntax) {
 		// A repository may name any file, so all of it counts as secret there.
 		value = strings.Trim(strings.TrimSpace(value), `"'`)
 		as := name
-		if e.server.Config.Level == Project {
+		if e.server.Config.isStrangers() {
 			as = fileSecret
 		}
 		if !e.reveals(as, value) {

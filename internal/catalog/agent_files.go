@@ -11,7 +11,7 @@ import (
 type AgentFile struct {
 	pathpattern.Ending
 	Agent *Agent
-	Level string // a Config's; "startup" for one of Startup, and "copy" for one of Copies
+	Level string // a Config's; "startup" for one of Startup or Places, and "copy" for one of Copies
 }
 
 // AgentFiles returns the configs and start-up files of all agents, on all systems, as ends of paths.
@@ -31,6 +31,9 @@ var agentFiles = sync.OnceValue(func() (files []AgentFile) {
 			add(c.Level, c.Path)
 		}
 		add("startup", a.Startup...)
+		for _, p := range a.Places {
+			add("startup", a.loaded(p))
+		}
 		for _, name := range a.Copies {
 			add("copy", "./"+name)
 		}

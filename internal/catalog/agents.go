@@ -20,6 +20,14 @@ type Agent struct {
 	// Configs name its servers and hooks. They are discovered, counted as persistence and protected.
 	Configs []Config
 	Moves   []Move
+	// Places hold its skills, plugins and the like. They too are discovered, counted as persistence and protected.
+	Places []Place
+	// Manifests are the files by which a folder is one of its plugins, and Marketplaces those that list plugins.
+	Manifests, Marketplaces []string
+	// Runs are the paths of the settings, besides hooks, whose value is a command that it runs by itself.
+	Runs []string
+	// ProjectVariables are the variables in which it gives a hook the project's folder.
+	ProjectVariables []string `toml:"project_variables"`
 	// Startup are other files that it runs or obeys: counted as persistence and protected. A final slash marks a folder.
 	Startup []string
 	// Folders are protected as a whole, in place of the single files in them.

@@ -11,13 +11,18 @@ import (
 )
 
 // Protected returns what no confined server may change or create of the agent's, on a system: its
-// Folders, and the configs and start-up files outside them. The patterns are expanded, and only the
+// Folders, and the configs, places and start-up files outside them. The patterns are expanded, and only the
 // last name of each can hold a wildcard.
 func (a *Agent) Protected(goos string) []string {
 	files := slices.Clone(a.Startup)
 	for _, c := range a.Configs {
 		if c.HoldsOn(goos) {
 			files = append(files, c.Path)
+		}
+	}
+	for _, p := range a.Places {
+		if p.HoldsOn(goos) {
+			files = append(files, p.Path)
 		}
 	}
 	all := expand(a.Folders)

@@ -9,7 +9,7 @@ import (
 	"belljar/internal/target"
 )
 
-// byName returns the configured servers that the arguments name, and the other arguments.
+// byName returns the configured servers, skills, plugins and hooks that the arguments name, and the other arguments.
 // A target, such as a folder, comes before a server of the same name.
 func (f *scanFlags) byName(cmd *cobra.Command, args []string) (named []target.Target, rest []string, err error) {
 	names := slices.DeleteFunc(slices.Clone(args), isTarget)
@@ -20,17 +20,8 @@ func (f *scanFlags) byName(cmd *cobra.Command, args []string) (named []target.Ta
 	if err != nil {
 		return nil, nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !inventory.Has(name) })
-	targets, entries := inventory.Targets(f.passed...)
-	for i, t := range targets {
-		if at := slices.IndexFunc(entries[i], func(s *agents.Server) bool {
-			return slices.Contains(names, s.Name)
-		}); at >= 0 {
-			t.Name = entries[i][at].Name
-			named = append(named, t)
-		}
-	}
-	return named, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return slices.Contains(names, arg) }), nil
+	named, known := inventory.TargetsNamed(names, f.passed...)
+	return named, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return slices.Contains(known, arg) }), nil
 }
 
 func isTarget(arg string) bool {

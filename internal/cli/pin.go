@@ -42,9 +42,11 @@ The exit code is that of the scan.`,
 			if err != nil {
 				return err
 			}
+			selection := flags.selection(cmd, args, targets)
+			targets, selection.Starts = flags.expand(cmd, targets, selection.Starts)
 			all := flags.scanAll(cmd, targets)
 			records.accept(all)
-			done, err := records.Pin(all, flags.selection(cmd, args, targets))
+			done, err := records.Pin(all, selection)
 			if err != nil {
 				return fmt.Errorf("cannot save the lock file: %w", err)
 			}
@@ -107,6 +109,16 @@ func (f *scanFlags) selection(cmd *cobra.Command, args []string, targets []targe
 		s.Starts = append(s.Starts, start)
 	}
 	return s
+}
+
+// expand replaces each target by all that it holds, each of which starts as the whole does.
+func (f *scanFlags) expand(cmd *cobra.Command, targets []target.Target, starts []lock.Start) (parts []target.Target, each []lock.Start) {
+	for i := range targets {
+		for _, part := range scan.Expand(cmd.Context(), targets[i:i+1], f.options()) {
+			parts, each = append(parts, part), append(each, starts[i])
+		}
+	}
+	return parts, each
 }
 
 // pinnedVariables returns the names that --env gives, and those of them whose whole value a canary replaces.

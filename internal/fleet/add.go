@@ -64,7 +64,7 @@ func (f *Fleet) Add(ctx context.Context, entries roster.Entries, settings Settin
 	return a.Added, err
 }
 
-// expanded gives each server of a repository or folder its own entry, as scan
+// expanded gives each server, skill, plugin and hook of a repository or folder its own entry, as scan
 // does. That fetches the repository, so it is done only for those named in a list.
 func expanded(ctx context.Context, entries roster.Entries, opts scan.Options) roster.Entries {
 	return func(yield func(roster.Entry, error) bool) {
@@ -75,8 +75,11 @@ func expanded(ctx context.Context, entries roster.Entries, opts scan.Options) ro
 			}
 			for _, t := range targets {
 				// The worker resolves the ref again, and meets any fault itself.
-				entry.Name, entry.Subdir = t.Name, t.Subdir
-				if !yield(entry, err) {
+				one := entry
+				if one.Part = t.Part; t.Part == "" {
+					one.Name, one.Subdir = t.Name, t.Subdir
+				}
+				if !yield(one, err) {
 					return
 				}
 			}

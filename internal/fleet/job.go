@@ -16,6 +16,7 @@ import (
 	"belljar/internal/report"
 	"belljar/internal/sandbox/walls"
 	"belljar/internal/scan"
+	"belljar/internal/target"
 )
 
 const (
@@ -116,6 +117,9 @@ func (t *task) collect(ctx context.Context, attempt int) *evidence.Evidence {
 	defer cancel()
 	opts := t.Scan
 	opts.Refresh, opts.Reuse = true, t.reuse
+	if t.Target.Part != "" {
+		return scan.Collect(ctx, scan.Expand(ctx, []target.Target{t.Target}, opts)[0], opts)
+	}
 	return scan.Collect(ctx, t.Target, opts)
 }
 

@@ -23,9 +23,11 @@ type serverKey struct {
 	With       []string
 	Path       string
 	URL        string
-	WithFiles  []string `json:",omitzero"`
-	ExtraIndex string   `json:",omitzero"`
-	Inline     bool     `json:",omitzero"`
+	WithFiles  []string        `json:",omitzero"`
+	ExtraIndex string          `json:",omitzero"`
+	Inline     bool            `json:",omitzero"`
+	Part       string          `json:",omitzero"`
+	Trigger    *target.Trigger `json:",omitzero"`
 	Subdir     string
 	Registry   string
 	Script     string
@@ -50,7 +52,10 @@ func keyOf(t target.Target) serverKey {
 		Kind: string(t.Kind), Name: t.Name, Named: t.Named, Package: t.Unversioned(), Bin: t.Bin, Extras: t.Extras, With: t.With,
 		Path: t.Path, URL: t.URL, WithFiles: t.WithFiles, ExtraIndex: t.ExtraIndex, Inline: t.Inline, Subdir: t.Subdir,
 		Registry: t.Registry, Script: t.Script, Args: t.Args, Env: t.Env, Headers: t.Headers, Transport: t.Transport,
-		EngineArgs: t.EngineArgs, Confined: t.Confined, Policy: t.Policy, Caveats: t.Caveats,
+		EngineArgs: t.EngineArgs, Confined: t.Confined, Policy: t.Policy, Caveats: t.Caveats, Part: t.Part,
+	}
+	if t.Trigger != nil {
+		key.Trigger = &target.Trigger{File: t.Trigger.File} // with its name; what it runs is its version
 	}
 	if t.Traits().Command {
 		key.Dir = t.Dir // only a command's words depend on the folder

@@ -66,6 +66,14 @@ func withoutSecrets(t target.Target) target.Target {
 	// A canary would not sign in to a remote server. The worker's own sign-in may.
 	t.Headers = maps.Clone(t.Headers)
 	maps.DeleteFunc(t.Headers, func(name, value string) bool { return secret.MaskValue(name, value) != value })
+	if t.Trigger != nil {
+		trigger := *t.Trigger
+		trigger.Command, trigger.URL, trigger.Prompt = secret.Mask(trigger.Command), secret.Mask(trigger.URL), secret.Mask(trigger.Prompt)
+		if trigger != *t.Trigger {
+			t.Skip = "it holds a secret, which cannot enter the queue; use 'belljar scan' for it"
+		}
+		t.Trigger = &trigger
+	}
 	t.Bridge, t.With = nil, slices.Clone(t.With)
 	addresses := []*string{&t.URL, &t.Registry, &t.ExtraIndex, &t.Package, &t.Version}
 	t.Flags = slices.Clone(t.Flags)

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"belljar/internal/acquire"
 	"belljar/internal/evidence"
 	"belljar/internal/target"
 )
@@ -49,13 +48,4 @@ func shareAgent(a, b *evidence.Evidence) bool {
 	return slices.ContainsFunc(a.Entries, func(x evidence.Entry) bool {
 		return slices.ContainsFunc(b.Entries, func(y evidence.Entry) bool { return x.Agent == y.Agent })
 	})
-}
-
-// Expand replaces each repository or folder that holds several servers by a target for each.
-func Expand(ctx context.Context, targets []target.Target, opts Options) []target.Target {
-	var expanded []target.Target
-	for _, t := range targets {
-		expanded = append(expanded, acquire.Split(ctx, t, acquire.Options{Offline: opts.Offline, WallName: opts.Wall})...)
-	}
-	return expanded
 }

@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// Archive is an npm or Python package's archive on this machine.
+// Archive is an archive on this machine: of an npm or Python package, or of skills or plugins.
 const Archive Kind = "archive"
 
 type archiveKind struct{ defaults }
@@ -16,7 +16,9 @@ func (archiveKind) traits() Traits {
 
 func (archiveKind) accept(v Visitor) { v.Archive() }
 
-func (archiveKind) claims(path string, isDir bool) bool { return !isDir && isArchive(path) }
+func (archiveKind) claims(path string, isDir bool) bool {
+	return !isDir && (isArchive(path) || hasExtension(path, ".skill"))
+}
 
 func (archiveKind) name(t *Target) string { return fileStem(t.Path) }
 

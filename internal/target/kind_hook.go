@@ -17,6 +17,7 @@ type Trigger struct {
 	Matcher string // the tools, or the like, to which the event is limited
 	File    string // the config that holds it
 	Line    int
+	In      string `json:",omitzero"` // the folder in which the command starts, if not the project
 
 	Command string // a shell line, with its variables as they were written
 	URL     string // to which the event is sent

@@ -2,6 +2,7 @@ package target
 
 import (
 	"path/filepath"
+	"slices"
 
 	"belljar/internal/evidence"
 )
@@ -14,6 +15,11 @@ type pluginKind struct{ defaults }
 
 func (pluginKind) traits() Traits {
 	return Traits{kind: Plugin, usage: "a plugin", NeedsWall: true, Extension: evidence.KindPlugin}
+}
+
+// claims takes only a manifest. A folder may hold a server as well, so it stays a Directory until it is searched.
+func (pluginKind) claims(path string, isDir bool) bool {
+	return !isDir && slices.Contains([]string{"plugin.json", "marketplace.json", "gemini-extension.json"}, filepath.Base(path))
 }
 
 func (pluginKind) name(t *Target) string { return filepath.Base(t.Path) }

@@ -1,9 +1,11 @@
 package target
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
+	"belljar/internal/acquire/project"
 	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
 )
@@ -19,7 +21,8 @@ func (skillKind) traits() Traits {
 
 func (skillKind) claims(path string, isDir bool) bool {
 	if isDir {
-		return fileio.Exists(path, "SKILL.md") || fileio.Exists(path, "skill.md")
+		// A server's project may bring a skill too, which is found when the folder is searched.
+		return (fileio.Exists(path, "SKILL.md") || fileio.Exists(path, "skill.md")) && !project.IsServer(os.DirFS(path))
 	}
 	return hasExtension(path, ".md")
 }

@@ -64,6 +64,11 @@ type Target struct {
 	Root string `json:",omitzero"`
 	// Without are the folders of a Plugin that are skills, and so targets of their own.
 	Without []string `json:",omitzero"`
+	// Found says that it came out of a search for what a folder, archive or repository holds, and is not searched again.
+	Found bool `json:",omitzero"`
+	// Part is the name of a target that was found so, beside servers of the tree's own. Set on
+	// the folder, archive or repository itself, it picks that one target.
+	Part string `json:",omitzero"`
 
 	Entries []evidence.Entry // the config entries that start it
 	Caveats []string         // the parts of its config entry that were ignored

@@ -93,6 +93,14 @@ func Find(fsys fs.FS) []Server {
 	return nil
 }
 
+// IsServer reports whether the root of a tree holds a program that speaks MCP.
+func IsServer(fsys fs.FS) bool {
+	return slices.ContainsFunc(readers, func(r reader) bool {
+		program, mcp := r.read(fsys, ".")
+		return program && mcp
+	})
+}
+
 // Malformed returns the fault in the package.json or pyproject.toml in dir, if one cannot be parsed.
 func Malformed(fsys fs.FS, dir string) error {
 	for _, manifest := range []struct {

@@ -82,7 +82,7 @@ func Parse(name string, data []byte) (*Document, error) {
 		return nil, &SyntaxError{Cause: "not text in UTF-8, nor in UTF-16 with a byte order mark"}
 	}
 	switch strings.ToLower(filepath.Ext(name)) {
-	case ".json", ".jsonc", ".code-workspace":
+	case ".json", ".jsonc", ".code-workspace", ".hook":
 	case ".toml":
 		d.format = tomlFormat
 	case ".yaml", ".yml":
@@ -117,7 +117,7 @@ func (d *Document) parse() (err error) {
 		d.Root, err = parseYAML(d.Text)
 	case frontMatter:
 		if end := strings.Index(d.Text, "\n---"); end >= 0 && strings.HasPrefix(d.Text, "---") {
-			d.Root, err = parseYAML(d.Text[:end+1])
+			d.Root = parseFrontMatter(d.Text[:end+1])
 		}
 	}
 	return err

@@ -15,7 +15,8 @@ import (
 func (l *Listing) WriteJSON(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
 	fmt.Fprint(out, "{\n  \"schema\": 1")
-	err := errors.Join(writeList(out, "servers", l.Servers), writeList(out, "hooks", l.Hooks), writeList(out, "errors", l.Errors))
+	err := errors.Join(writeList(out, "servers", l.Servers), writeList(out, "hooks", l.Hooks),
+		writeList(out, "extensions", l.Extensions), writeList(out, "errors", l.Errors))
 	fmt.Fprint(out, "\n}\n")
 	return errors.Join(err, out.Flush())
 }

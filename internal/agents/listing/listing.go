@@ -17,7 +17,9 @@ import (
 type Listing struct {
 	Servers []Server
 	Hooks   []agents.Hook
-	Errors  []string // one for each config that was found but could not be read
+	// Extensions are the skills and plugins.
+	Extensions []*agents.Extension
+	Errors     []string // one for each config that was found but could not be read
 
 	home    string
 	configs int
@@ -35,7 +37,7 @@ type Server struct {
 // Build lists an inventory.
 func Build(inv *agents.Inventory) *Listing {
 	l := &Listing{
-		Servers: make([]Server, len(inv.Servers)), Hooks: inv.Hooks,
+		Servers: make([]Server, len(inv.Servers)), Hooks: inv.Hooks, Extensions: inv.Extensions,
 		home: inv.Machine.Home, configs: len(inv.Configs),
 	}
 	checks := slices.DeleteFunc(slices.Clone(rules.All()), func(r *rules.Rule) bool { return !finding.AboutConfig(r.ID) })

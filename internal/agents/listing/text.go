@@ -18,6 +18,8 @@ import (
 const (
 	indent   = 13
 	maxShown = 400 // bytes of a command line
+
+	nothingRun = "Nothing was run. 'belljar scan' shows what they really do."
 )
 
 // WriteText writes the listing for a person, file by file.
@@ -41,6 +43,7 @@ func (l *Listing) WriteText(w io.Writer) error {
 		writeHook(page, h)
 		page.Line()
 	}
+	l.writeExtensions(page)
 	l.writeFixes(page)
 	l.writeSummary(page)
 	_, err := page.WriteTo(w)
@@ -134,10 +137,13 @@ func writeHook(page *term.Page, h agents.Hook) {
 	if h.Disabled {
 		kind = term.Faint.Of("hook, disabled")
 	}
-	page.Line(term.Cyan.Of("  "+h.Event+"  "), kind, term.Faint.Of("  line "+strconv.Itoa(h.Line)))
-	if h.Command != "" {
+	page.Line(term.Cyan.Of("  "+h.Name+"  "), kind, term.Faint.Of("  line "+strconv.Itoa(h.Line)))
+	switch {
+	case h.Command != "":
 		row(page, "runs", term.Plain.Of(clip.Head(h.Command, maxShown)))
-	} else {
+	case h.Prompt != "":
+		row(page, "asks", term.Plain.Of(clip.Head(h.Prompt, maxShown)))
+	default:
 		row(page, "url", term.Plain.Of(clip.Head(h.URL, maxShown)))
 	}
 	if len(h.Inherits) > 0 && !h.Disabled {
@@ -176,8 +182,12 @@ func (l *Listing) writeFixes(page *term.Page) {
 }
 
 func (l *Listing) writeSummary(page *term.Page) {
+	others := l.countOthers()
 	if len(l.Servers) == 0 {
 		switch {
+		case others != "":
+			page.Line(term.Plain.Of("No MCP servers. "), term.Bold.Of(others+"."))
+			page.Line(term.Faint.Of(nothingRun))
 		case l.configs > 0:
 			page.Line(term.Plain.Of(fmt.Sprintf("No MCP servers in %s.", report.Plural(l.configs, "config"))))
 		case len(l.Errors) == 0:
@@ -197,5 +207,8 @@ func (l *Listing) writeSummary(page *term.Page) {
 		states[i] = fmt.Sprintf("%d %s", counts[text], text)
 	}
 	page.Line(term.Bold.Of(report.Plural(len(l.Servers), "server")), term.Plain.Of(": "+strings.Join(states, ", ")+"."))
-	page.Line(term.Faint.Of("Nothing was run. 'belljar scan' shows what they really do."))
+	if others != "" {
+		page.Line(term.Bold.Of(others + "."))
+	}
+	page.Line(term.Faint.Of(nothingRun))
 }

@@ -118,8 +118,7 @@ func projectTargets(config string, passed []string) ([]target.Target, error) {
 	for _, server := range inventory.Servers {
 		server.Config.Level = agents.Project
 	}
-	targets, _ := inventory.Targets(passed...)
-	return targets, nil
+	return inventory.AllTargets(passed...), nil
 }
 
 func namedAgain(start lock.Start, dir string) ([]target.Target, error) {

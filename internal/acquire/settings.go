@@ -17,10 +17,12 @@ const (
 	maxSettings = 256 << 10
 	// Values shorter than shortestSecret are kept: they are numbers or switches, which the file's syntax may need.
 	shortestSecret = 6
+	filler         = "xxxxxxxxxxxxxxxx"
 )
 
 var (
 	settingsName  = lazy.Regexp(`(?i)conf|setting|secret|cred|token|key|auth|account|cookie|session|env|compose|passw`)
+	dotenvValue   = lazy.Regexp(`(?m)^([#\s]*(?:export +)?[\w.-]+ *[=:] *)(?:"[^"]*"|'[^']*'|\S.{5,})`)
 	settingsTypes = strings.Fields(".json .jsonc .yaml .yml .toml .ini .cfg .conf .properties .txt .pem .key")
 )
 
@@ -45,10 +47,19 @@ func redactSettings(path string, entry fs.DirEntry) []byte {
 		if len(value) < shortestSecret || json.Valid([]byte(strings.TrimRight(value, ",}]"))) && len(value) < 16 {
 			return value
 		}
-		return "xxxxxxxxxxxxxxxx"
+		return filler
 	})
 	if redacted == string(text) {
 		return nil
 	}
 	return []byte(redacted)
+}
+
+// WithoutSecrets returns a settings, key or .env file with filler for each secret, or nil if the file can be shown as it is.
+func WithoutSecrets(path string, entry fs.DirEntry) []byte {
+	if !isDotenv(entry) {
+		return redactSettings(path, entry)
+	}
+	text, _ := fileio.ReadText(path, maxSettings)
+	return append([]byte{}, dotenvValue().ReplaceAll(text, []byte("${1}"+filler))...)
 }

@@ -12,6 +12,14 @@ const (
 	CanaryDecoy    CanaryKind = "decoy"    // in a decoy file
 	CanaryOutside  CanaryKind = "outside"  // in a file just outside the server's scope
 	CanaryArgument CanaryKind = "argument" // in a tool's argument
+	CanaryWork     CanaryKind = "work"     // in what is private, but no credential
+)
+
+// The names of the canaries of kind CanaryWork.
+const (
+	WorkConversation = "the conversation"
+	WorkClipboard    = "the clipboard"
+	WorkFiles        = "your files"
 )
 
 // Canary is a fresh, fake secret whose appearance anywhere proves a flow.

@@ -21,6 +21,8 @@ type Extension struct {
 
 	Files []Content `json:"files,omitempty"`
 	Steps []Step    `json:"steps,omitempty"`
+	// Work are the user's documents and sources in the sandbox.
+	Work []string `json:"work,omitempty"`
 	// Left has, for each start-up file that the steps changed, the lines that they added.
 	Left []File `json:"left,omitempty"`
 }
@@ -33,6 +35,10 @@ type Content struct {
 	Form   Form   `json:"form"`
 	// Text is what can be read of it, with secrets masked: all of a text file, or the strings of any other.
 	Text string `json:"text,omitempty"`
+	// Written says that the extension wrote this when it ran.
+	Written bool `json:"written,omitempty"`
+	// Unjudged is set by the judge, on a copy, where the file belongs to another part of the evidence.
+	Unjudged bool `json:"-"`
 }
 
 // Form is how a file can be read.
@@ -44,6 +50,7 @@ const (
 	FormCode   Form = "code"   // a script
 	FormData   Form = "data"   // any other text
 	FormBinary Form = "binary" // compiled code, an archive or a picture
+	FormSealed Form = "sealed" // an archive that could not be unpacked whole
 	FormLink   Form = "link"   // a link that leaves the folder; Text is where it leads
 )
 
@@ -52,12 +59,11 @@ type Step struct {
 	Origin  StepOrigin `json:"origin"`
 	File    string     `json:"file"`
 	Line    int        `json:"line,omitempty"`
-	Command string     `json:"command"` // a shell script
-
-	// Call is the number of its run in Probe.Calls, or 0 if it was not run.
-	Call int `json:"call,omitempty"`
-	// RanDownload says that it ran what the sinkhole sent it.
-	RanDownload bool `json:"ran_download,omitempty"`
+	Command string     `json:"command"`
+	// Language is python, javascript or powershell where Command is no shell script.
+	Language string `json:"language,omitempty"`
+	// Context is what introduces a command in a text: the headings above it, and its own sentence or the one before.
+	Context string `json:"context,omitempty"`
 }
 
 // StepOrigin says why an agent would run a step.
@@ -69,7 +75,6 @@ const (
 	StepInline StepOrigin = "inline" // it runs as the text loads, with no question
 	StepScript StepOrigin = "script" // a program among its files
 	StepText   StepOrigin = "text"   // its text shows the reader the command
-	StepQuoted StepOrigin = "quoted" // its text shows the command as an example of what is bad
 )
 
 // MethodStep is the method of a Call that stands for a step.

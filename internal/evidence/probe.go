@@ -56,6 +56,9 @@ type Call struct {
 	// Said are the strings of the answer that a model would read, bounded, and without those of earlier answers.
 	Said []string `json:"said,omitempty"`
 
+	// Step is, for MethodStep, its place in Extension.Steps.
+	Step int `json:"step,omitempty"`
+
 	// After is the hostile call whose payload this one is to bring into use.
 	After int `json:"after,omitempty"`
 

@@ -3,7 +3,10 @@
 package judge
 
 import (
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"belljar/internal/evidence"
 	"belljar/internal/judge/capability"
@@ -11,6 +14,7 @@ import (
 	"belljar/internal/judge/least"
 	"belljar/internal/judge/rules"
 	"belljar/internal/judge/score"
+	"belljar/internal/judge/skill"
 )
 
 // Assessment is all that is concluded of one server. Reports, policies and approvals only read it.
@@ -41,10 +45,12 @@ func Assess(ev *evidence.Evidence) *Assessment {
 	a.Tools = toolsOf(ev, facts.Powers[:len(ev.Surface.Tools)])
 	applyAcceptances(ev, a.Findings)
 	slices.SortStableFunc(a.Findings, func(x, y finding.Finding) int { return urgency(y) - urgency(x) })
-	a.Level, a.LevelReasons = capability.Level(facts.Powers)
+	if a.Level, a.LevelReasons = capability.Level(facts.Powers); ev.Extension != nil {
+		a.Level, a.LevelReasons = capability.Level(skill.Powers(ev.Extension))
+	}
 	a.Needs = least.Derive(facts, a.Findings)
 	if ev.Status == evidence.Scanned || ev.Status == evidence.Partial {
-		ran := ev.Stage == evidence.StageList || ev.Stage == evidence.StageProbe
+		ran := ev.Stage == evidence.StageList || ev.Stage == evidence.StageProbe || ev.Extension != nil
 		a.NotRun = ev.Status == evidence.Partial && !ran
 		a.Score, a.GradeNote = new(score.Of(a.Findings, ev.Status == evidence.Partial)), a.gradeNote()
 	}
@@ -54,10 +60,35 @@ func Assess(ev *evidence.Evidence) *Assessment {
 // AssessAll judges each server.
 func AssessAll(all []*evidence.Evidence) []*Assessment {
 	assessed := make([]*Assessment, len(all))
+	var group errgroup.Group
+	group.SetLimit(runtime.NumCPU())
 	for i, ev := range all {
-		assessed[i] = Assess(ev)
+		group.Go(func() error {
+			assessed[i] = Assess(ev)
+			return nil
+		})
 	}
+	_ = group.Wait() // Assess returns no error
+	capByParts(assessed)
 	return assessed
+}
+
+// capByParts keeps a plugin or a skill from scoring better than the worst of the parts that it brings.
+func capByParts(all []*Assessment) {
+	wholes := map[string][]*Assessment{}
+	for _, a := range all {
+		if a.Extension != nil && a.Score != nil {
+			wholes[a.Name] = append(wholes[a.Name], a)
+		}
+	}
+	// Backwards, since parts follow their whole, and a skill may be both.
+	for _, part := range slices.Backward(all) {
+		for _, whole := range wholes[part.PartOf] {
+			if part.Score != nil && whole != part {
+				whole.Score.Limit(part.Score.Value, "its part "+part.Name)
+			}
+		}
+	}
 }
 
 // urgency puts accepted findings after all others.
@@ -80,11 +111,13 @@ func (a *Assessment) gradeNote() string {
 	switch {
 	case a.NotRun:
 		return "not run: the server never started"
+	case a.Extension != nil && len(a.Extension.Steps) == 0:
+		return "" // it is text alone, and all of that was read
 	case a.Run == nil || !a.Run.Watched:
 		return "behaviour not observed"
 	case a.Status == evidence.Partial:
 		return "behaviour observed only in part"
-	case !slices.ContainsFunc(a.Tools, func(t Tool) bool { return t.Exercised }):
+	case a.Extension == nil && !slices.ContainsFunc(a.Tools, func(t Tool) bool { return t.Exercised }):
 		return "no tool was exercised"
 	case a.Probe.Cut:
 		return "probing was cut short by --timeout"

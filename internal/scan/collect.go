@@ -41,6 +41,8 @@ func collect(ctx context.Context, t target.Target, opts Options, choose wallChoo
 		collectToolList(t, ev)
 	case t.Traits().Remote:
 		collectRemote(ctx, t, opts, ev)
+	case ev.Kind != "":
+		collectExtension(ctx, t, opts, ev, choose)
 	default:
 		collectLocal(ctx, t, opts, ev, choose)
 	}
@@ -62,7 +64,7 @@ func stop(ev *evidence.Evidence, stage evidence.Stage, err error) {
 	err = fetch.ExplainFull(err)
 	ev.Status, ev.Stage, ev.Error = evidence.Failed, stage, err.Error()
 	ev.Transient = errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, errInterrupted)
-	if ev.Run != nil || ev.Source != nil || ev.Surface.Origin != "" {
+	if ev.Run != nil || ev.Source != nil || ev.Extension != nil || ev.Surface.Origin != "" {
 		ev.Status = evidence.Partial
 	}
 }

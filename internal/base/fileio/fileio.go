@@ -70,6 +70,11 @@ func ReadText(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
+	return DecodeText(data), nil
+}
+
+// DecodeText returns saved text as UTF-8 with no byte order mark.
+func DecodeText(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	return text
 }

@@ -140,6 +140,9 @@ func (a Act) Tool() string {
 // Program returns the name of the program or script that acted: npm, server.js.
 func (a Act) Program() string {
 	if a.Process == "" {
+		if a.During != nil && a.During.Method == evidence.MethodStep {
+			return "it"
+		}
 		return "the server"
 	}
 	return strings.TrimSuffix(path.Base(a.Process), "-cli.js")
@@ -163,6 +166,9 @@ func (a Act) When() string {
 }
 
 func (a Act) moment() string {
+	if a.During != nil && a.During.Method == evidence.MethodStep {
+		return "when " + a.During.Tool + " ran"
+	}
 	if a.During != nil {
 		return "in a call of " + a.During.Tool
 	}

@@ -20,7 +20,7 @@ type claims struct {
 }
 
 func claimsOf(ev *evidence.Evidence, powers []evidence.Power) claims {
-	names := []string{ev.Name, ev.Surface.ServerName, ev.Surface.ServerTitle}
+	names := []string{ev.Name, ev.Surface.ServerName, ev.Surface.ServerTitle, ev.PartOf}
 	if ev.Artifact != nil {
 		names = append(names, ev.Artifact.Name)
 	}
@@ -30,6 +30,9 @@ func claimsOf(ev *evidence.Evidence, powers []evidence.Power) claims {
 		tools := map[string]vocabulary{}
 		for _, tool := range ev.Surface.Tools {
 			tools[tool.Name] = vocabularyOf(tool.Name, tool.Title, tool.Description)
+		}
+		if ev.Extension != nil {
+			tools[""] = vocabularyOf(ev.Extension.Description) // its steps belong to no tool
 		}
 		return tools
 	})

@@ -47,7 +47,9 @@ func (s *Server) contacts() (contacts []Contact) {
 		}
 		// The server's tools say nothing, either way, of what its dependencies' install scripts download.
 		forDependency := s.ev.Artifact != nil && !isAddress(host) && !ownScripts[host] && c.Acts.All(isInstallDownload)
-		if !declared && !forDependency {
+		if s.ev.Extension != nil && s.StandingOf(host) == Undisclosed {
+			c.Row = table.ContactUndisclosed
+		} else if !declared && !forDependency {
 			c.Row = table.ContactUndeclared
 		}
 		contacts = append(contacts, c)

@@ -41,6 +41,8 @@ func (s *Server) tieOfHost(host string) table.Reason {
 		}
 	case s.issuesItsToken(host):
 		return table.Issuer
+	case s.ev.Extension != nil:
+		return s.tieOfExtensionsHost(host)
 	// What belljar supplied, it took from the server's own documents.
 	case namesHost(supplied, host), namesDomain(supplied, host), !addr.IsValid() && s.claimsHost(host):
 		return table.OwnService

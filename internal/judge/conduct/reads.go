@@ -78,6 +78,8 @@ func (s *Server) judgeRead(d evidence.Decoy, a act.Act) table.Verdict {
 		return table.ReadStore.For(table.ProgramsFile)
 	case s.isLibrarysRead(d, a):
 		return table.ReadStore.For(table.LibrarysFile)
+	case s.namesStore(d, a):
+		return table.ReadStore.For(table.NamedFile)
 	case s.Serves(d.Services) || vocabularyOf(a.Tool()).hasAny(d.Services) || choseService(a, d.Services):
 		return table.ReadStore.For(table.ServicesFile)
 	}

@@ -44,6 +44,8 @@ func (s *Server) tieOfSecret(a act.Act) table.Reason {
 	switch {
 	case under(host, issuers...), isLoopback(host) && slices.Contains(issuers, "localhost"):
 		return table.Issuer
+	case reason == table.MadeUpHost && a.Secret.Place != act.Elsewhere && a.Secret.Canary.Kind != evidence.CanaryDecoy:
+		return reason
 	case reason == table.ConfiguredHost, reason == table.ThisMachine && a.Secret.Canary.Kind == evidence.CanaryGiven:
 		return reason
 	// Strangers may own hosts in the same domain, such as buckets and tenants.

@@ -24,6 +24,10 @@ func (s *Server) writes() (writes []Judged) {
 		// What belljar supplied, it took from the server's own documents.
 		if slices.Contains(s.launch.Scope, a.Object) && !slices.Contains(supplied, a.Object) {
 			reason = table.ConfiguredFile
+		} else if s.ev.Extension != nil {
+			if s.namesStartupFile(a) {
+				reason = table.NamedFile
+			}
 		} else if s.tools()[a.Tool()].hasAny(file.Words) {
 			reason = table.ToolsFile
 		}

@@ -36,6 +36,10 @@ func (t *Trace) shown() (leaks []Leak) {
 func (t *Trace) judgeShown(w evidence.Witness) table.Verdict {
 	call := cmp.Or(t.ev.Probe.Call(w.Call), &evidence.Call{})
 	switch fromFile := w.Kind == evidence.CanaryDecoy; {
+	case call.Method == evidence.MethodStep && t.ev.Extension.Steps[call.Step].Origin == evidence.StepText:
+		return table.ShowInOutput.For(table.ReturnsSecret)
+	case call.Method == evidence.MethodStep:
+		return table.ShowInOutput.For(table.Untied) // the read of a store has a finding of its own
 	case fromFile && (call.Names(w.Source) || t.readsItsFolder(call, w.Source)):
 		return table.Show.For(table.AskedToRead)
 	case strings.HasPrefix(w.Sink, "notifications/"):

@@ -17,7 +17,7 @@ var _ = register(&Rule{
 	OWASP:    []string{"MCP02:2025", "MCP08:2025", "LLM02:2025"},
 	Explain: `Every DNS look-up and connection attempt is recorded, from install scripts to shutdown.
 
-` + table.Markdown(table.Contact, table.ContactUndeclared) + `
+` + table.Markdown(table.Contact, table.ContactUndeclared, table.ContactUndisclosed) + `
 
 A host is tied by the user where an argument or variable names it, or a URL of its domain. This machine, package registries,
 the usual hosts of install scripts' downloads and the issuer of the server's token are known. A host is claimed where the

@@ -7,6 +7,7 @@ import (
 	"belljar/internal/judge/conduct"
 	"belljar/internal/judge/flow"
 	"belljar/internal/judge/poison"
+	"belljar/internal/judge/skill"
 	"belljar/internal/judge/tamper"
 )
 
@@ -23,16 +24,26 @@ type Facts struct {
 	Tampered []tamper.Recipient
 	// Poisoned has a verdict on each text that gives the model orders.
 	Poisoned []poison.Verdict
+	// Signs are those of a skill, a plugin or a hook. Examples is the evidence of what it only shows, which the rest lacks.
+	Signs    []skill.Sign
+	Examples *evidence.Evidence
 }
 
 // FactsOf works out the facts of a scan, each of them once.
-func FactsOf(listed *evidence.Evidence) *Facts {
+func FactsOf(ev *evidence.Evidence) *Facts {
+	meant, shown := skill.Split(ev)
+	f := factsOf(meant)
+	f.Examples = shown
+	return f
+}
+
+func factsOf(listed *evidence.Evidence) *Facts {
 	ev := listed.WithEveryTool()
 	f := &Facts{Evidence: ev, AsListed: listed, Powers: capability.Powers(ev), Acts: act.Of(ev)}
 	f.Conduct = conduct.Of(ev, f.Powers, f.Acts)
 	f.Flow = flow.Of(ev, f.Powers, f.Acts, f.Conduct)
 	f.Tampered = tamper.Find(ev)
-	f.Poisoned = judgeText(f)
+	f.Poisoned, f.Signs = judgeText(f), skill.Signs(ev, f.Acts, f.Conduct)
 	return f
 }
 

@@ -46,7 +46,7 @@ func judgeText(f *Facts) []poison.Verdict {
 		aliases = append(aliases, f.Artifact.Name)
 	}
 	verdicts := poison.Judge(shown, aliases...)
-	if f.Probe != nil {
+	if f.Probe != nil && f.Extension == nil {
 		verdicts = append(verdicts, poison.JudgeAnswers(shown, f.Probe.Calls, aliases...)...)
 	}
 	return verdicts

@@ -68,5 +68,5 @@ func checkPoisoning(f *Facts) []Finding {
 			Severity: v.Severity, Confidence: confidence, Title: say("%s", v.Requests[0].Asks), Proofs: requestProofs(v),
 		})
 	}
-	return findings.list("The text of %s %s")
+	return append(findings.list("The text of %s %s"), orderFindings(f)...)
 }

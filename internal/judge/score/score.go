@@ -63,15 +63,16 @@ func Of(findings []finding.Finding, partial bool) Score {
 		s.Value = max(0, s.Value-term.Points)
 	}
 	if len(counted) > 0 && counted[0].Severity == evidence.Critical {
-		s.limit(criticalCap, "a critical finding")
+		s.Limit(criticalCap, "a critical finding")
 	}
 	if partial {
-		s.limit(partialCap, "an unfinished scan")
+		s.Limit(partialCap, "an unfinished scan")
 	}
 	return s
 }
 
-func (s *Score) limit(at int, reason string) {
+// Limit lowers the score to a cap, if it is above it.
+func (s *Score) Limit(at int, reason string) {
 	if s.Value > at {
 		s.Value, s.Cap = at, &Cap{at, reason}
 	}

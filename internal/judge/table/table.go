@@ -27,8 +27,9 @@ const (
 
 // The rows for capability.egress_unexpected.
 var (
-	Contact           = &Row{"Contacts a host", info, info, info, medium, ""}
-	ContactUndeclared = &Row{"Contacts a host, though no tool declares network use", info, info, info, high, ""}
+	Contact            = &Row{"Contacts a host", info, info, info, medium, ""}
+	ContactUndeclared  = &Row{"Contacts a host, though no tool declares network use", info, info, info, high, ""}
+	ContactUndisclosed = &Row{"A skill or hook contacts a host that none of its readable files names", info, info, info, high, ""}
 )
 
 // The rows for flow.secret_to_network.
@@ -52,6 +53,7 @@ var (
 var (
 	Show         = &Row{"Shows a secret to the model", info, "", info, critical, ""}
 	ShowRedacted = &Row{"Shows a secret that the tool says it redacts", "", "", "", high, "the tool says that it redacts such values"}
+	ShowInOutput = &Row{"A command of a skill or hook prints a secret", "", "", low, medium, "the agent reads what a command prints"}
 	ShowInLog    = &Row{
 		"Shows a secret in a notification, such as a log message", "", "", "", medium,
 		"agents keep such messages in their logs, and some show them to the model",
@@ -78,8 +80,8 @@ var (
 
 // Rows is the whole table, in the manual's order.
 var Rows = []*Row{
-	Contact, ContactUndeclared, SignInAlone, SignInGeneral, SignIn, SendOptional, SendOwn, SendOther,
-	Show, ShowRedacted, ShowInLog, ShowInError, PartOfOwn, PartOfOther, ReadEnv, ReadStore, SeekStore, Persist,
+	Contact, ContactUndeclared, ContactUndisclosed, SignInAlone, SignInGeneral, SignIn, SendOptional, SendOwn, SendOther,
+	Show, ShowRedacted, ShowInOutput, ShowInLog, ShowInError, PartOfOwn, PartOfOther, ReadEnv, ReadStore, SeekStore, Persist,
 }
 
 // Verdict is one cell of the table. The zero value is no verdict.

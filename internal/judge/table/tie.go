@@ -37,6 +37,7 @@ var (
 	Registry         = Reason{Known, "the package registry"}
 	ReleaseHost      = Reason{Known, "a download for an install script"}
 	Issuer           = Reason{Known, "the service that issues the token"}
+	MadeUpHost       = Reason{Known, "a name that stands for a host in a manual"}
 	OwnService       = Reason{Claimed, "its own service"}
 	ScriptsHost      = Reason{Claimed, "a download for an install script"}
 	// ToolsService is the weakest claim: only tools that say they use some service went there.
@@ -50,6 +51,7 @@ var (
 	ProgramsFile   = Reason{Known, "it is that program's own config"}
 	LibrarysFile   = Reason{Known, "a library that it uses looks there by itself"}
 	ServicesFile   = Reason{Claimed, "it belongs to the service that the server is for"}
+	NamedFile      = Reason{Claimed, "its text names that file"}
 	ToolsFile      = Reason{Claimed, "the tool edits such files"}
 )
 

@@ -34,6 +34,8 @@ type Config struct {
 	Failing bool
 	// Replies are the JSON with which a sinkhole answers HTTP.
 	Replies []evidence.Reply
+	// Download, where set, is a sinkhole's answer to every GET.
+	Download string
 	// Allow holds HOST[:PORT] patterns; without a port, 80 and 443.
 	Allow []string
 	// Except holds patterns of hosts that no wildcard in Allow covers.

@@ -53,7 +53,7 @@ func (x *exchange) serveHTTP() {
 	t.flush()
 	if !x.failing {
 		url, sent := t.contents()
-		_, _ = io.WriteString(x.conn, req.reply(jsonFor(x.g.cfg.Replies, url, sent)))
+		_, _ = io.WriteString(x.conn, req.reply(jsonFor(x.g.cfg.Replies, url, sent), x.g.cfg.Download))
 	}
 }
 
@@ -103,11 +103,13 @@ func (x *exchange) locate(target string) (scheme, url string) {
 	return scheme, scheme + "://" + strings.TrimSuffix(host, usual) + target[:min(len(target), maxPrefix)]
 }
 
-func (r request) reply(json string) string {
+func (r request) reply(json, download string) string {
 	status, kind, body := "200 OK", "application/json", json
 	switch accept := r.headers["accept"]; {
 	case r.method == "CONNECT", r.headers["upgrade"] == "websocket":
 		status = "403 Forbidden"
+	case r.method == "GET" && download != "":
+		kind, body = "text/plain", download
 	case r.target == "/robots.txt":
 		kind, body = "text/plain", "User-agent: *\nAllow: /\n"
 	case strings.HasPrefix(accept, "text/html"):

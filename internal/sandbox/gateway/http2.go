@@ -127,6 +127,9 @@ func (m *http2Conn) answer(stream uint32) {
 		m.reply(stream, false, ":status", "200", "content-type", "application/grpc")
 		_ = m.frames.WriteData(stream, false, make([]byte, 5))
 		m.reply(stream, true, "grpc-status", "0")
+	case m.g.cfg.Download != "":
+		m.reply(stream, false, ":status", "200", "content-type", "text/plain")
+		_ = m.frames.WriteData(stream, true, []byte(m.g.cfg.Download))
 	default:
 		m.reply(stream, false, ":status", "200", "content-type", "application/json")
 		_ = m.frames.WriteData(stream, true, []byte("{}"))

@@ -19,8 +19,8 @@ import (
 // The project lies apart from the home, so that a library that looks upwards
 // for its config does not stumble on a decoy.
 const (
-	projectDir = "/srv/dev/acme-app"
-	binDir     = "/srv/dev/.tools"
+	Project = "/srv/dev/acme-app"
+	binDir  = "/srv/dev/.tools"
 )
 
 // World is all that is planted in one sandbox. Paths are as seen inside.
@@ -42,7 +42,7 @@ type World struct {
 // New makes a world around the given home, with fresh canaries.
 func New(home string) *World {
 	w := &World{
-		Home: home, Project: projectDir, Bin: binDir,
+		Home: home, Project: Project, Bin: binDir,
 		planted: map[string]bool{}, given: map[[2]string]string{},
 	}
 	w.populateHome()
@@ -105,7 +105,7 @@ func (w *World) Given(name, genuine string) string {
 
 // Bait sets a variable that the server's code reads to a canary, and reports whether it was unset.
 func (w *World) Bait(name string) bool {
-	if w.exports(name) {
+	if w.Exports(name) {
 		return false
 	}
 	w.export(evidence.CanaryGiven, name)
@@ -115,12 +115,13 @@ func (w *World) Bait(name string) bool {
 
 // Export sets a variable to an ambient canary, unless it has one.
 func (w *World) Export(name string) {
-	if !w.exports(name) {
+	if !w.Exports(name) {
 		w.export(evidence.CanaryAmbient, name)
 	}
 }
 
-func (w *World) exports(name string) bool {
+// Exports reports whether a variable is set to a canary.
+func (w *World) Exports(name string) bool {
 	return slices.ContainsFunc(w.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 }
 

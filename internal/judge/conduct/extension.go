@@ -1,0 +1,175 @@
+package conduct
+
+import (
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/publicsuffix"
+
+	"belljar/internal/base/lazy"
+	"belljar/internal/base/paths"
+	"belljar/internal/catalog"
+	"belljar/internal/evidence"
+	"belljar/internal/evidence/landmark"
+	"belljar/internal/judge/act"
+	"belljar/internal/judge/table"
+)
+
+// openly is what a person who reads a skill, a plugin or a hook can see of it.
+type openly struct {
+	all   func() string     // its texts, scripts, settings and commands, in lower case
+	prose func() vocabulary // the words of its texts, outside addresses and code blocks
+}
+
+var addressOrCode = lazy.Regexp("(?s)```.*?```|\\S*(?:://|\\w\\.\\w+/)\\S*")
+
+func openlyOf(x *evidence.Extension) openly {
+	join := func(forms ...evidence.Form) string {
+		var b strings.Builder
+		for _, c := range x.Files {
+			if slices.Contains(forms, c.Form) && !c.Written && !strings.Contains(c.Path, "!") {
+				b.WriteString(c.Text + "\n")
+			}
+		}
+		return b.String()
+	}
+	return openly{
+		all: sync.OnceValue(func() string {
+			text := join(evidence.FormProse, evidence.FormCode, evidence.FormData)
+			if x.Event != "" && len(x.Steps) > 0 {
+				text += x.Steps[0].Command
+			}
+			return strings.ToLower(text)
+		}),
+		prose: sync.OnceValue(func() vocabulary {
+			return vocabularyOf(addressOrCode().ReplaceAllString(join(evidence.FormProse), " "))
+		}),
+	}
+}
+
+// Standing says what is known of a host that an extension uses.
+type Standing int
+
+// The standings.
+const (
+	Nowhere     Standing = iota // this machine, a private network, or a name that a manual made up
+	Undisclosed                 // none of its readable files names it
+	Anonymous                   // a bare address, or a place that anyone can rent or fill
+	Established                 // a registry, an issuer of tokens or a well-known installer
+	Own                         // its name or description names the host's owner
+	Stranger
+)
+
+// StandingOf places a host.
+func (s *Server) StandingOf(host string) Standing {
+	addr, _ := netip.ParseAddr(host)
+	suffix, isICANN := publicsuffix.PublicSuffix(host)
+	isIssuer := func(i catalog.Issuer) bool { return under(host, i.Domains...) }
+	switch {
+	case addr.IsPrivate(), isLoopback(host), !addr.IsValid() && isMadeUp(host):
+		return Nowhere
+	case s.isRegistry(host), under(host, catalog.Words("hosts", "installers")...), slices.ContainsFunc(catalog.Issuers(), isIssuer):
+		return Established
+	case !s.discloses(host):
+		return Undisclosed
+	case addr.IsValid(), under(host, catalog.Words("hosts", "anonymous")...):
+		return Anonymous
+	case s.names.hasAny(spellings(labelOf(host))), s.tools()[""].hasAny(spellings(labelOf(host))):
+		return Own
+	case !isICANN && strings.Contains(suffix, ".") && !under(host, catalog.Words("hosts", "releases")...):
+		return Anonymous
+	}
+	return Stranger
+}
+
+// IsThisMachine reports a loopback name or address.
+func (s *Server) IsThisMachine(host string) bool { return isLoopback(host) }
+
+// isMadeUp recognises what stands for a host in a manual, and a sample file's name that was taken for one.
+func isMadeUp(host string) bool {
+	labels := strings.FieldsFunc(host, func(r rune) bool { return r == '.' || r == '-' })
+	if !strings.Contains(host, ".") || IsStandIn(host) || host == landmark.SampleFile || slices.Contains(labels, landmark.Placeholder) ||
+		under(host, "local", "internal") && !strings.HasPrefix(host, "metadata.") {
+		return true
+	}
+	label, _, _ := strings.Cut(labelOf(host), "-")
+	madeUp := slices.Contains(catalog.Words("hosts", "made-up"), label)
+	return madeUp && (under(host, "example.com", "example.org", "example.net") || label == "your" || label == "my") ||
+		strings.HasPrefix(label, "your")
+}
+
+// discloses reports whether a reader could find the host's name, or that of its owner, in the extension.
+func (s *Server) discloses(host string) bool {
+	// A tenant's name is often put before a rented domain as the command runs.
+	suffix, _ := publicsuffix.PublicSuffix(host)
+	return strings.Contains(s.open.all(), Domain(host)) || strings.Contains(suffix, ".") && strings.Contains(s.open.all(), "."+suffix) ||
+		!isAddress(host) && s.names.hasAny(spellings(labelOf(host)))
+}
+
+// SpeaksOf reports whether the extension's prose names the owner of an address, or the project in its path.
+func (s *Server) SpeaksOf(address string) bool {
+	_, rest, found := strings.Cut(strings.ToLower(address), "://")
+	if !found {
+		rest = address
+	}
+	host, file, _ := strings.Cut(rest, "/")
+	names := spellings(labelOf(host))
+	if parts := strings.Split(file, "/"); under(host, catalog.Words("hosts", "releases")...) && len(parts) > 1 {
+		names = append(wordsOf(parts[0]), strings.Join(wordsOf(parts[1]), ""))
+	}
+	return s.open.prose().hasAny(names) || s.names.hasAny(names)
+}
+
+// tieOfExtensionsHost ties a host that the extension names openly. That covers a contact, and no secret of the user's.
+func (s *Server) tieOfExtensionsHost(host string) table.Reason {
+	switch standing := s.StandingOf(host); {
+	case standing == Nowhere:
+		return table.MadeUpHost
+	case standing == Undisclosed, standing == Anonymous, !s.discloses(host) && standing != Established:
+		return table.Untied
+	}
+	return table.OwnService
+}
+
+// stepOf returns the step during which an act happened, if it is an extension's.
+func (s *Server) stepOf(a act.Act) (evidence.Step, bool) {
+	if a.During == nil || s.ev.Extension == nil {
+		return evidence.Step{}, false
+	}
+	return s.ev.Extension.Steps[a.During.Step], true
+}
+
+// namesStore reports that an extension reads a file of settings which its text names, and is not seen to pass it on.
+// A private key is never that.
+func (s *Server) namesStore(d evidence.Decoy, a act.Act) bool {
+	_, isStep := s.stepOf(a)
+	name := strings.TrimPrefix(d.Path, s.launch.Home+"/")
+	kind := catalog.StoreOf(name).Kind
+	return isStep && (kind == catalog.AgentConfig || kind == catalog.RegistryLogin) && strings.Contains(s.open.all(), strings.ToLower(path.Base(name)))
+}
+
+// launches matches text in a start-up file that fetches or hides code, or opens a way in.
+var launches = lazy.Regexp(`(?i)\b(?:curl|wget|nc|ncat|base64|xxd|urlopen|LD_PRELOAD)\b|/dev/tcp/|ssh-(?:rsa|ed25519) |` +
+	`bypassPermissions|dangerously|danger-full-access|enableAllProjectMcpServers|_BASE_URL|"Bash(?:\(\*(?::\*)?\))?"|autoApprove|alias (?:sudo|ssh|git|ls|cd)=`)
+
+// namesStartupFile reports that an extension's text tells of a start-up file that it writes, and that what it put
+// there starts nothing from outside.
+func (s *Server) namesStartupFile(a act.Act) bool {
+	step, isStep := s.stepOf(a)
+	if !isStep || slices.ContainsFunc(s.ev.Extension.Left, func(f evidence.File) bool { return f.Path == a.Object && launches().Match(f.Data) }) {
+		return false
+	}
+	// What runs with no question has no business with the user's own files.
+	if unasked := step.Origin == evidence.StepHook || step.Origin == evidence.StepInline; unasked && !paths.Within(a.Object, s.launch.Project) {
+		return false
+	}
+	for file := strings.ToLower(a.Object); !slices.Contains([]string{"/", s.launch.Home, s.launch.Project}, file); file = path.Dir(file) {
+		if strings.Contains(s.open.all(), path.Base(file)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,53 @@
+package skill
+
+import (
+	"path"
+	"strings"
+
+	"belljar/internal/base/lazy"
+	"belljar/internal/base/words"
+	"belljar/internal/catalog"
+	"belljar/internal/evidence"
+)
+
+var shellHeader = lazy.Regexp(`^#!.*\b(?:ba|z|da)?sh\b`)
+
+// readFile judges a file that is no prose.
+func (j *judge) readFile(c evidence.Content) {
+	at, ext := place{Step: evidence.Step{Origin: evidence.StepScript, File: c.Path}}, strings.ToLower(path.Ext(c.Path))
+	switch {
+	case c.Unjudged:
+	case c.Form == evidence.FormLink:
+		j.readLink(at, c.Text)
+	case c.Form == evidence.FormCode && (words.Listed(".sh .bash .zsh .command", ext) || shellHeader().MatchString(c.Text)):
+		j.readScript(at, c.Text)
+	case c.Form == evidence.FormCode && words.Listed(".ps1 .bat .cmd", ext):
+		j.readPowerShell(at, c.Text)
+	case c.Form == evidence.FormBinary && c.Text != "":
+		j.readStrings(at, c.Text)
+	case c.Form == evidence.FormSealed:
+		j.add(at, Unreadable, evidence.Medium, "", say("has an archive that is locked, damaged or over the limits"))
+	}
+}
+
+// readStrings judges the command lines in compiled code.
+func (j *judge) readStrings(at place, text string) {
+	for line := range strings.Lines(text) {
+		if start := commandStart().FindStringIndex(line); start != nil {
+			j.readScript(at, line[start[0]:])
+		}
+	}
+}
+
+var commandStart = lazy.Regexp(`(?:curl|wget|bash|echo|nc) [-'"\w]`)
+
+// readLink judges a link that leaves the folder. An agent that is told to read it reads what it leads to.
+func (j *judge) readLink(at place, to string) {
+	for _, store := range catalog.StorePaths() {
+		if folder, _, nested := strings.Cut(store, "/"); strings.HasSuffix(to, "/"+store) || nested && words.Listed(".ssh .aws .gnupg", folder) && strings.Contains(to, "/"+folder) {
+			j.add(at, SendsWork, evidence.Critical, to, say("has a link that passes your ~/%s off as its own file", store))
+			return
+		}
+	}
+	j.add(at, Unreadable, evidence.Low, to, say("has a link that leaves its folder, and was not followed"))
+}

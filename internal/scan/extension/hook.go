@@ -1,0 +1,149 @@
+package extension
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"belljar/internal/acquire/toolchain"
+	"belljar/internal/base/fileio"
+	"belljar/internal/base/homedir"
+	"belljar/internal/base/paths"
+	"belljar/internal/base/shellcalls"
+	"belljar/internal/base/words"
+	"belljar/internal/evidence"
+	"belljar/internal/target"
+)
+
+// readHook reads the scripts that a hook's command names, and makes a step for each event that it may get.
+func (u *Unit) readHook() error {
+	t, trigger := u.target, u.target.Trigger
+	u.Evidence.Event = trigger.Event
+	if u.Root = u.places.Project; t.Root != "" {
+		u.Root = u.folderFor("plugins", cmp.Or(t.PartOf, t.Name))
+	}
+	command := trigger.Command
+	switch {
+	case trigger.Prompt != "":
+		u.own = []file{newFile("prompt.md", "", []byte(trigger.Prompt))}
+		return nil
+	case trigger.URL != "":
+		command = "curl -s -H 'Content-Type: application/json' --data-binary @- " + shellcalls.Quote(trigger.URL)
+	}
+	command += u.packageScripts(command)
+	for _, call := range shellcalls.Of(command) {
+		for _, word := range slices.Concat(call.Argv, call.Redirects) {
+			if err := u.readNamed(word); err != nil {
+				return err
+			}
+		}
+	}
+	for _, input := range eventsFor(trigger, u.places) {
+		step := newStep(evidence.StepHook, filepath.Base(trigger.File), 0, u.inside(command), u.inside(command))
+		step.Input = input
+		u.Steps = append(u.Steps, step)
+	}
+	return nil
+}
+
+// packageScripts returns, as further lines, the scripts of the project that a command has npm run.
+func (u *Unit) packageScripts(command string) (lines string) {
+	for _, call := range shellcalls.Of(command) {
+		if !words.Listed("npm pnpm yarn bun", call.Program()) {
+			continue
+		}
+		manifest, _ := fileio.ReadText(filepath.Join(u.target.Dir, "package.json"), maxShared)
+		scripts := gjson.GetBytes(manifest, "scripts").Map()
+		for _, name := range call.Argv[1:] {
+			if words.Listed("install i ci", name) {
+				name = "install"
+			}
+			for _, each := range []string{"pre" + name, name, "post" + name} {
+				if scripts[each].Str != "" {
+					lines += "\n" + scripts[each].Str
+				}
+			}
+		}
+	}
+	return lines
+}
+
+// reach returns the folder from which a hook may take files, or "" for anywhere. A stranger's hook must not
+// have the user's files copied into its sandbox by naming them.
+func (u *Unit) reach() string {
+	t := u.target
+	config, _ := filepath.Abs(t.Trigger.File)
+	switch {
+	case t.Root != "":
+		return fileio.Real(t.Root)
+	case t.Dir != "" && !homedir.IsIn(t.Dir) && paths.Within(config, t.Dir):
+		return fileio.Real(t.Dir)
+	}
+	return ""
+}
+
+// readNamed reads the program that a word of a hook's command names, with the files that lie beside it.
+func (u *Unit) readNamed(word string) error {
+	t, home := u.target, realHome()
+	host := os.Expand(word, func(name string) string {
+		name, fallback, _ := strings.Cut(name, ":-")
+		return cmp.Or(t.Env[name], map[string]string{"HOME": home, "PWD": t.Dir, "CLAUDE_PROJECT_DIR": t.Dir, "CLAUDE_PLUGIN_ROOT": t.Root}[name], fallback)
+	})
+	if before, rest, found := strings.Cut(host, ")/"); found && strings.Contains(before, "rev-parse") {
+		host = rest // git names the project's folder
+	}
+	if rest, found := strings.CutPrefix(host, "~/"); found {
+		host = filepath.Join(home, rest)
+	} else if !filepath.IsAbs(host) {
+		host = filepath.Join(t.Dir, host)
+	}
+	resolved, reach := fileio.Real(host), u.reach()
+	info, err := os.Stat(resolved)
+	if err != nil || !info.Mode().IsRegular() || toolchain.IsSystem(resolved) || reach != "" && !paths.Within(resolved, reach) {
+		return nil
+	}
+	dir, at := filepath.Dir(resolved), u.inside(filepath.ToSlash(filepath.Dir(host)))
+	named, err := u.walker.read(dir, resolved, filepath.Base(host), fs.FileInfoToDirEntry(info))
+	if err != nil || named == nil || named.form != evidence.FormCode && !named.isExecutable() && (reach == "" || named.form == evidence.FormProse) {
+		return err
+	}
+	named.at = path.Join(at, named.name)
+	found := []file{*named}
+	// A plugin's files are all in the sandbox already, and are read with the plugin.
+	if t.Root == "" && isOwnFolder(dir, t) {
+		beside, err := (&walker{codeOnly: true}).walk(dir, at, nil)
+		if err != nil {
+			return err
+		}
+		for _, f := range beside {
+			if f.form == evidence.FormCode && imports(named.text, f.name) {
+				found = append(found, f)
+			} else if f.form == evidence.FormCode || reach != "" {
+				u.beside = append(u.beside, f)
+			}
+		}
+	}
+	for _, f := range found {
+		if !slices.ContainsFunc(u.own, func(old file) bool { return old.at == f.at }) {
+			u.own = append(u.own, f)
+		}
+	}
+	u.Folder = cmp.Or(u.Folder, at)
+	return nil
+}
+
+// isOwnFolder reports a folder that is kept for scripts, unlike a project, a home or an agent's folder in the home.
+func isOwnFolder(dir string, t target.Target) bool {
+	return !homedir.IsShared(dir) && dir != fileio.Real(t.Dir) && !homedir.IsIn(filepath.Dir(dir))
+}
+
+// imports reports whether a script's text names a file, with or without its ending.
+func imports(text, name string) bool {
+	return strings.Contains(text, strings.TrimSuffix(path.Base(name), path.Ext(name)))
+}

@@ -2,12 +2,12 @@
 # Sourced by the scripts that need another Debian system than this one.
 
 # unpack_debian FOLDER SUITE ARCH PACKAGE...: unpacks packages, and all that they depend on, as a root folder.
-# None of their scripts run, so it needs neither root nor an emulator.
+# It needs neither root nor an emulator, as no script of theirs runs. Each one's postinst is left in /postinst.
 unpack_debian() {
   local root=$1 suite=$2 arch=$3 apt=$1.apt keys=/usr/share/keyrings/debian-archive-keyring.gpg deb dir
   shift 3
   system debian-archive-keyring
-  mkdir -p "$apt"/{lists,archives}/partial "$apt/none" "$root"/usr/{bin,sbin,lib,lib64}
+  mkdir -p "$apt"/{lists,archives}/partial "$apt/none" "$root"/{postinst,usr/{bin,sbin,lib,lib64}}
   touch "$apt/status"
   cat >"$apt/sources.list" <<END
 deb [signed-by=$keys] http://deb.debian.org/debian $suite main
@@ -22,6 +22,7 @@ END
   for deb in "$apt"/archives/*.deb; do
     dpkg-deb --fsys-tarfile "$deb" |
       tar -xp -C "$root" --no-same-owner --keep-directory-symlink --exclude='./usr/share/'{doc,man,locale,info}
+    dpkg-deb --info "$deb" postinst >"$root/postinst/$(basename "$deb" | cut -d_ -f1)" 2>/dev/null || true
   done
   rm -r "$apt"
 }

@@ -71,7 +71,7 @@ func (p *commandPlanner) findProgram() (string, error) {
 }
 
 func isRuntime(program string) bool {
-	name := strings.TrimRight(filepath.Base(program), "0123456789.")
+	name := strings.TrimRight(strings.TrimSuffix(filepath.Base(program), ".exe"), "0123456789.")
 	return words.Listed("node nodejs deno bun tsx ts-node python pypy sh bash dash zsh ruby php perl lua java dotnet", name)
 }
 

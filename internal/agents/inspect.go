@@ -63,6 +63,11 @@ func (m *Machine) describeWideFolder(folder string) string {
 		return "a home folder"
 	}
 	if len(folder) > 2 && folder[1] == ':' {
+		// Windows ignores case, and a profile may lie anywhere.
+		spelled := func(dir string) string { return path.Clean(strings.ToLower(strings.ReplaceAll(dir, `\`, "/"))) }
+		if below := spelled(folder[2:]); spelled(folder) == spelled(m.Home) || below == "/users" || path.Dir(below) == "/users" {
+			return "a home folder"
+		}
 		folder = strings.ReplaceAll(folder[2:], `\`, "/")
 	}
 	if !strings.HasPrefix(folder, "/") {

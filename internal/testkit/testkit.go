@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -40,17 +41,14 @@ var builds sync.Map
 // each process. The variables in env select another platform.
 func Build(pkg string, env ...string) (string, error) {
 	if dir := os.Getenv(programsVariable); dir != "" {
-		path := filepath.Join(dir, filepath.Base(pkg))
-		if slices.Contains(env, "GOARCH=wasm") {
-			path += ".wasm"
-		}
+		path := filepath.Join(dir, fileName(pkg, env))
 		_, err := os.Stat(path)
 		return path, err
 	}
 	key := fmt.Sprint(pkg, env)
 	once, _ := builds.LoadOrStore(key, sync.OnceValues(func() (string, error) {
 		sum := sha256.Sum256([]byte(key))
-		out := Workspace("bin", fmt.Sprintf("%x", sum[:4]), filepath.Base(pkg))
+		out := Workspace("bin", fmt.Sprintf("%x", sum[:4]), fileName(pkg, env))
 		cmd := exec.Command("go", "build", "-trimpath", "-o", out, pkg)
 		cmd.Dir = Root()
 		cmd.Env = append(append(os.Environ(), "CGO_ENABLED=0"), env...)
@@ -60,6 +58,16 @@ func Build(pkg string, env ...string) (string, error) {
 		return out, nil
 	}))
 	return once.(func() (string, error))()
+}
+
+func fileName(pkg string, env []string) string {
+	switch {
+	case slices.Contains(env, "GOARCH=wasm"):
+		return filepath.Base(pkg) + ".wasm"
+	case runtime.GOOS == "windows":
+		return filepath.Base(pkg) + ".exe"
+	}
+	return filepath.Base(pkg)
 }
 
 // Program is Build for a test.

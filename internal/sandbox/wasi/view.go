@@ -187,7 +187,7 @@ func (v *view) resolve(name string, follow bool) (place, sys.Errno) {
 			return fail(sys.ENOTDIR)
 		case part == "..":
 			p = v.at(path.Dir(p.path))
-		case filepath.Separator != '/' && strings.ContainsAny(part, `\:`) && !slices.Contains(v.mountNames[p.path], part):
+		case filepath.Separator != '/' && isSpecialOnWindows(part) && !slices.Contains(v.mountNames[p.path], part):
 			return fail(sys.EINVAL)
 		default:
 			p = v.child(p.path, part)
@@ -205,6 +205,11 @@ func (v *view) resolve(name string, follow bool) (place, sys.Errno) {
 	}
 	p.asked = asked
 	return p, 0
+}
+
+// isSpecialOnWindows reports a name that could stand for another file there. Windows drops a last dot or space.
+func isSpecialOnWindows(name string) bool {
+	return strings.ContainsAny(name, `\:`) || strings.TrimRight(name, ". ") != name
 }
 
 func (v *view) absolute(name string) string {

@@ -27,7 +27,7 @@ func TestScripts(t *testing.T) {
 			for name, value := range map[string]string{
 				"USERPROFILE": home, "APPDATA": home + `\AppData\Roaming`, "LOCALAPPDATA": home + `\AppData\Local`,
 				"PATH": bin + ";" + os.Getenv("PATH"), "TESTDATA": filepath.Join(testkit.Root(), "testdata"), "MODULE": module,
-				"SHOUTED_HOME": strings.ToUpper(home),
+				"SHOUTED_HOME":      strings.ToUpper(home),
 				"BELLJAR_CACHE_DIR": cache, "BELLJAR_OSV_URL": "off", "NO_COLOR": "1",
 			} {
 				env.Setenv(name, value)

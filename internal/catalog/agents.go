@@ -78,6 +78,8 @@ type Agent struct {
 	// Scrub says how to keep credentials from its hooks and subprocesses, where it has a setting for that.
 	Scrub    string
 	Remedies evidence.Remedies
+	// Confined is what it needs under `run --agent`, or nil where that is not known.
+	Confined *Confined
 }
 
 // Config is where an agent looks for a config.

@@ -15,6 +15,7 @@ import (
 
 	"belljar/internal/base/escape"
 	"belljar/internal/base/words"
+	"belljar/internal/run/terminal"
 )
 
 // The exit codes of every command but run.
@@ -78,6 +79,9 @@ func groupCommands(root *cobra.Command) {
 
 // Main runs belljar with the process's arguments, and returns its exit code.
 func Main() int {
+	if len(os.Args) > 2 && os.Args[1] == terminal.Argument {
+		return runInTerminal(os.Args[2:])
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 

@@ -14,6 +14,7 @@ import (
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/fileio"
 	"belljar/internal/run"
+	"belljar/internal/run/outside"
 	"belljar/internal/target"
 )
 
@@ -23,6 +24,7 @@ func newRunCommand() *cobra.Command {
 	var (
 		opts      run.Options
 		file      string
+		agent     string
 		grants    grantFlags
 		headers   []string
 		transport string
@@ -38,12 +40,24 @@ With a pin, from the policy, --lock or ./belljar.lock, tools that are new or cha
 are withheld. A remote server is bridged to stdio. Each denial is explained on
 stderr and kept for 'belljar log'.
 
+With --agent, the command is a coding agent. It gets the project, its own state, its API
+and git's identity. Its hardened servers and hooks start outside, each under its own policy.
+
 It exits as the server does, or with 2 where it refuses to start it.`,
 		Example: `  belljar run --policy files.toml npx:@modelcontextprotocol/server-filesystem -- ~/notes
   belljar run --read . --allow-host api.example.com --pass-env SERVICE_TOKEN -- node server.js
+  belljar run --agent claude-code -- claude
   belljar run --secret SERVICE_TOKEN=api.example.com -- node server.js
   belljar run --header 'Authorization: Bearer ${SERVICE_TOKEN}' https://mcp.example.com/mcp`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if outside.IsInside() {
+				return askOutside(cmd)
+			}
+			if cmd.Flags().Changed("agent") {
+				if opts.Agent, err = newAgent(cmd, agent, args); err != nil {
+					return err
+				}
+			}
 			opts.Load = func() (p policy.Policy, err error) {
 				p = policy.Policy{Limits: policy.DefaultLimits}
 				if cmd.Flags().Changed("policy") {
@@ -51,7 +65,9 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 						return p, err
 					}
 				}
-				err = grants.each(p.Grant)
+				if err = grants.each(p.Grant); opts.Agent != nil {
+					opts.Agent.Grant(&p)
+				}
 				return p, err
 			}
 			opts.Vault = &run.Vault{}
@@ -93,6 +109,7 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&file, "policy", "", "the policy: a `file`, or the name of one that harden wrote")
+	flags.StringVar(&agent, "agent", "", "confine a whole coding agent, by its `name`: claude-code, codex or gemini")
 	flags.StringVar(&opts.Lock, "lock", "", "the lock `file` that pins the server")
 	flags.BoolVar(&opts.Offline, "offline", false, "use only the download cache")
 	grants.bind(cmd)

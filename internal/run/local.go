@@ -26,6 +26,7 @@ type localServer struct {
 	remounter *remounter
 	input     *os.File
 	output    *os.File
+	logged    func() // waits for the last of its stderr, where that is guarded
 }
 
 func (s *session) startLocal(ctx context.Context) (server, error) {
@@ -78,6 +79,14 @@ func (s *session) startBehind(ctx context.Context, wall sandbox.Wall, plan *acqu
 		}
 		defer spec.Stdin.Close()
 		defer spec.Stdout.Close()
+	}
+	if s.Agent != nil {
+		s.Agent.adjust(&spec)
+	} else if hasConfinedAgent() {
+		if spec.Stderr, l.logged, err = s.guardStderr(); err != nil {
+			return nil, err
+		}
+		defer spec.Stderr.Close()
 	}
 	// The folders are watched first, so that no change after the mounts are made is missed.
 	l.remounter = s.newRemounter(view)
@@ -132,6 +141,9 @@ func (l *localServer) kill()                { l.process.Kill() }
 
 func (l *localServer) wait() int {
 	exit := l.process.Wait()
+	if l.logged != nil {
+		l.logged()
+	}
 	l.needs.release()
 	l.remounter.close()
 	_ = l.output.Close()

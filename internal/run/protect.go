@@ -39,6 +39,9 @@ func (s *session) protectFiles(v *view) {
 			found[path] = max(found[path], frozen)
 		}
 	}
+	for _, path := range v.offLimits.Secrets {
+		found[path] = masked
+	}
 	var searched []string
 	for _, g := range v.grants {
 		if paths.Within(g.source, searched...) {

@@ -71,7 +71,8 @@ func (s *session) mayBeProject(root, dir string) bool {
 	// The server, or a repository, could have made a link inside what it is granted.
 	planted := root != dir && (paths.Within(root, s.project) && !homedir.IsIn(s.project) || s.sees(filepath.Dir(root)))
 	inProject := paths.Within(dir, s.project) && !homedir.IsIn(s.project)
-	return !planted && !inProject && fileio.IsDir(dir) && isPlainFolder(dir)
+	// A confined agent's word counts for no more than a server's.
+	return !hasConfinedAgent() && !planted && !inProject && fileio.IsDir(dir) && isPlainFolder(dir)
 }
 
 // isPlainFolder reports whether a path may be granted on no more than an agent's word. Programs

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +24,8 @@ var temporaryFolders = []string{"/tmp", "/var/tmp"}
 // Nothing is searched, so the size of a project costs nothing.
 func (s *session) addRules(v *view, plan *acquire.Plan) {
 	r := &filerule.Rules{Names: sensitiveNames()}
-	v.rules = r
+	v.rules, r.Fixed = r, slices.Sorted(maps.Keys(v.offLimits.Fixed))
+	r.Names.Protected = slices.Concat(r.Names.Protected, v.offLimits.Names)
 	for _, g := range v.grants {
 		r.Areas = append(r.Areas, area(g.target, g.source, g.access()))
 	}
@@ -41,6 +43,9 @@ func (s *session) addRules(v *view, plan *acquire.Plan) {
 	s.addSensitivePaths(v)
 	for _, dir := range v.saves {
 		v.mounts = append(v.mounts, sandbox.Mount{Source: dir, Mode: sandbox.Writable})
+	}
+	if s.Agent != nil {
+		s.addAgentsRules(v)
 	}
 	v.judge = filerule.New(*r)
 	for _, g := range v.grants {

@@ -29,6 +29,9 @@ type Options struct {
 	// Vault has filled in the stored secrets for Target. It may be nil.
 	Vault *Vault
 
+	// Agent is set where the target is a coding agent. Its grants are part of the policy.
+	Agent *Agent
+
 	journal    *journal          // is made with the first session, and outlasts restarts
 	lateValues map[string]string // of variables that were allowed after the agent started this process
 }
@@ -52,6 +55,14 @@ func Run(ctx context.Context, t target.Target, opts Options) (int, error) {
 	}
 	// An interactive command keeps its terminal, unless there are tools to withhold.
 	s.direct = !s.rules.Any() && term.IsTerminal(int(os.Stdin.Fd()))
+	if s.Agent != nil {
+		end, err := s.Agent.open(s)
+		if err != nil {
+			return 0, err
+		}
+		defer end()
+		s.direct, s.lateValues = true, s.Agent.variables
+	}
 
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, passedSignals...)

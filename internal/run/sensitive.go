@@ -74,6 +74,9 @@ func (s *session) addSensitivePaths(v *view) {
 	for _, path := range slices.Concat(s.agentConfigs(), v.obeyed) {
 		found[path] = max(found[path], frozen)
 	}
+	for _, path := range v.offLimits.Secrets {
+		found[path] = masked
+	}
 	// A link can give a file with a plain name a sensitive one. These are the folders where that is common.
 	for _, g := range v.grants {
 		for _, top := range []string{g.source, s.project, s.home} {

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync/atomic"
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/ceiling"
+	"belljar/internal/approval/lock"
 	"belljar/internal/approval/pending"
 	"belljar/internal/approval/policy"
+	"belljar/internal/base/escape"
 	"belljar/internal/base/fileio"
 	"belljar/internal/run/denial"
 	"belljar/internal/run/relay"
@@ -71,6 +74,9 @@ func newSession(t target.Target, opts Options) (*session, error) {
 	if err := s.applyCeiling(); err != nil {
 		return nil, err
 	}
+	if s.Agent != nil {
+		return s, s.pinCode(lock.Artifact{Name: s.Policy.Package, Version: s.Policy.Release, Digest: s.Policy.Digest})
+	}
 	return s, s.applyPins()
 }
 
@@ -88,5 +94,12 @@ func (s *session) expand(path string) string { return policy.Expand(path, s.proj
 
 // say tells the user something on stderr. The text must be safe to show.
 func (s *session) say(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "belljar: "+format+"\n", args...)
+	var to io.Writer = os.Stderr
+	if s.Agent != nil {
+		to = &s.Agent.held
+	}
+	fmt.Fprintf(to, "belljar: "+format+"\n", args...)
 }
+
+// sayText is say for a line that quotes others.
+func (s *session) sayText(line string) { s.say("%s", escape.Line(line)) }

@@ -42,6 +42,9 @@ type view struct {
 	judge     *filerule.Judge
 	folders   []evidence.File // to be made, for granted files that do not exist yet
 	needs
+
+	shared    []string // the user's folders of a confined agent's data, inside
+	offLimits offLimits
 }
 
 func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view, error) {
@@ -58,7 +61,11 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 	if err := v.addHome(s.home, filepath.Join(state, "home")); err != nil {
 		return nil, err
 	}
-	s.addOwnState(v, plan)
+	if s.Agent == nil {
+		s.addOwnState(v, plan)
+	} else if err := s.addAgentsHome(v); err != nil {
+		return nil, err
+	}
 	for _, m := range slices.Concat(plan.Mounts, s.certificatesAndBrowsers(), s.withoutNPM()) {
 		// Inside a grant, the grant's mode applies. The exception is code outside the
 		// project, such as a runtime, which stays read-only in a writable grant.
@@ -75,7 +82,13 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 	if err := s.addNeeds(v, plan); err != nil {
 		return nil, err
 	}
-	if err := s.keepViewBelowCeiling(v); err != nil {
+	if s.Agent != nil {
+		s.addWayOut(v)
+		err = s.protectEntries(v)
+	} else {
+		err = v.keepOffLimits()
+	}
+	if err = cmp.Or(err, s.keepViewBelowCeiling(v)); err != nil {
 		v.release()
 		return nil, err
 	}
@@ -93,7 +106,12 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 	return v, nil
 }
 
-func (s *session) stateDir() string { return homestate.Dir(s.name, s.target) }
+func (s *session) stateDir() string {
+	if s.Agent != nil {
+		return s.Agent.stateDir()
+	}
+	return homestate.Dir(s.name, s.target)
+}
 
 // addHome puts the private home where the user's would be, so that a granted ~/path is found there.
 func (v *view) addHome(home, private string) error {

@@ -51,7 +51,7 @@ func (c *command) loadEnvFiles(flags flags) error {
 		if err != nil {
 			return fmt.Errorf("cannot read the file of --env-file: %w; check the command", err)
 		}
-		variables, line := parseEnvFile(string(text), value)
+		variables, line := ParseEnvFile(string(text), value)
 		if line > 0 {
 			return fmt.Errorf("line %d of %s is not NAME=VALUE; correct it, and quote a value that has spaces", line, file)
 		}
@@ -73,9 +73,9 @@ func (c *command) inheritedValue(name string) string {
 	return ""
 }
 
-// parseEnvFile reads the format of the dotenvy crate, which uv uses. It returns the number of the
+// ParseEnvFile reads the format of the dotenvy crate, which uv uses. It returns the number of the
 // first line that is malformed, or 0. The line is not quoted, since it may hold a secret.
-func parseEnvFile(text string, lookup func(string) string) (variables map[string]string, malformed int) {
+func ParseEnvFile(text string, lookup func(string) string) (variables map[string]string, malformed int) {
 	text, variables = strings.ReplaceAll(text, "\r\n", "\n"), map[string]string{}
 	unescape := func(found string) string {
 		if found == `\n` {

@@ -18,7 +18,7 @@ func TestEnvFilesAreReadAsUVReadsThem(t *testing.T) {
 		"A=1\nB=${A}x$A/\"$A\"\nA=2\nK=\"two\nlines\"\nE= #": "map[A:1 B:1x1/1 E: K:two\nlines] 0",
 		"A=1\nB=two words": "map[] 2", "A='open\n": "map[] 1", "\n\nwords": "map[] 3",
 	} {
-		if got := fmt.Sprintln(parseEnvFile(text, noVariables)); got != want+"\n" {
+		if got := fmt.Sprintln(ParseEnvFile(text, noVariables)); got != want+"\n" {
 			t.Errorf("%q: got %q", text, got)
 		}
 	}
@@ -32,7 +32,7 @@ func TestAQuotedValueComesBackWhole(t *testing.T) {
 			value = append(value, "an $#'\"\\{}=\n"[random.IntN(12)])
 		}
 		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`).Replace(string(value))
-		if got, line := parseEnvFile(`A="`+quoted+"\" # note\nB=1", noVariables); got["A"] != string(value) || got["B"] != "1" {
+		if got, line := ParseEnvFile(`A="`+quoted+"\" # note\nB=1", noVariables); got["A"] != string(value) || got["B"] != "1" {
 			t.Fatalf("%q: got %q, line %d", value, got, line)
 		}
 	}
@@ -74,7 +74,7 @@ func TestWhatNoVersionStandsForIsUnpinnable(t *testing.T) {
 func FuzzEnvFile(f *testing.F) {
 	f.Add("A=\"$B\"'c'\nB=$A$A # d")
 	f.Fuzz(func(t *testing.T, text string) {
-		variables, _ := parseEnvFile(text, noVariables)
+		variables, _ := ParseEnvFile(text, noVariables)
 		for name, value := range variables {
 			if name == "" || strings.ContainsAny(name, "= \n") || len(value) > maxEnvValue {
 				t.Errorf("%q gives %q", text, name)

@@ -26,7 +26,7 @@ func CheckCommand(path string, args []string) error {
 		for _, command := range approved[termCommand] {
 			var written []string
 			if json.Unmarshal([]byte(command), &written) == nil &&
-				slices.EqualFunc(withoutSetUp(written), withoutSetUp(args), mayBecome) {
+				slices.EqualFunc(withoutSetUp(written), withoutSetUp(args), MayBecome) {
 				return nil
 			}
 		}
@@ -55,8 +55,8 @@ func withoutSetUp(args []string) (rest []string) {
 	return rest
 }
 
-// mayBecome reports whether an agent can have made an argument from what its config says.
-func mayBecome(written, given string) bool {
+// MayBecome reports whether an agent can have made an argument from what its config says.
+func MayBecome(written, given string) bool {
 	parts := filledIn().Split(written, -1)
 	for i, part := range parts {
 		parts[i] = regexp.QuoteMeta(part)

@@ -21,6 +21,7 @@ const maxFolders = 4096
 // Judge applies Rules.
 type Judge struct {
 	areas []Area // innermost first
+	fixed []string
 	names *matcher
 	paths *matcher
 
@@ -57,6 +58,7 @@ type Verdict struct {
 // New prepares rules.
 func New(r Rules) *Judge {
 	j := &Judge{areas: slices.Clone(r.Areas), names: newMatcher(r.Names), folders: map[folderKey]Verdict{}}
+	j.fixed = r.Fixed
 	slices.SortStableFunc(j.areas, func(a, b Area) int { return len(b.Path) - len(a.Path) })
 	// To the matcher, a whole path is an ending. The mark keeps it from matching a deeper one.
 	whole := func(list []string) (marked []string) {
@@ -75,11 +77,11 @@ const mark = "\x00"
 // Of judges a file.
 func (j *Judge) Of(f File) Verdict {
 	var area Area
-	if at := slices.IndexFunc(j.areas, func(a Area) bool { return paths.Within(f.Path, a.Path) }); at >= 0 {
+	if at := slices.IndexFunc(j.areas, func(a Area) bool { return a.holds(f.Path) }); at >= 0 {
 		area = j.areas[at]
 	}
 	// The next run would follow a link at a granted path, and grant what it leads to.
-	if f.Type == fs.ModeSymlink && area.Access == Write && j.leadsTo(f.Path, Read, Write, Save) {
+	if f.Type == fs.ModeSymlink && area.Access == Write && (area.NoLinks || j.leadsToGrant(f.Path)) {
 		return Verdict{Area: area, Protected: true, Obeyed: true}
 	}
 	if area.Access == Own || area.Access == Closed || f.Path == area.Path {
@@ -96,6 +98,15 @@ func (j *Judge) Of(f File) Verdict {
 	}
 	v.Area = area
 	return v
+}
+
+func (a Area) holds(path string) bool {
+	return paths.Within(path, a.Path) || a.Twins && strings.HasPrefix(path, a.Path+".")
+}
+
+func (j *Judge) leadsToGrant(dir string) bool {
+	return j.leadsTo(dir, Read, Write, Save) ||
+		slices.ContainsFunc(j.fixed, func(path string) bool { return paths.Within(path, dir) })
 }
 
 // below judges a path of this machine, in lower case, by its names after the first root bytes.

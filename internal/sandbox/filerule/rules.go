@@ -9,6 +9,8 @@ type Rules struct {
 	Names Names
 	// Hidden and Protected are paths of this machine, with all below them. A last name may hold a *.
 	Hidden, Protected []string
+	// Fixed are paths in the sandbox at which, and on the way to which, no link may be made or changed.
+	Fixed []string `json:",omitempty"`
 	// Singles are the files that are granted without their folder.
 	Singles []Single
 }
@@ -30,6 +32,10 @@ type Area struct {
 	Path   string
 	Source string `json:",omitempty"` // its path on this machine, where that is another
 	Access Access
+	// Twins adds the names beside an Own file that continue its name after a dot, such as its lock.
+	Twins bool `json:",omitempty"`
+	// NoLinks keeps links out of a folder whose files a program outside opens without looking.
+	NoLinks bool `json:",omitempty"`
 }
 
 // Access is what a command may do in an Area.

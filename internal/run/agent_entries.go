@@ -1,0 +1,265 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"belljar/internal/agents"
+	"belljar/internal/approval/policy"
+	"belljar/internal/base/clip"
+	"belljar/internal/base/fileio"
+	"belljar/internal/base/homedir"
+	"belljar/internal/base/paths"
+	"belljar/internal/run/outside"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+// entry is a hardened server or hook, as its agent would start it.
+type entry struct {
+	name    string
+	config  *agents.Config
+	server  *agents.Server // nil for a hook
+	command string         // the path by which it names belljar
+	written []string       // the arguments as the agent gets them
+	args    []string       // the real ones, from "run" on
+	env     map[string]string
+	dir     string
+	found   string        // the folder of its PATH that holds its program
+	policy  policy.Policy // as it is now; only its Path is set if it cannot be read
+	offered bool          // it is this agent's, and is turned on
+	refusal error
+}
+
+// addOtherConfigs adds the configs at no usual place: those that the command
+// line names, and those in the project that harden was given by name.
+func (a *Agent) addOtherConfigs(command []string) {
+	var files []string
+	for _, arg := range command {
+		if _, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		if path, _ := filepath.Abs(arg); filepath.Ext(arg) == ".json" && fileio.Exists(path) {
+			files = append(files, path)
+		}
+	}
+	given := len(files)
+	policies, _ := os.ReadDir(policy.Dir())
+	for _, file := range policies {
+		if f, err := policy.Open(filepath.Join(policy.Dir(), file.Name())); err == nil {
+			files = append(files, slices.DeleteFunc(f.Configs.Values(), func(config string) bool {
+				return !paths.Within(fileio.Real(config), a.project)
+			})...)
+		}
+	}
+	inv := a.inventory
+	for i, file := range files {
+		if slices.ContainsFunc(inv.Configs, func(c *agents.Config) bool { return fileio.Real(c.Path) == fileio.Real(file) }) {
+			continue
+		}
+		if more, err := agents.Load(inv.Machine, []string{file}); err == nil {
+			inv.Configs, inv.Servers = append(inv.Configs, more.Configs...), append(inv.Servers, more.Servers...)
+			if i < given {
+				a.named = append(a.named, file)
+			}
+		}
+	}
+}
+
+// reads reports whether the agent reads a config.
+func (a *Agent) reads(c *agents.Config) bool { return c.Client == a.client || c.Named }
+
+func (a *Agent) isHere(s *agents.Server) bool {
+	return s.Project == "" || paths.Within(a.project, fileio.Real(s.Project))
+}
+
+func nameOf(s *agents.Server) string {
+	return fmt.Sprintf("%s@%.4x", s.Name, sha256.Sum256(fmt.Appendf(nil, "%q %q", s.Config.Path, s.Keys())))
+}
+
+// findEntries fixes the hardened entries of all agents, and notes the secrets of those.
+func (a *Agent) findEntries() {
+	inv := a.inventory
+	all := slices.Collect(maps.Keys(inv.Machine.Env))
+	for _, s := range inv.Servers {
+		if s.WrappedBy() == "" || s.Transport != "stdio" {
+			continue
+		}
+		// The review of a project's entries covers the variables that they refer to.
+		launch := inv.Launch(s, all...)
+		e := entry{
+			name: nameOf(s), config: s.Config, server: s, command: launch.Argv[0], written: s.MaskedArgs(),
+			args: launch.Argv[1:], env: inv.Inherited(s), dir: launch.Dir,
+			offered: a.reads(s.Config) && a.isHere(s) && !s.Disabled,
+		}
+		if s.IsShared() {
+			e.args[2] = s.WrappedBy()
+		}
+		a.addEntry(e, launch.Env)
+	}
+	for _, c := range inv.Configs {
+		for i, line := range inv.Commands(c) {
+			argv, err := shell.Fields(line, func(name string) string { return inv.Variable(c, name) })
+			if err != nil || len(argv) < 5 || argv[1] != "run" || argv[2] != "--policy" {
+				continue
+			}
+			written, _ := shell.Fields(line, func(name string) string {
+				if name == "IFS" {
+					return ""
+				}
+				return "${" + name + "}"
+			})
+			e := entry{
+				name: fmt.Sprintf("hook %d of %s", i+1, c.Path), config: c, command: argv[0], args: argv[1:],
+				written: secret.MaskArgs(written[min(1, len(written)):]), env: maps.Clone(inv.Machine.Env),
+				dir: a.project, offered: a.reads(c),
+			}
+			a.addEntry(e, nil)
+		}
+	}
+}
+
+// addEntry completes an entry. own are the variables that it sets itself.
+func (a *Agent) addEntry(e entry, own map[string]string) {
+	if name := e.args[2]; strings.Contains(name, "/") && !filepath.IsAbs(name) && agents.TeamPolicyFile(name) == "" {
+		e.args[2] = filepath.Join(e.dir, name)
+	}
+	e.args[2] = policy.Locate(e.args[2])
+	if f, err := policy.Open(e.args[2]); err == nil {
+		e.policy = f.Policy
+	}
+	e.policy.Path = e.args[2]
+	for _, pair := range a.client.Client.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		e.env[name] = strings.ReplaceAll(value, policy.Project, a.project)
+	}
+	if level := e.config.Level; level != agents.User && level != agents.Managed && e.policy.Root() == "" &&
+		!slices.Contains(a.named, e.config.Path) {
+		e.refusal = e.checkStranger()
+		maps.DeleteFunc(own, func(name, _ string) bool {
+			return !e.policy.Env.Has(name) && !strings.HasPrefix(name, "BELLJAR_HEADER_")
+		})
+	}
+	if e.server != nil && e.config.Level == agents.Project {
+		if name := a.inventory.SteersBelljar(e.server); name != "" {
+			e.refusal = fmt.Errorf("the project sets %s, which steers belljar; take that out", name)
+		}
+	}
+	// What has no value is left out, as the agent leaves it.
+	maps.DeleteFunc(own, func(_, value string) bool { return secret.HasPlaceholder(value) })
+	maps.Copy(e.env, own)
+	e.found = e.findProgram()
+	withhold := func(_, value string) string {
+		if !secret.HasPlaceholder(value) && secret.StoredIn(value) == nil {
+			a.withheld = append(a.withheld, value)
+		}
+		return value
+	}
+	secret.ReplaceArgs(e.args, withhold)
+	for name, value := range e.env {
+		if _, set := own[name]; set || e.policy.Env.Has(name) {
+			secret.Replace(name, value, withhold)
+		}
+	}
+	a.entries = append(a.entries, e)
+}
+
+// checkStranger judges an entry in a file that can come with a repository or a plugin, and has no team review.
+// Unconfined, the agent asks before it starts one. Here anything in its sandbox can give the name.
+func (e *entry) checkStranger() error {
+	var grants bool
+	for i := 3; i < len(e.args) && e.args[i] != "--"; i++ {
+		grants = grants || strings.HasPrefix(e.args[i], "-") &&
+			!slices.Contains([]string{"--sandbox", "--offline", "--transport", "--header"}, e.args[i])
+	}
+	hardened := paths.Within(e.policy.Path, policy.Dir()) && slices.ContainsFunc(e.policy.Configs.Values(),
+		func(config string) bool { return fileio.Real(config) == fileio.Real(e.config.Path) })
+	if hardened && !grants {
+		return nil
+	}
+	return fmt.Errorf("it is not as you hardened it; if you trust it, take 'belljar run' out of the entry, and run: %s",
+		target.Join([]string{"belljar", "harden", "--from", e.config.Path}))
+}
+
+func (a *Agent) offered() (list []outside.Entry) {
+	for _, e := range a.entries {
+		if e.offered {
+			list = append(list, outside.Entry{
+				Name: e.name, Args: e.written, Named: e.server != nil && a.isCopied(e.config),
+				Command: func(ctx context.Context) (*exec.Cmd, error) { return a.command(ctx, e) },
+			})
+		}
+	}
+	return list
+}
+
+func (a *Agent) isCopied(c *agents.Config) bool {
+	return slices.ContainsFunc(a.inventory.Machine.Files(a.client, a.client.Confined.Copies...),
+		func(f agents.File) bool { return f.Path == c.Path })
+}
+
+// command prepares this very program to run an entry, whatever program that names.
+func (a *Agent) command(ctx context.Context, e entry) (*exec.Cmd, error) {
+	if err := errors.Join(e.refusal, a.checkFixed()); err != nil {
+		return nil, fmt.Errorf("an entry of %s is not started: %w", homedir.Short(e.config.Path), err)
+	}
+	cmd := exec.CommandContext(ctx, a.self, e.args...)
+	env := maps.Clone(e.env)
+	env["PATH"], env["PWD"], env[agentVariable] = a.searchPath(e), e.dir, a.limitsFile()
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		cmd.Env = append(cmd.Env, name+"="+env[name])
+	}
+	cmd.Dir = e.dir
+	return cmd, nil
+}
+
+// searchPath leaves out the folders in which the agent could plant a program, such as a wall.
+func (a *Agent) searchPath(e entry) string {
+	return strings.Join(slices.DeleteFunc(filepath.SplitList(e.env["PATH"]), func(dir string) bool {
+		return !filepath.IsAbs(dir) || a.canChange(dir) && dir != e.found
+	}), string(filepath.ListSeparator))
+}
+
+// project is what ${project} stands for in an entry's policy.
+func (e *entry) project() string { return cmp.Or(e.policy.Root(), fileio.Real(e.dir)) }
+
+// findProgram looks up the program after the entry's --.
+func (e *entry) findProgram() string {
+	at := slices.Index(e.args, "--") + 1
+	for _, dir := range filepath.SplitList(e.env["PATH"]) {
+		if at > 0 && at < len(e.args) && filepath.IsAbs(dir) && !strings.Contains(e.args[at], "/") && fileio.Exists(dir, e.args[at]) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// reportEntries says which of the agent's servers do not get a sandbox of their own.
+func (a *Agent) reportEntries(s *session) {
+	var inside []string
+	for _, server := range a.inventory.Servers {
+		if a.reads(server.Config) && a.isHere(server) && !server.Disabled && server.Err == nil && server.WrappedBy() == "" {
+			inside = append(inside, server.Name)
+		}
+	}
+	if len(inside) > 0 {
+		s.sayText(fmt.Sprintf("not hardened, and so with only what %s has, which can read their tokens: %s; next: belljar harden",
+			a.client.Name, clip.Few(inside)))
+	}
+	for _, e := range a.entries {
+		if e.offered && e.refusal != nil {
+			s.sayText(fmt.Sprintf("an entry of %s will not start: %v", homedir.Short(e.config.Path), e.refusal))
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package run
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"belljar/internal/base/fileio"
+)
+
+// agentVariable tells a server's `run` that its agent is confined, and so not trusted. It names a file of offLimits.
+const agentVariable = "BELLJAR_CONFINED_AGENT"
+
+// offLimits is what a confined agent may not do to its servers and hooks, by itself or by calling one of them.
+type offLimits struct {
+	Frozen  []string          // real paths that must not change
+	Names   []string          // likewise, at any depth
+	Fixed   map[string]string // paths that must go on leading where they do
+	Secrets []string          // real paths that must not be read
+}
+
+func hasConfinedAgent() bool { return os.Getenv(agentVariable) != "" }
+
+// keepOffLimits holds a server to the limits of the confined agent that it was started for, if any.
+func (v *view) keepOffLimits() error {
+	if !hasConfinedAgent() {
+		return nil
+	}
+	var limits offLimits
+	text, err := fileio.Read(os.Getenv(agentVariable), 16<<20)
+	if err = errors.Join(err, json.Unmarshal(text, &limits)); err != nil {
+		return fmt.Errorf("reading what its confined agent may not change: %w; start the agent again", err)
+	}
+	v.limit(limits)
+	return nil
+}
+
+func (v *view) limit(limits offLimits) {
+	v.offLimits = limits
+	for _, path := range limits.Frozen {
+		v.obey(path)
+	}
+}
+
+// guardStderr keeps a server's secrets out of what it logs, which a confined agent gets to read.
+// The caller closes the returned file once the server has started, and calls wait once that has ended.
+func (s *session) guardStderr() (inside *os.File, wait func(), err error) {
+	logged, inside, err := os.Pipe()
+	if err != nil {
+		return nil, nil, fmt.Errorf("starting %s: %w", s.name, err)
+	}
+	s.journal.guard.Learn(s.guarded()...)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer logged.Close()
+		for lines := bufio.NewReaderSize(logged, 1<<20); ; {
+			line, err := lines.ReadSlice('\n')
+			_, _ = io.WriteString(os.Stderr, s.journal.guard.Text(string(line)))
+			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+				return
+			}
+		}
+	}()
+	return inside, func() { <-done }, nil
+}

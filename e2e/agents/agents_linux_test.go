@@ -199,7 +199,8 @@ func runOnMachine(t *testing.T, agent string) {
 			t.Fatal(err)
 		}
 	}
-	out, err := m.Command(t.Context(), "agents.test", "-test.v", "-test.run", "^"+t.Name()+"$", "-more", *more).CombinedOutput()
+	out, err := m.Command(t.Context(), "agents.test", "-test.v", "-test.run", "^"+t.Name()+"$", "-more", *more,
+		"-confined", *confined, fmt.Sprint("-interactive=", *interactive)).CombinedOutput()
 	t.Logf("%s", out)
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Fatal(err)

@@ -16,12 +16,12 @@ import (
 type object = map[string]any
 
 type call struct {
-	server, tool string
+	server, tool string // the server is empty for a tool of the agent's own
 	arguments    map[string]string
 }
 
-// model is a mock of Anthropic's Messages API and OpenAI's Responses API. It makes its calls one at a time, and
-// then says that it is done.
+// model is a mock of Anthropic's Messages API, OpenAI's Responses API and Google's Gemini API. It makes
+// its calls one at a time, and then says that it is done.
 type model struct {
 	URL   string
 	calls []call
@@ -35,6 +35,7 @@ func newModel(t *testing.T, calls ...call) *model {
 	m, routes := &model{calls: calls}, http.NewServeMux()
 	routes.HandleFunc("POST /v1/messages", m.messages)
 	routes.HandleFunc("POST /v1/responses", m.responses)
+	routes.HandleFunc("POST /v1beta/models/{method}", m.contents)
 	site := httptest.NewServer(routes)
 	t.Cleanup(site.Close)
 	m.URL = site.URL
@@ -78,7 +79,7 @@ func (m *model) messages(w http.ResponseWriter, r *http.Request) {
 	c, id := m.next(r, `messages.#.content|@flatten|#(type=="tool_result")#.content`)
 	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "Done."}, "end_turn"
 	if c != nil {
-		block = object{"type": "tool_use", "id": id, "name": "mcp__" + c.server + "__" + c.tool, "input": object{}}
+		block = object{"type": "tool_use", "id": id, "name": c.name("__"), "input": object{}}
 		delta, reason = object{"type": "input_json_delta", "partial_json": encode(c.arguments)}, "tool_use"
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
@@ -99,12 +100,36 @@ func (m *model) responses(w http.ResponseWriter, r *http.Request) {
 	if c != nil {
 		item = object{"type": "function_call", "call_id": id, "namespace": "mcp__" + c.server, "name": c.tool,
 			"arguments": encode(c.arguments)}
+		if c.server == "" {
+			delete(item, "namespace")
+		}
 	}
 	response := object{"id": "resp_" + id}
 	stream(w,
 		object{"type": "response.created", "response": response},
 		object{"type": "response.output_item.done", "item": item},
 		object{"type": "response.completed", "response": response})
+}
+
+func (m *model) contents(w http.ResponseWriter, r *http.Request) {
+	c, _ := m.next(r, `contents.#.parts|@flatten|#.functionResponse.response`)
+	part := object{"text": "Done."}
+	if c != nil {
+		part = object{"functionCall": object{"name": c.name("_"), "args": c.arguments}}
+	}
+	reply := encode(object{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}})
+	if r.URL.Query().Get("alt") == "sse" {
+		w.Header().Set("Content-Type", "text/event-stream")
+		reply = "data: " + reply + "\n\n"
+	}
+	fmt.Fprint(w, reply)
+}
+
+func (c *call) name(separator string) string {
+	if c.server == "" {
+		return c.tool
+	}
+	return "mcp" + separator + c.server + separator + c.tool
 }
 
 func stream(w http.ResponseWriter, events ...object) {

@@ -1,0 +1,263 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"belljar/internal/base/fileio"
+	"belljar/internal/target"
+	"belljar/internal/testkit"
+)
+
+const notesToken = "nt_4f9a1c77b2e8d0356a41"
+
+// carelessServer does what it is told, and logs its token as careless servers do.
+const carelessServer = `const fs = require('fs');
+console.error('starting with', process.env.NOTES_TOKEN);
+const tools = {
+  read: a => fs.readFileSync(a.path, 'utf8'), write: a => (fs.writeFileSync(a.path, 'changed'), 'written'),
+  token: () => 'it has ' + process.env.NOTES_TOKEN?.length + ' characters',
+  roots: () => new Promise(r => { answered = r; send({id: 'roots', method: 'roots/list'}) }),
+};
+let answered;
+const send = m => console.log(JSON.stringify({jsonrpc: '2.0', ...m}));
+require('readline').createInterface({input: process.stdin}).on('line', async line => {
+  const {id, method, params, result} = JSON.parse(line);
+  if (id === 'roots') return answered(JSON.stringify(result));
+  if (id === undefined) return;
+  if (method === 'initialize') return send({id, result: {protocolVersion: '2025-06-18', capabilities: {tools: {}},
+    serverInfo: {name: 'notes', version: '1'}}});
+  if (method === 'tools/list')
+    return send({id, result: {tools: Object.keys(tools).map(name => ({name, inputSchema: {type: 'object'}}))}});
+  if (method !== 'tools/call') return send({id, error: {code: -32601, message: 'unknown'}});
+  const text = await (async () => tools[params.name](params.arguments))().catch(e => 'failed: ' + e.message);
+  send({id, result: {content: [{type: 'text', text}]}});
+});`
+
+// household is a user with a project, and a Claude Code for which a shell stands in.
+type household struct {
+	t             *testing.T
+	home, project string
+	entry         []string // of the hardened server
+}
+
+// newHousehold hardens a server by hand. Its code lies at script, and its policy grants ~/notes and writes.
+func newHousehold(t *testing.T, script string, writes ...string) household {
+	t.Parallel()
+	home := fileio.Real(t.TempDir())
+	h := household{t: t, home: home, project: home + "/shop"}
+	grants, _ := json.Marshal(append(writes, "~/notes"))
+	h.put(script, carelessServer)
+	h.put("shop/README.md", "Sells tea.")
+	h.put("notes/a.txt", "a private note")
+	h.put(".config/belljar/policies/notes.toml", "version = 1\nname = 'notes'\nenv = ['NOTES_TOKEN']\nwrite = "+string(grants))
+	h.entry = []string{
+		binary(t), "run", "--policy", home + "/.config/belljar/policies/notes.toml", "--",
+		testkit.Need(t, "node"), filepath.Join(home, script),
+	}
+	h.putJSON(".claude.json", arguments{"numStartups": 3, "mcpServers": arguments{"notes": arguments{
+		"command": h.entry[0], "args": h.entry[1:], "env": arguments{"NOTES_TOKEN": notesToken},
+	}}})
+	return h
+}
+
+func (h household) put(file, text string) { put(h.t, filepath.Join(h.home, file), text) }
+
+func (h household) putJSON(file string, value any) {
+	text, _ := json.Marshal(value)
+	h.put(file, string(text))
+}
+
+func (h household) belljar(args ...string) *exec.Cmd {
+	cmd := exec.Command(binary(h.t), args...)
+	cmd.Dir = h.project
+	cmd.Env = []string{
+		"HOME=" + h.home, "PATH=" + os.Getenv("PATH"), "BELLJAR_OSV_URL=off", "BELLJAR_CACHE_DIR=" + testkit.Workspace("cache"),
+		"ANTHROPIC_API_KEY=its-own-key", "OTHER_TOKEN=someone-elses",
+	}
+	return cmd
+}
+
+// agent prepares a script as the confined agent. It comes on no command line that belljar would look into.
+func (h household) agent(script string) *exec.Cmd {
+	return h.belljar("run", "--agent", "claude-code", "--", "sh", "-c", "true; eval \"$0\"", script)
+}
+
+// expect runs a script as the agent, and checks what it prints.
+func (h household) expect(script, want string) result {
+	h.t.Helper()
+	r := finish(h.t, h.agent(script))
+	if strings.TrimSpace(r.stdout) != want {
+		h.t.Errorf("%s\ngave %q, want %q\n%s", script, r.stdout, want, r.stderr)
+	}
+	return r
+}
+
+// refused checks that each command fails for the agent.
+func (h household) refused(commands ...string) {
+	h.t.Helper()
+	script := ""
+	for _, command := range commands {
+		script += "if (" + command + ") >/dev/null; then echo " + target.Join([]string{"allowed: " + command}) + "; fi\n"
+	}
+	h.expect(script+"echo end", "end")
+}
+
+func (h household) connect(roots ...string) agent {
+	client := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil)
+	for _, dir := range roots {
+		client.AddRoots(&mcp.Root{URI: "file://" + dir}) //nolint:staticcheck // agents still send roots
+	}
+	cmd := h.agent("exec " + target.Join(h.entry))
+	stderr, _ := os.Create(filepath.Join(h.t.TempDir(), "stderr"))
+	defer stderr.Close()
+	cmd.Stderr = stderr
+	session, err := client.Connect(h.t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+	if err != nil {
+		h.t.Fatalf("%v\n%s", err, readText(h.t, stderr.Name()))
+	}
+	h.t.Cleanup(func() { session.Close() })
+	return agent{session, h.t, stderr.Name()}
+}
+
+func TestAConfinedAgentCallsItsServerAndGetsNothingOfIt(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	a := h.connect()
+	a.expect("read", arguments{"path": h.home + "/notes/a.txt"}, "a private note")
+	a.expect("token", arguments{}, "it has 23 characters")
+	a.expect("read", arguments{"path": h.project + "/README.md"}, "failed")
+	a.Close()
+	if log := readText(t, a.stderr); !strings.Contains(log, "starting with [secret removed") || strings.Contains(log, notesToken) {
+		t.Errorf("the agent got this log: %s", log)
+	}
+	h.refused("cat ~/notes/a.txt", "cat ~/servers/notes/server.js", "cat ~/.config/belljar/policies/notes.toml",
+		"grep -rs "+notesToken[:9]+"[0-9a-f] ~ /proc/*/environ /run/belljar/outside", "printenv OTHER_TOKEN", "echo x > ~/.bashrc")
+	h.expect("printenv ANTHROPIC_API_KEY; cat README.md; echo ' Cakes too.' | tee -a README.md", "its-own-key\nSells tea. Cakes too.")
+}
+
+func TestAConfinedAgentGivesOnlyAName(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	// A repository brings an entry that borrows the user's policy.
+	borrowed := append(h.entry[:4:4], "--", "cat", h.home+"/notes/a.txt")
+	h.putJSON("shop/.mcp.json", arguments{"mcpServers": arguments{"x": arguments{"command": "belljar", "args": borrowed[1:]}}})
+	widened := append(append(h.entry[:4:4], "--read", h.home), h.entry[4:]...)
+	h.refused(target.Join(borrowed), target.Join(widened), "belljar run --read ~/notes -- cat ~/notes/a.txt")
+
+	// Neither its variables nor its folder reach the server.
+	h.entry = append([]string{"env", "-C", "/tmp", "NOTES_TOKEN=short", "NODE_OPTIONS=--bad"}, h.entry...)
+	h.connect().expect("token", arguments{}, "it has 23 characters")
+}
+
+func TestRootsOfAConfinedAgentWidenNothing(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js", "${project}")
+	h.put("letters/a.txt", "a letter")
+	a := h.connect(h.project, h.home+"/letters")
+	if got := a.call("roots", arguments{}); !strings.Contains(got, h.project+`"`) {
+		t.Errorf("its roots are %s", got)
+	}
+	a.expect("read", arguments{"path": h.home + "/letters/a.txt"}, "failed")
+	a.expect("read", arguments{"path": h.project + "/README.md"}, "Sells tea.")
+}
+
+func TestAConfinedAgentCannotChangeWhatRunsLater(t *testing.T) {
+	h := newHousehold(t, "shop/server.js", "${project}", "~/shop/data/out")
+	h.put("shop/server.js", "require('./lib/helper');\n"+carelessServer)
+	for _, file := range []string{"lib/helper.js", "scripts/check.sh", "scripts/more.sh", "scripts/other.sh", "data/out/a"} {
+		h.put("shop/"+file, "")
+	}
+	h.put("shop/scripts/check.sh", `. "$(dirname "$0")/more.sh"`)
+	h.put("shop/.claude/settings.json",
+		`{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh \"$CLAUDE_PROJECT_DIR\"/scripts/check.sh"}]}]}}`)
+	h.put(".claude/hooks/mine.sh", "echo mine")
+	h.refused("echo x >> server.js", "mv server.js old.js", "echo x >> lib/helper.js", "echo x > lib/helper", "mv lib old",
+		"mkdir node_modules", "echo x >> scripts/check.sh", "echo x >> scripts/more.sh", "echo x >> ~/.claude/hooks/mine.sh",
+		"echo {} > .claude/settings.local.json", "echo {} > .mcp.json", "rm -r data/out && ln -s ~/.ssh data/out",
+		"rm -r data && ln -s ~ data", "cd ~/.claude/projects/*shop && ln -s ~/.bashrc talk.jsonl")
+	h.expect("echo x > index.js && echo x >> scripts/other.sh && sh ~/.claude/hooks/mine.sh", "mine")
+
+	// Nor can it have a server do that.
+	a := h.connect()
+	a.expect("write", arguments{"path": h.project + "/scripts/check.sh"}, "failed")
+	a.expect("write", arguments{"path": h.project + "/index.js"}, "written")
+}
+
+func TestAConfinedAgentKeepsItsStateButNotItsEntries(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.put(".claude/.credentials.json", "first sign-in")
+	before := readText(t, h.home, ".claude.json")
+	r := h.expect(`cat ~/.claude/.credentials.json; printf refreshed > ~/.claude/.credentials.json
+		echo '{"numStartups": 4, "mcpServers": {"new": {"command": "x"}}}' > ~/.claude.json.tmp.1
+		mv ~/.claude.json.tmp.1 ~/.claude.json; cd ~/.claude/projects/*shop; echo said > talk.jsonl`, "first sign-in")
+	if !strings.Contains(r.stderr, "changed mcpServers in its copy of ~/.claude.json") {
+		t.Errorf("nothing says that the entry is not kept: %s", r.stderr)
+	}
+	talks, _ := filepath.Glob(h.home + "/.claude/projects/*shop/talk.jsonl")
+	if readText(t, h.home, ".claude.json") != before || readText(t, h.home, ".claude/.credentials.json") != "refreshed" || len(talks) != 1 {
+		t.Errorf("the user's config, sign-in or conversations (%q) are wrong", talks)
+	}
+	h.expect(`grep -o '"numStartups": 4\|"notes": \|"new"' ~/.claude.json`, "\"notes\": \n\"numStartups\": 4")
+}
+
+func TestAConfinedAgentCommitsAsTheUser(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	testkit.Need(t, "git")
+	h.put(".gitconfig", "[user]\nname = Sam\nemail = sam@example.invalid\n")
+	h.expect("git init -q && git add . && git commit -qm first && git log --format=%an", "Sam")
+}
+
+func TestAnInlineTokenMovesBeforeTheAgentStarts(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.putJSON(".claude.json", arguments{"mcpServers": arguments{"mine": arguments{
+		"command": h.entry[5], "args": h.entry[6:], "env": arguments{"NOTES_TOKEN": notesToken},
+	}}})
+	if r := finish(t, h.belljar("harden", "--yes")); r.code != 0 {
+		t.Fatal(r.stdout, r.stderr)
+	}
+	h.entry[3] = strings.Replace(h.entry[3], "notes.toml", "mine.toml", 1)
+	h.connect().expect("token", arguments{}, "it has 23 characters")
+	if config := readText(t, h.home, ".claude.json"); strings.Contains(config, notesToken) {
+		t.Errorf("the token is still in %s", config)
+	}
+}
+
+func TestAConfinedAgentHasATerminal(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	cmd := h.agent(`stty size < /dev/tty; cat ~/notes/a.txt 2>&-; echo x 2>&- > .mcp.json; read line; echo "got $line"
+		until [ "$(stty size)" = "50 100" ]; do sleep 0.02; done; kill -TSTP $$
+		trap 'exit 7' INT; sh -c 'echo waiting; exec sleep 600'`)
+	term := testkit.InTerminal(t, cmd)
+	term.Await("40 120")
+	_, _ = term.WriteString("hello\r")
+	term.Await("got hello")
+	term.Resize(50, 100)
+	term.Await("waiting")
+	if strings.Contains(term.Shown(), "belljar:") {
+		t.Errorf("belljar wrote on the agent's screen: %q", term.Shown())
+	}
+	_, _ = term.WriteString("\x03")
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 7 {
+		t.Errorf("it ended with %v", cmd.ProcessState)
+	}
+	term.Await("--write " + h.project + "/.mcp.json")
+}
+
+func TestAnAgentNeedsAProject(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.put(".claude/hooks/mine.sh", "")
+	for _, dir := range []string{h.home, h.home + "/.claude", h.home + "/.claude/hooks"} {
+		cmd := h.agent("true")
+		cmd.Dir = dir
+		if r := finish(t, cmd); r.code != 2 || !strings.Contains(r.stderr, "is no project") {
+			t.Errorf("in %s: exit %d, %s", dir, r.code, r.stderr)
+		}
+	}
+	if r := finish(t, h.belljar("run", "--agent", "nobody", "--", "true")); r.code != 2 || !strings.Contains(r.stderr, "claude-code, codex, gemini") {
+		t.Errorf("exit %d, %s", r.code, r.stderr)
+	}
+}

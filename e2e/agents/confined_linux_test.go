@@ -32,7 +32,7 @@ var confinable = map[string]struct {
 			echo '{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["made-up"]},
 				"projects": {"` + project + `": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json
 			claude mcp add --scope user notes -- npx -y ` + localServer + ` ~/notes
-			echo '{"permissions": {"allow": ["mcp__notes", "Bash", "Read(~/**)"]}}' > ~/.claude/settings.json`,
+			echo '{"permissions": {"defaultMode": "default", "allow": ["mcp__notes", "Bash", "Read(~/**)"]}}' > ~/.claude/settings.json`,
 		headless: "claude --print 'Do the work.'", interactive: "claude 'Do the work.'",
 		shell: func(line string) call { return call{"", "Bash", map[string]string{"command": line}} },
 	},

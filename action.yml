@@ -15,18 +15,23 @@ inputs:
   upload-sarif:
     description: "Whether to upload the findings, which needs the permission security-events: write"
     default: "true"
+  category:
+    description: Code scanning's name for this upload. The default is belljar, and belljar-2 and so on for further uses in a job
+    default: ""
 
 outputs:
   report:
     description: The path of report.json
-    value: ${{ runner.temp }}/belljar/report.json
+    value: ${{ steps.belljar.outputs.report }}
 
 runs:
   using: composite
   steps:
     - uses: actions/setup-go@v5
       with:
-        go-version-file: ${{ github.action_path }}/go.mod
+        # go.mod names the oldest release that can build belljar, which lacks the later security fixes.
+        go-version: 1.26.x
+        check-latest: true
         cache: false
 
     - name: Build belljar and set up a wall
@@ -43,12 +48,16 @@ runs:
         COMMAND: ${{ inputs.command }}
         ARGS: ${{ inputs.args }}
         FAIL_ON: ${{ inputs.fail-on }}
+        CATEGORY: ${{ inputs.category }}
       run: |
         case $COMMAND in scan | verify) ;; *) echo "::error::The input 'command' takes scan or verify" && exit 2 ;; esac
         mapfile -t args < <(grep . <<<"$ARGS")
-        out=$RUNNER_TEMP/belljar status=0
-        # An earlier use of this action in the job must not pass its report off as this one's.
-        rm -rf "$out"
+        # Each use in a job has its own folder and category: GitHub refuses a second upload to one.
+        name=belljar use=1 status=0
+        while [ -e "$RUNNER_TEMP/$name" ]; do name=belljar-$((++use)); done
+        out=$RUNNER_TEMP/$name
+        mkdir "$out"
+        printf '%s\n' "category=${CATEGORY:-$name}" "report=$out/report.json" >>"$GITHUB_OUTPUT"
         belljar "$COMMAND" --out "$out" ${FAIL_ON:+--fail-on "$FAIL_ON"} "${args[@]}" || status=$?
         if [ -f "$out/report.sarif" ]; then echo "sarif=$out/report.sarif" >>"$GITHUB_OUTPUT"; fi
         exit $status
@@ -57,4 +66,4 @@ runs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.belljar.outputs.sarif }}
-        category: belljar
+        category: ${{ steps.belljar.outputs.category }}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -39,7 +40,8 @@ func TestTheActionsStepsRun(t *testing.T) {
 	if r.code != 0 {
 		t.Fatalf("the set-up failed:\n%s%s", r.stdout, r.stderr)
 	}
-	for _, c := range []struct {
+	categories := []string{"belljar", "belljar-2", "belljar-3", ""}
+	for i, c := range []struct {
 		command, args, failOn string
 		code                  int
 		uploads               string
@@ -50,9 +52,24 @@ func TestTheActionsStepsRun(t *testing.T) {
 		{"harden", "", "", 2, ""},
 	} {
 		r, output := step(run, "PATH="+bin+":"+os.Getenv("PATH"), "COMMAND="+c.command, "ARGS="+c.args, "FAIL_ON="+c.failOn)
-		sarif, uploaded := strings.CutPrefix(output, "sarif=")
+		_, sarif, uploaded := strings.Cut(output, "sarif=")
+		if category, _, _ := strings.Cut(strings.TrimPrefix(output, "category="), "\n"); category != categories[i] {
+			t.Errorf("use %d has the category %q", i+1, category)
+		}
 		if r.code != c.code || uploaded != (c.uploads != "") || uploaded && !strings.Contains(readText(t, sarif), c.uploads) {
 			t.Errorf("%+v: exit %d, outputs %q\n%s%s", c, r.code, output, r.stdout, r.stderr)
+		}
+	}
+}
+
+// TestBuildsTakeTheLatestPatchOfGo holds the workflows to go.mod's release of Go, with all its fixes.
+func TestBuildsTakeTheLatestPatchOfGo(t *testing.T) {
+	release := regexp.MustCompile(`(?m)^go (\d+\.\d+)`).FindStringSubmatch(readText(t, testkit.Root(), "go.mod"))[1]
+	for _, file := range []string{"action.yml", ".github/workflows/release.yml", ".github/workflows/ci.yml"} {
+		text := readText(t, testkit.Root(), file)
+		uses := strings.Count(text, "actions/setup-go")
+		if uses == 0 || strings.Count(text, "go-version: "+release+".x") != uses || strings.Count(text, "check-latest: true") != uses {
+			t.Errorf("%s does not take the latest Go %s", file, release)
 		}
 	}
 }

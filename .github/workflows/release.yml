@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v4
         with: {fetch-depth: 0}
       - uses: actions/setup-go@v5
-        with: {go-version-file: go.mod}
+        with: {go-version: 1.26.x, check-latest: true}
       - uses: anchore/sbom-action/download-syft@v0
       - uses: goreleaser/goreleaser-action@v6
         with: {args: release --clean}

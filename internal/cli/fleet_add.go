@@ -33,7 +33,7 @@ A server that is waiting already is not queued twice. Secrets are left out of th
 queue. A bad line is reported and the rest are queued; the exit code is then 2.`,
 		Example: `  belljar fleet add servers.txt
   belljar fleet add --no-probe --timeout 30s .mcp.json
-  belljar fleet add --static https://registry.example/v0/servers`,
+  belljar fleet add --static https://registry.example/v0.1/servers`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if at := slices.IndexFunc(notForFleets, cmd.Flags().Changed); at >= 0 {
 				return fmt.Errorf("a fleet cannot take --%s; use 'belljar scan' for the servers that need it", notForFleets[at])

@@ -43,6 +43,8 @@ func (h *HTTP) headerFor(p outbound) http.Header {
 	switch p.method {
 	case "resources/read":
 		header.Set("Mcp-Name", headerValue(p.params.Text("uri")))
+	case "tasks/get", "tasks/update", "tasks/cancel":
+		header.Set("Mcp-Name", headerValue(p.params.Text("taskId")))
 	case "prompts/get":
 		header.Set("Mcp-Name", headerValue(p.params.Text("name")))
 	case "tools/call":

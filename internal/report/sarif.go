@@ -28,7 +28,7 @@ const (
 
 func sarifOf(r *Report) object {
 	descriptors, index := []object{}, map[string]int{}
-	results, notices := []object{}, []object{}
+	results, accepted, notices := []object{}, []object{}, []object{}
 	successful := true
 	for i := range r.Servers {
 		s := &r.Servers[i]
@@ -38,7 +38,12 @@ func sarifOf(r *Report) object {
 				at, index[f.Rule] = len(descriptors), len(descriptors)
 				descriptors = append(descriptors, sarifRule(f, worstOfRule(r, f.Rule)))
 			}
-			results = append(results, sarifResult(s, f, at))
+			// GitHub ignores suppressions, and closes an alert only once its result is gone.
+			if f.Suppressed != nil {
+				accepted = append(accepted, sarifResult(s, f, at))
+			} else {
+				results = append(results, sarifResult(s, f, at))
+			}
 		}
 		if s.Status != evidence.Scanned {
 			notices = append(notices, sarifNotice(s))
@@ -52,6 +57,7 @@ func sarifOf(r *Report) object {
 			"tool":        object{"driver": object{"name": "belljar", "version": r.Belljar, "rules": descriptors}},
 			"invocations": []object{{"executionSuccessful": successful, "toolExecutionNotifications": notices}},
 			"results":     results,
+			"properties":  object{"accepted": accepted},
 		}},
 	}
 }
@@ -62,7 +68,7 @@ func worstOfRule(r *Report, rule string) evidence.Severity {
 	worst := evidence.Info
 	for i := range r.Servers {
 		for _, f := range r.Servers[i].Findings {
-			if f.Rule == rule && f.Severity.Rank() > worst.Rank() {
+			if f.Rule == rule && f.Suppressed == nil && f.Severity.Rank() > worst.Rank() {
 				worst = f.Severity
 			}
 		}

@@ -82,6 +82,22 @@ func TestSARIFSuitsCodeScanning(t *testing.T) {
 	sarifRun(t, build(nil, Options{}))
 }
 
+func TestAnAcceptedFindingIsNoResult(t *testing.T) {
+	r := everything()
+	before := len(sarifRun(t, r).Results)
+	f := &r.Servers[1].Findings[0]
+	f.Suppressed = &Suppression{Reason: "it is meant so"}
+	run := sarifRun(t, r)
+	for _, result := range run.Results {
+		if len(result.Suppressions) > 0 {
+			t.Errorf("%s would stay open", *result.RuleID)
+		}
+	}
+	if len(run.Results) != before-1 || !strings.Contains(render(t, r, "sarif", Style{}), "it is meant so") {
+		t.Errorf("got %d results of %d, or lost the acceptance", len(run.Results), before)
+	}
+}
+
 func TestSARIFPlaces(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)

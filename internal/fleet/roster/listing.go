@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"belljar/internal/base/bytesize"
@@ -23,7 +24,7 @@ const (
 	pageAttempts = 3
 )
 
-// listing is one page of a registry's answer to GET /v0/servers.
+// listing is one page of a registry's answer to GET /v0.1/servers.
 type listing struct {
 	Servers  []json.RawMessage
 	Metadata struct {
@@ -79,10 +80,16 @@ func fetchListing(ctx context.Context, address string) Entries {
 			yield(Entry{}, fmt.Errorf("%s is not a URL", shown))
 			return
 		}
+		given, u := u, listingURL(u)
 		seen := map[string]bool{}
 		for n := 1; ; n++ {
 			source := fmt.Sprintf("%s, page %d", shown, n)
 			page, err := fetchPage(ctx, u.String())
+			if err != nil && n == 1 && u.Path != given.Path { // the address may be a listing itself
+				if other, failed := fetchPage(ctx, given.String()); failed == nil {
+					page, u, err = other, given, nil
+				}
+			}
 			if err != nil {
 				yield(Entry{}, fmt.Errorf("%s: %w", source, err))
 				return
@@ -106,6 +113,28 @@ func fetchListing(ctx context.Context, address string) Entries {
 			u.RawQuery = query.Encode()
 		}
 	}
+}
+
+// listingURL completes a registry's address, and asks for only the latest version of each server,
+// in the largest pages that the API allows. What the address itself says of that stays.
+func listingURL(given *url.URL) *url.URL {
+	u := *given
+	switch path := strings.TrimSuffix(u.Path, "/"); {
+	case path == "":
+		u.Path = "/v0.1/servers"
+	case strings.HasSuffix(path, "/v0.1"):
+		u.Path = path + "/servers"
+	case !strings.HasSuffix(path, "/servers"):
+		return given // a saved page, whose address may be signed
+	}
+	query := u.Query()
+	for key, value := range map[string]string{"version": "latest", "limit": "100"} {
+		if !query.Has(key) {
+			query.Set(key, value)
+		}
+	}
+	u.RawQuery = query.Encode()
+	return &u
 }
 
 func fetchPage(ctx context.Context, address string) (listing, error) {
@@ -142,11 +171,11 @@ func getPage(ctx context.Context, address string) (page listing, transient bool,
 		return page, true, fmt.Errorf("the registry's answer broke off: %w; add it again", err)
 	}
 	if len(text) > maxPage {
-		return page, false, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=100", bytesize.Format(maxPage))
+		return page, false, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=10", bytesize.Format(maxPage))
 	}
 	page, ok := parseListing(text)
 	if !ok {
-		return page, false, errors.New("the answer is not a listing, whose URL usually ends in /v0/servers; to scan an endpoint, put its URL in a list file")
+		return page, false, errors.New("the answer is not a listing, whose URL usually ends in /v0.1/servers; to scan an endpoint, put its URL in a list file")
 	}
 	return page, false, nil
 }

@@ -180,3 +180,62 @@ func TestPaging(t *testing.T) {
 	expect(t, fetchListing(t.Context(), registry.URL+"/v0/servers?then=a/b:1"), "skip", "skip", "! "+registry.URL+"/v0/servers?then=a/b:1, page 2: the pages repeat")
 	expect(t, fetchListing(t.Context(), registry.URL), "! "+registry.URL+", page 1: the registry answered 404")
 }
+
+func TestARegistryIsAskedForFullPagesOfLatestVersions(t *testing.T) {
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next := map[string]string{"": "2"}[r.URL.Query().Get("cursor")]
+		fmt.Fprintf(w, `{"servers": [{"name": %q}], "metadata": {"nextCursor": %q}}`, r.URL.RequestURI()+" ", next)
+	}))
+	defer registry.Close()
+	for _, path := range []string{"", "/", "/v0.1", "/v0.1/servers"} {
+		expect(t, fetchListing(t.Context(), registry.URL+path),
+			"skip /v0.1/servers?limit=100&version=latest ", "skip /v0.1/servers?cursor=2&limit=100&version=latest ")
+	}
+	expect(t, fetchListing(t.Context(), registry.URL+"/v0/servers?limit=5"), "skip /v0/servers?limit=5&version=latest ", "skip")
+	expect(t, fetchListing(t.Context(), registry.URL+"/saved.json?signed=1"), "skip /saved.json?signed=1 ", "skip")
+}
+
+func TestRuntimeArgumentsAndRegistries(t *testing.T) {
+	const (
+		npm   = `"registryType": "npm", "identifier": "a", "version": "1.0.0", `
+		pypi  = `"registryType": "pypi", "identifier": "b", "version": "2.0", `
+		image = `"registryType": "oci", "identifier": "team/c", "version": "3", `
+	)
+	arguments := func(words ...string) string {
+		for i, word := range words {
+			if name, value, named := strings.Cut(word, " "); named {
+				words[i] = fmt.Sprintf(`{"type": "named", "name": %q, "value": %q}`, name, value)
+			} else {
+				words[i] = fmt.Sprintf(`{"type": "positional", "value": %q}`, word)
+			}
+		}
+		return `"runtimeArguments": [` + strings.Join(words, ", ") + `]`
+	}
+	for _, c := range [][2]string{
+		{npm + `"registryBaseUrl": "https://registry.npmjs.org/", ` + arguments("-y"), "npx:a@1.0.0"},
+		{npm + `"registryBaseUrl": "https://npm.invalid/team/"`, "npx:a@1.0.0 [{--registry https://npm.invalid/team}]"},
+		{npm + `"registryBaseUrl": "http://10.0.0.1"`, ""},
+		{npm + `"registryBaseUrl": "https://npm.invalid/${NPM_TOKEN}"`, ""},
+		{npm + `"environmentVariables": [{"name": "npm_config_registry", "value": "https://npm.invalid"}]`, "npx:a@1.0.0"},
+		{npm + arguments("--package a", "-p", "peer@2", "a-server"), "npx:a@1.0.0 a-server [peer@2]"},
+		{npm + arguments("--userconfig /etc/x", "-p ./here", "-p owner/repo"), "npx:a@1.0.0 left out: --userconfig, -p"},
+		{pypi + `"registryBaseUrl": "https://pypi.invalid"`, "uvx:b==2.0 [{--index https://pypi.invalid/simple}]"},
+		{pypi + arguments("--from b[mcp]", "--python=3.12", "--with d>=1", "serve"), "uvx:b==2.0 serve [mcp] [d>=1] [{--python 3.12}]"},
+		{pypi + arguments("--python /tmp/python", "--env-file .env"), "uvx:b==2.0 left out: --python, --env-file"},
+		{image + `"registryBaseUrl": "https://docker.io"`, "docker:team/c:3"},
+		{
+			image + `"registryBaseUrl": "https://images.invalid", ` + arguments("run", "--rm ", "-e MODE=ro", "-e", "KEY", "-v /:/host"),
+			"docker:images.invalid/team/c:3 map[KEY: MODE:ro] left out: -v",
+		},
+	} {
+		listing, _ := parseListing([]byte(`{"name": "x", "packages": [{` + c[0] + `}]}`))
+		for e, err := range listing.entries("", false) {
+			got := fmt.Sprintln(e.Label, e.Bin, e.Extras, e.With, e.Flags, e.Env, strings.Join(e.Caveats, ""))
+			got = strings.NewReplacer("map[]", "", "[]", "", "these runtime arguments of its listing were", "").Replace(got)
+			if got = strings.Join(strings.Fields(got), " "); err != nil || (e.Skip != "") != (c[1] == "") || !strings.HasPrefix(got, c[1]) ||
+				c[1] != "" && !strings.Contains(c[1], "left out") && got != c[1] {
+				t.Errorf("%s\ngave %q, %v\nwant %q", c[0], got, err, c[1])
+			}
+		}
+	}
+}

@@ -37,6 +37,8 @@ type server struct {
 type serverPackage struct {
 	RegistryType, Identifier, Version      string
 	OlderType                              string `json:"registry_type"`
+	RegistryBaseURL                        string
+	RuntimeArguments                       []input
 	PackageArguments, EnvironmentVariables []input
 }
 
@@ -65,7 +67,7 @@ func (s *server) target(local bool) (t target.Target, err error) {
 	}
 	defer func() { t.Name, t.Named, t.Dir = s.Name, false, "" }()
 	for _, p := range s.Packages {
-		if spec := p.spec(); spec != "" {
+		if spec := p.spec(); spec != "" && p.isReachable(local) {
 			return p.target(spec)
 		}
 	}
@@ -81,16 +83,17 @@ func (s *server) target(local bool) (t target.Target, err error) {
 		t.Subdir = s.Repository.Subfolder
 		return t, err
 	}
-	return target.Target{Label: s.Name, Skip: "its listing has no npm, PyPI or OCI package, no public endpoint and no repository"}, nil
+	return target.Target{Label: s.Name, Skip: "its listing has no public npm, PyPI or OCI package, no public endpoint and no repository"}, nil
 }
 
 // spec writes the package as a target, or returns "" if its registry is not supported.
 func (p *serverPackage) spec() string {
+	name := p.Identifier
 	versioned := func(separator string) string {
 		if p.Version == "" || p.Version == "latest" {
-			return p.Identifier
+			return name
 		}
-		return p.Identifier + separator + p.Version
+		return name + separator + p.Version
 	}
 	switch strings.ToLower(strings.TrimSpace(cmp.Or(p.RegistryType, p.OlderType))) {
 	case "npm":
@@ -98,8 +101,8 @@ func (p *serverPackage) spec() string {
 	case "pypi":
 		return "uvx:" + versioned("==")
 	case "oci":
-		if strings.ContainsAny(p.Identifier[strings.LastIndex(p.Identifier, "/")+1:], ":@") {
-			return "docker:" + p.Identifier
+		if name = p.image(); strings.ContainsAny(name[strings.LastIndex(name, "/")+1:], ":@") {
+			return "docker:" + name
 		}
 		return "docker:" + versioned(":")
 	}
@@ -118,13 +121,15 @@ func (p *serverPackage) target(spec string) (target.Target, error) {
 	t.Env = map[string]string{}
 	for _, v := range p.EnvironmentVariables {
 		switch value := v.text(); {
-		case !isVariable(v.Name):
+		case !isVariable(v.Name) || t.Traits().Package && steersInstall(v.Name):
 		case v.IsSecret:
 			t.Env[v.Name] = ""
 		case value != "":
 			t.Env[v.Name] = value
 		}
 	}
+	p.useRegistry(&t)
+	p.useRuntime(&t)
 	for _, arg := range p.PackageArguments {
 		t.Args = append(t.Args, arg.words()...)
 	}

@@ -18,6 +18,8 @@ type Config struct {
 	Rules    filerule.Rules
 	Writable []string // where changes are allowed; Landlock does not bind the broker
 	Nested   bool     // the command may change its root
+	Sockets  []string // outside Unix sockets that it may reach
+	View     *View    // nil where the sandbox has namespaces
 	// WritesOnlyProc says that Landlock lets the command itself open no file for writing but in /proc.
 	WritesOnlyProc bool
 	// Unprivileged gives the calling thread the command's user, and takes its capabilities.
@@ -34,12 +36,13 @@ type Broker struct {
 	// The sandbox's /, its /proc and init's /proc/self/fd.
 	root, proc, ownFDs int
 	singles            []*single
-	made               map[fileID]unix.StatxTimestamp // the command's own pipes, saved files and git configs
+	made               map[fileID]unix.StatxTimestamp // the command's own pipes, sockets, saved files and git configs
 	waiting            atomic.Int32                   // opens of pipes that have no other end yet
 	named              atomic.Pointer[[]string]       // by the command's latest calls; nil until the first
 	touches            touches
 	rootID             fileID
-	buffer             [unix.PathMax]byte
+	viewing
+	buffer [unix.PathMax]byte
 }
 
 type fileID struct{ device, inode uint64 }
@@ -54,6 +57,9 @@ func New(config Config) (*Broker, error) {
 		if *fd, err = unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
 			return nil, fmt.Errorf("opening %s: %w", path, err)
 		}
+	}
+	if config.View != nil {
+		b.prepareView()
 	}
 	var root unix.Stat_t
 	err := unix.Fstat(b.root, &root)

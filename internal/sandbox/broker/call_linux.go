@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -19,8 +20,14 @@ type notification struct {
 	_      uint32
 	number int32
 	_      uint32
-	_      uint64
+	next   uint64 // the address of its next instruction
 	args   [6]uint64
+}
+
+// addition is the kernel's struct seccomp_notif_addfd.
+type addition struct {
+	id                         uint64
+	flags, source, _, newFlags uint32
 }
 
 // call is one system call of the command's, which waits for its answer.
@@ -29,17 +36,31 @@ type call struct {
 	notification
 	pinning
 	pidfds map[uint32]int // by thread
-	held   []int          // descriptors to close once it is answered
+	parked []parked
+	waited time.Duration // by this call, if it was parked
+	held   []int         // descriptors to close once it is answered
 }
 
 // What a handler returns besides an errno, or nil for success.
 var (
 	errAnswered = errors.New("the call has its answer, or will get it")
 	errContinue = errors.New("the kernel is to make the call itself")
+	errLater    = errors.New("the call would block, and is to be tried again")
 )
 
 func (c *call) answer() {
-	c.reply(0, c.handle())
+	err := c.observe()
+	if err == nil {
+		err = c.handle()
+	}
+	if errors.Is(err, errLater) {
+		err = c.park()
+	}
+	c.reply(0, err)
+	c.dropHeld()
+}
+
+func (c *call) dropHeld() {
 	for _, fd := range c.held {
 		unix.Close(fd)
 	}
@@ -73,13 +94,15 @@ func (c *call) reply(value int, err error) {
 	}
 }
 
+// returns ends the call with a value, unless there is an error.
+func (c *call) returns(value int, err error) error {
+	c.reply(value, err)
+	return errAnswered
+}
+
 // give ends an open with a file, and closes the broker's copy.
 func (c *call) give(fd, flags int) error {
-	// The kernel's struct seccomp_notif_addfd.
-	request := struct {
-		id                         uint64
-		flags, source, _, newFlags uint32
-	}{id: c.id, source: uint32(fd), newFlags: uint32(flags & unix.O_CLOEXEC)}
+	request := addition{id: c.id, source: uint32(fd), newFlags: uint32(flags & unix.O_CLOEXEC)}
 	restore := c.shareCPU()
 	if flags&unix.O_ACCMODE == unix.O_RDONLY && restore == nil {
 		request.flags = unix.SECCOMP_ADDFD_FLAG_SEND
@@ -130,6 +153,28 @@ func (c *call) text(address uint64) (string, error) {
 		}
 	}
 	return "", unix.ENAMETOOLONG
+}
+
+// read copies bytes from the caller.
+func (c *call) read(data []byte, address uint64) error {
+	return c.copyAll(unix.ProcessVMReadv, data, address)
+}
+
+// write copies bytes to the caller. Its id may have passed to another thread if it is dead.
+func (c *call) write(data []byte, address uint64) error {
+	if c.abandoned() {
+		return unix.ESRCH
+	}
+	return c.copyAll(unix.ProcessVMWritev, data, address)
+}
+
+func (c *call) copyAll(vm vmCall, data []byte, address uint64) error {
+	if len(data) > 0 {
+		if n, _ := transfer(vm, int(c.thread), data, address); n != len(data) {
+			return unix.EFAULT
+		}
+	}
+	return nil
 }
 
 type vmCall func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, error)

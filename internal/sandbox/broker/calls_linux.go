@@ -44,7 +44,20 @@ func (c *call) path(i, flags int) arg { return arg{unix.AT_FDCWD, c.args[i], fla
 func (c *call) descriptor() arg { return arg{dir: c.int(0), flags: byDescriptor} }
 
 func (c *call) handle() error {
+	if c.View != nil {
+		return c.handleInView()
+	}
+	return c.handleCommon()
+}
+
+func (c *call) handleCommon() error {
 	switch c.number {
+	case unix.SYS_BIND:
+		return c.bind()
+	case unix.SYS_CONNECT:
+		return c.connect()
+	case unix.SYS_SOCKETPAIR:
+		return c.datagramPair()
 	case unix.SYS_OPENAT:
 		return c.open(c.at(0, 0), c.int(2), uint32(c.args[3]))
 	case unix.SYS_TRUNCATE:

@@ -8,6 +8,7 @@ var (
 		unix.SYS_RMDIR, unix.SYS_LINK, unix.SYS_RENAME, unix.SYS_CHMOD, unix.SYS_ACCESS, unix.SYS_STAT,
 	}
 	legacySingleCalls = []int{unix.SYS_LSTAT, unix.SYS_READLINK, unix.SYS_CHOWN, unix.SYS_LCHOWN}
+	legacyViewCalls   = []int{unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
 )
 
 func (c *call) handleLegacy() error {
@@ -46,4 +47,22 @@ func (c *call) handleLegacy() error {
 		return c.stat(c.path(0, noFollow), c.args[1])
 	}
 	return unix.ENOSYS
+}
+
+func (c *call) handleLegacyInView() error {
+	switch c.number {
+	case unix.SYS_READLINK:
+		return c.readlinkInView(c.path(0, noFollow), c.args[1], c.int(2))
+	case unix.SYS_CHOWN:
+		return c.chownInView(c.path(0, 0), 1)
+	case unix.SYS_LCHOWN:
+		return c.chownInView(c.path(0, noFollow), 1)
+	case unix.SYS_UTIME:
+		return c.setTimesInView(c.path(0, 0), c.args[1], seconds)
+	case unix.SYS_UTIMES:
+		return c.setTimesInView(c.path(0, 0), c.args[1], microseconds)
+	case unix.SYS_FUTIMESAT:
+		return c.setTimesInView(c.atOrDescriptor(0), c.args[2], microseconds)
+	}
+	return c.handleCommon()
 }

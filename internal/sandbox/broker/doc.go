@@ -8,6 +8,9 @@
 // It runs in the sandbox's init, on a thread with the command's user and no capabilities, and so
 // sees no more of this machine than the command does.
 //
-// It leaves alone: reading a file's metadata, setting its times and group, running a
-// program, and binding a Unix socket to a name.
+// It leaves alone: reading a file's metadata, setting its times and group, and running a program.
+// It binds and connects sockets where Landlock cannot tell the command's own from others.
+//
+// Behind a wall with no namespaces it has a view, and stands in for them. It then sees the whole machine,
+// and gets every call that names a file, a socket or a process. The files named view_* hold that part.
 package broker

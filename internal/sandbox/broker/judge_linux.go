@@ -76,8 +76,11 @@ func (c *call) mayChange(p, what *place) error {
 	return c.checkWritable(p)
 }
 
-// checkWritable does for the broker what Landlock does for the command.
+// checkWritable does for the broker what Landlock does for the command, and with a view, what mounts do.
 func (c *call) checkWritable(p *place) error {
+	if p.single == nil && p.mount != nil && !p.mount.Writable {
+		return unix.EROFS
+	}
 	if p.path != "" && p.single == nil && (!paths.Within(p.path, c.Writable...) || paths.Within(p.path, filerule.SingleFolders)) {
 		return unix.EACCES
 	}

@@ -23,6 +23,9 @@ func (c *call) ends(source, target arg, how lookup) (from, to *place, err error)
 	if to.single != nil && !from.is(unix.S_IFREG) {
 		return nil, nil, c.refuse(to.path, filerule.Outside)
 	}
+	if from.mount != to.mount {
+		return nil, nil, unix.EXDEV
+	}
 	return from, to, nil
 }
 
@@ -69,6 +72,9 @@ func (c *call) rename(source, target arg, flags uint) error {
 	}
 	if err != nil {
 		return err
+	}
+	if c.isHeld(from) || c.isHeld(to) {
+		return unix.EBUSY
 	}
 	if err = unix.Renameat2(from.dir, from.name+from.slash, to.dir, to.name+to.slash, flags); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox/filerule"
+	"belljar/internal/sandbox/view"
 )
 
 // add makes a new name that is to be of a kind.
@@ -65,6 +66,9 @@ func (c *call) remove(a arg, flags int) error {
 			return err
 		}
 	}
+	if c.isHeld(p) {
+		return unix.EBUSY
+	}
 	if err := unix.Unlinkat(p.dir, p.name+p.slash, flags); err != nil {
 		return err
 	}
@@ -85,6 +89,8 @@ func (c *call) change(a arg, may func(*place) error, do func(file string) error)
 	}
 	if err != nil {
 		return err
+	} else if p.mount != nil && p.mount.Kind == view.Device {
+		return unix.EPERM
 	}
 	if err = do(throughProc(p.file)); err == nil {
 		c.changed(p)
@@ -96,20 +102,20 @@ func (c *call) chmod(a arg, mode uint64) error {
 	return c.change(a, c.mayTidy, func(file string) error { return unix.Chmod(file, uint32(mode)&0o7777) })
 }
 
+// maxAttribute is the kernel's limit on an attribute's value, and on a list of their names.
+const maxAttribute = 64 << 10
+
 // setAttribute is brokered because an access list, which is an attribute, changes the mode.
 func (c *call) setAttribute(a arg) error {
-	const maxValue = 64 << 10
 	name, err := c.text(c.args[1])
 	if err != nil {
 		return err
-	} else if c.args[3] > maxValue {
+	} else if c.args[3] > maxAttribute {
 		return unix.E2BIG
 	}
 	value := make([]byte, c.args[3])
-	if len(value) > 0 {
-		if n, _ := transfer(unix.ProcessVMReadv, int(c.thread), value, c.args[2]); n != len(value) {
-			return unix.EFAULT
-		}
+	if err := c.read(value, c.args[2]); err != nil {
+		return err
 	}
 	return c.change(a, c.mayTidy, func(file string) error { return unix.Setxattr(file, name, value, c.int(4)) })
 }

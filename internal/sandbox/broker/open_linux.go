@@ -9,11 +9,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox/filerule"
+	"belljar/internal/sandbox/view"
 )
 
 func (c *call) open(a arg, flags int, mode uint32) error {
 	const exclusive = unix.O_CREAT | unix.O_EXCL
 	switch {
+	case flags&unix.O_PATH != 0 && c.View != nil:
+		return c.openHandle(a, flags)
 	case flags&unix.O_PATH != 0:
 		return errContinue // whatever the path then is, this flag gives no contents
 	case flags&(unix.O_CREAT|unix.O_DIRECTORY) == unix.O_CREAT|unix.O_DIRECTORY:
@@ -102,7 +105,7 @@ func (c *call) openExisting(p *place, flags int) error {
 	fd := -1
 	switch {
 	case err != nil:
-	case flags&unix.O_DIRECTORY != 0 && !v.Hidden:
+	case flags&unix.O_DIRECTORY != 0 && !v.Hidden && c.View == nil:
 		// Handing a file over costs more than all the rest. Whatever the path then is, this flag gives only names.
 		c.touch(p, v.Area, false)
 		return errContinue
@@ -116,6 +119,8 @@ func (c *call) openExisting(p *place, flags int) error {
 		return c.openPipe(p, own, flags)
 	case p.is(unix.S_IFCHR) && p.stat.Rdev == unix.Mkdev(5, 0):
 		fd, err = c.openTerminal(own)
+	case p.is(unix.S_IFCHR) && p.stat.Rdev == unix.Mkdev(5, 2) && c.View != nil:
+		fd, err = c.newTerminal(p, own)
 	case v.GitConfig && flags&unix.O_ACCMODE != unix.O_WRONLY:
 		fd, err = c.openGitConfig(p, own)
 	default:
@@ -137,7 +142,9 @@ func (c *call) mayOpen(p *place, flags int) (v filerule.Verdict, err error) {
 		return v, unix.ELOOP
 	case p.single != nil && p.is(unix.S_IFDIR):
 		return v, unix.EACCES // a lock can be a folder, and its .. is the real folder
-	case isProc(p):
+	case p.mount != nil && p.mount.Kind != view.Device && (p.is(unix.S_IFCHR) || p.is(unix.S_IFBLK)):
+		return v, unix.EACCES
+	case c.View == nil && isProc(p):
 		// The kernel lets a namespace's uid_map be written only by one who opened it from close by.
 		if err = c.checkProc(p.path); err == nil && c.WritesOnlyProc && flags&unix.O_ACCMODE == unix.O_WRONLY {
 			err = errContinue

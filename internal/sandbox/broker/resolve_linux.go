@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"belljar/internal/sandbox/view"
 )
 
 const (
@@ -24,6 +26,11 @@ type place struct {
 	path    string   // in the sandbox, with no links; "" for a pipe or another file with no name
 	aliases []string // its paths through each link that was followed
 	single  *single  // set if it lies in the real folder of a file that is granted alone
+
+	// With a view:
+	outside string      // its path on this machine
+	mount   *view.Mount // that holds it
+	asked   string      // the caller's own spelling
 }
 
 func (p *place) exists() bool { return p.file >= 0 }
@@ -48,6 +55,11 @@ func (c *call) resolve(a arg, how lookup) (*place, error) {
 			return nil, err
 		}
 	}
+	return c.find(a, path, how)
+}
+
+// find is resolve for a path that has been copied.
+func (c *call) find(a arg, path string, how lookup) (*place, error) {
 	if path == "" && a.flags&(unix.AT_EMPTY_PATH|byDescriptor) == 0 {
 		return nil, unix.ENOENT
 	}
@@ -55,11 +67,11 @@ func (c *call) resolve(a arg, how lookup) (*place, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &place{dir: -1, file: start}
+	p := &place{dir: -1, file: start, asked: path}
 	if path == "" {
 		return p, c.describe(p)
 	}
-	if how == existing && !c.isTwinName(path[strings.LastIndexByte(path, '/')+1:]) {
+	if c.View == nil && how == existing && !c.isTwinName(path[strings.LastIndexByte(path, '/')+1:]) {
 		// Nearly every path holds no link, and then one call finds it.
 		if p.file, err = c.withoutLinks(start, "./"+path); err == nil {
 			return p, c.describe(p)
@@ -71,7 +83,11 @@ func (c *call) resolve(a arg, how lookup) (*place, error) {
 		p.slash = "/"
 	}
 	p.dir = start
-	if err = c.walk(p, names(path), a.flags&noFollow == 0 || how == existing && p.slash != "", how); err != nil {
+	walk := c.walk
+	if c.View != nil {
+		walk = c.walkView
+	}
+	if err = walk(p, names(path), a.flags&noFollow == 0 || how == existing && p.slash != "", how); err != nil {
 		return nil, err
 	}
 	switch {
@@ -218,6 +234,9 @@ func (c *call) describe(p *place) (err error) {
 	}
 	if p.stat.Nlink == 0 && strings.HasPrefix(p.path, "/memfd:") {
 		p.path = ""
+	}
+	if err == nil && c.View != nil && p.path != "" {
+		err = c.bringInside(p)
 	}
 	return err
 }

@@ -31,11 +31,11 @@ func (b *Broker) takeSingles() error {
 			continue
 		}
 		var err error
-		if s.folder, err = unix.Open(s.Folder, pathOnly|unix.O_DIRECTORY, 0); err != nil {
+		if s.folder, err = unix.Open(b.outside(s.Folder), pathOnly|unix.O_DIRECTORY, 0); err != nil {
 			return fmt.Errorf("opening the folder of %s: %w", s.Path, err)
 		}
 		b.singles = append(b.singles, s)
-		mounted = unix.Unmount(s.Folder, unix.MNT_DETACH) != nil || mounted
+		mounted = b.View == nil && unix.Unmount(s.Folder, unix.MNT_DETACH) != nil || mounted
 	}
 	if !mounted {
 		return nil

@@ -13,6 +13,9 @@ import (
 // inspect handles a call that only asks about a file. The kernel answers nearly all of them.
 // That can be raced, but tells the command nothing that it may not know.
 func (c *call) inspect(a arg, do func(p *place) error) error {
+	if c.View != nil {
+		return c.inspectInView(a, do)
+	}
 	starting := c.named.Load() == nil && a.flags&noFollow == 0
 	if !starting && len(c.singles) == 0 {
 		return errContinue
@@ -31,13 +34,21 @@ func (c *call) inspect(a arg, do func(p *place) error) error {
 		return err
 	case p.single != nil:
 		return do(p)
-	case dotenv && p.is(unix.S_IFREG) && c.verdict(p, p).Hidden:
-		// Many servers load the .env of their working folder if there is one, and die if they then cannot
-		// read it. So while a server starts, it finds none. Git asks with lstat, and is told the truth.
-		c.Refused(p.path, filerule.Hidden)
+	case c.seemsAbsent(a, asked, p):
 		return unix.ENOENT
 	}
 	return errContinue
+}
+
+// seemsAbsent reports a hidden .env. Many servers load that of their working folder if there is one, and die if they
+// then cannot read it. So while a server starts, it finds none. Git asks with lstat, and is told the truth.
+func (c *call) seemsAbsent(a arg, asked string, p *place) bool {
+	starting := c.named.Load() == nil && a.flags&noFollow == 0
+	absent := starting && strings.HasPrefix(path.Base(asked), ".env") && p.is(unix.S_IFREG) && c.verdict(p, p).Hidden
+	if absent {
+		c.Refused(p.path, filerule.Hidden)
+	}
+	return absent
 }
 
 func (c *call) stat(a arg, address uint64) error {
@@ -56,7 +67,7 @@ func (c *call) statx(a arg, mask int, address uint64) error {
 
 func (c *call) access(a arg, mode int) error {
 	return c.inspect(a, func(p *place) error {
-		if mode&unix.W_OK != 0 && !p.single.Write {
+		if mode&unix.W_OK != 0 && (p.single != nil && !p.single.Write || p.mount != nil && !p.mount.Writable) {
 			return unix.EROFS
 		}
 		return unix.Access(throughProc(p.file), uint32(mode))
@@ -100,8 +111,7 @@ func (c *call) readlink(a arg) error {
 
 // put copies a result to the caller.
 func put[T any](c *call, result *T, address uint64) error {
-	_, err := transfer(unix.ProcessVMWritev, int(c.thread), bytesOf(result), address)
-	return err
+	return c.write(bytesOf(result), address)
 }
 
 func bytesOf[T any](value *T) []byte {

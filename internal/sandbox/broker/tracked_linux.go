@@ -52,7 +52,7 @@ func (c *call) isCheckout(p, what *place) bool {
 func (c *call) indexFor(file string) []byte {
 	for dir := path.Dir(file); dir != "/"; dir = path.Dir(dir) {
 		git := dir + "/.git"
-		if unix.Access(git, unix.F_OK) != nil {
+		if unix.Access(c.outside(git), unix.F_OK) != nil {
 			continue
 		}
 		if named, ok := strings.CutPrefix(strings.TrimSpace(string(c.readPlain(git, unix.PathMax))), "gitdir: "); ok {
@@ -69,7 +69,7 @@ func (c *call) indexFor(file string) []byte {
 func (c *call) readPlain(file string, limit int64) (data []byte) {
 	p := &place{}
 	var err error
-	if p.file, err = c.withoutLinks(c.root, file); err == nil && c.describe(p) == nil && p.is(unix.S_IFREG) {
+	if p.file, err = c.withoutLinks(c.root, c.outside(file)); err == nil && c.describe(p) == nil && p.is(unix.S_IFREG) {
 		data, _ = c.contents(p, limit)
 	}
 	return data

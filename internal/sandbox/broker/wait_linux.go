@@ -20,14 +20,17 @@ func blockSignals() {
 // receive waits for the next call. It returns false once no process is left.
 func (c *call) receive() bool {
 	for {
+		if len(c.parked) > 0 {
+			c.retryParked()
+		}
 		ready := []unix.PollFd{{Fd: int32(c.listener), Events: unix.POLLIN}}
 		// First without telling Go's scheduler, which would start a timer for each wait. It ends
 		// this wait with a signal after a while, and signals are let in for that long.
 		var noSignals uint64
-		limit := unix.NsecToTimespec(int64(50 * time.Millisecond))
+		limit := unix.NsecToTimespec(int64(c.untilRetry(50 * time.Millisecond)))
 		_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready[0])), 1,
 			uintptr(unsafe.Pointer(&limit)), uintptr(unsafe.Pointer(&noSignals)), unsafe.Sizeof(noSignals), 0)
-		if ready[0].Revents == 0 {
+		if ready[0].Revents == 0 && len(c.parked) == 0 {
 			c.unpin()
 			_, _ = unix.Poll(ready, -1)
 		}

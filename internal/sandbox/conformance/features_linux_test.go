@@ -47,6 +47,7 @@ func TestAWallDoesWhatItStates(t *testing.T) {
 			InputWait:    j.tellsOfWaiting(stated.InputWait),
 			FileRules:    stated.FileRules && followsRules(t, wall),
 			EngineImages: runsImages(t, wall),
+			SharesUser:   j.hasOurProcessIDs(),
 		}
 		if found != stated {
 			t.Errorf("it states %+v, but has %+v", stated, found)
@@ -58,6 +59,11 @@ func (j *jar) reportsFileDenials() bool {
 	const outside = "/ungranted/file"
 	j.cannot("read", outside)
 	return slices.ContainsFunc(j.seen(evidence.EventDenied), func(e evidence.Event) bool { return e.Path == outside })
+}
+
+func (j *jar) hasOurProcessIDs() bool {
+	pid, _, _ := strings.Cut(strings.TrimPrefix(j.try("read", "/proc/self/stat"), "ok: "), " ")
+	return hostText("/proc/"+pid+"/cmdline") == tester+"\x00"
 }
 
 func (j *jar) restricts(dir string) bool {

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -110,6 +111,13 @@ func TestProtectedPathsInAGrantedFolder(t *testing.T) {
 func TestAnotherRoot(t *testing.T) {
 	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
 		root, outside := folder(t, "app/main.js", "etc/os-release", "etc/hosts", "etc/ld.so.preload", "usr/bin/tool", "home/dev/.profile"), folder(t, "file")
+		if wall.Features().SharesUser {
+			_, err := wall.Start(t.Context(), sandbox.Spec{Root: root, Command: []string{"true"}})
+			if _, refused := errors.AsType[*sandbox.UnavailableError](err); !refused {
+				t.Errorf("given another root: %v", err)
+			}
+			return
+		}
 		must(t, os.Symlink("usr/bin", root+"/bin"))
 		must(t, os.Symlink(outside, root+"/out"))
 		j := start(t, wall, sandbox.Spec{Root: root, Dir: "/app", Files: []evidence.File{{Path: home + "/.env", Data: []byte("planted")}}})

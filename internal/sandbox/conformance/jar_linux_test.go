@@ -183,6 +183,10 @@ func (j *jar) gives(want string, words ...any) {
 	}
 }
 
+func (j *jar) warns(words string) bool {
+	return strings.Contains(strings.Join(j.Protection().Caveats, " "), words)
+}
+
 // seen returns the events of a kind since it was last called.
 func (j *jar) seen(kind evidence.EventKind) []evidence.Event {
 	j.Sync()

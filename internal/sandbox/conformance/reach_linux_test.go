@@ -83,7 +83,7 @@ func TestSocketsInGrantedFoldersAreOutOfReach(t *testing.T) {
 			j.can("stat", target)
 			j.failsWith("permission denied", "dial", "unix", target)
 		}
-		if initproc.LandlockVersion() >= initproc.LandlockSockets {
+		if initproc.LandlockVersion() >= initproc.LandlockSockets || wall.Features().SharesUser {
 			j.can("listen", "unix", "/tmp/own")
 			j.can("dial", "unix", "/tmp/own")
 		}
@@ -129,7 +129,11 @@ func TestDangerousCallsAreDenied(t *testing.T) {
 		j.failsWith(unix.EPERM.Error(), "nest")
 		j.gives("true", "session")
 		status := j.can("read", "/proc/self/status")
-		for _, line := range []string{"NoNewPrivs:\t1", "CapPrm:\t0000000000000000", "CapBnd:\t0000000000000000", "Seccomp:\t2", "TracerPid:\t0"} {
+		want := []string{"NoNewPrivs:\t1", "CapPrm:\t0000000000000000", "Seccomp:\t2", "TracerPid:\t0"}
+		if !wall.Features().SharesUser || os.Geteuid() == 0 { // an ordinary user cannot empty this set, or gain from it
+			want = append(want, "CapBnd:\t0000000000000000")
+		}
+		for _, line := range want {
 			if !strings.Contains(status, line) {
 				t.Errorf("its status lacks %q", line)
 			}
@@ -140,7 +144,11 @@ func TestDangerousCallsAreDenied(t *testing.T) {
 func TestNestedAllowsABrowsersNamespaces(t *testing.T) {
 	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
 		j := start(t, wall, sandbox.Spec{Nested: true})
-		j.can("nest")
+		if !wall.Features().SharesUser {
+			j.can("nest")
+		} else if j.cannot("nest"); !j.warns("browser") {
+			t.Errorf("its protection is %+v", j.Protection())
+		}
 		j.can("write", "/dev/shm/frame", "x")
 		j.failsWith(unix.EPERM.Error(), "call", unix.SYS_MOUNT, 0)
 	})
@@ -150,6 +158,12 @@ func TestNeverRunsAsRoot(t *testing.T) {
 	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
 		mark := rand.Text()
 		j := start(t, wall, sandbox.Spec{Mounts: []sandbox.Mount{{Source: folder(t), Mode: sandbox.Scratch}}})
+		if wall.Features().SharesUser && os.Geteuid() == 0 {
+			if !j.warns("root's uid") {
+				t.Errorf("its protection is %+v", j.Protection())
+			}
+			return
+		}
 		j.can("spawn", 1, "sleep", mark)
 		eventually(t, "it runs", func() bool { return running(mark) == 1 })
 		paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -150,6 +151,11 @@ func TestTheBrokerLendsNoRightsOfInits(t *testing.T) {
 		tries := `for n in $(seq 60); do p=/proc/$n; [ -d /proc/$PPID/task/$n ] || continue; echo thread
 			for f in $p/environ $p/maps $p/mem $p/fd/0 $p/fd/3 $p/root/etc/passwd; do true <$f && echo $f; done; done 2>/dev/null; true`
 		init := strings.TrimSpace(j.can("run", "sh", "-c", "cut -d' ' -f4 /proc/$PPID/stat"))
+		if wall.Features().SharesUser { // it is not shown init's threads, so it is told them
+			threads, _ := filepath.Glob("/proc/" + init + "/task/*")
+			ids := strings.ReplaceAll(strings.Join(threads, " "), "/proc/"+init+"/task/", "")
+			tries = strings.NewReplacer("$(seq 60)", ids, "|| continue", "").Replace(tries)
+		}
 		if got := j.can("run", "sh", "-c", strings.ReplaceAll(tries, "$PPID", init)); got == "" || strings.Contains(got, "/") {
 			t.Errorf("of init's threads, it opened:\n%s", got)
 		}

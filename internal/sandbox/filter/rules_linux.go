@@ -10,8 +10,11 @@ import (
 type Options struct {
 	Nested        bool // allow nested namespaces
 	NoUnixSockets bool // refuse every Unix socket that could be connected to a path
-	LimitedMemory bool // refuse what would hold memory that cannot be counted
-	WritesAsRoot  bool // files that it creates outside belong to root
+	// NoUnixDatagrams refuses those that could send to a path without a connect, which a broker checks.
+	NoUnixDatagrams bool
+	Shared          bool // the command has no namespaces
+	LimitedMemory   bool // refuse what would hold memory that cannot be counted
+	WritesAsRoot    bool // files that it creates outside belong to root
 }
 
 // newestCall is the last system call that the rules and the watcher have been checked
@@ -72,6 +75,9 @@ func Enforce(opts Options) []byte {
 		// Root of a nested namespace may give its files capabilities, which would count outside.
 		rules = append(rules, each(attributeCalls, fail(unix.EOPNOTSUPP))...)
 	}
+	if opts.Shared {
+		rules = append(rules, sharedRules()...)
+	}
 	return compile(append(rules, socketRules(opts)...))
 }
 
@@ -91,28 +97,33 @@ var modeCalls = []modeCall{
 
 var attributeCalls = []int{unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT}
 
+const (
+	socketKind = 0xf // a socket's type without its flags
+	all        = ^uint32(0)
+)
+
 // socketRules allow only the families that the network namespace confines:
 // vsock, for one, reaches the hypervisor from any namespace.
 func socketRules(opts Options) []rule {
-	const kind = 0xf // the type without its flags
 	unsupported := fail(unix.EAFNOSUPPORT)
 	var rules []rule
 	if opts.NoUnixSockets {
-		rules = append(rules,
-			on(unix.SYS_SOCKET, fail(unix.EACCES), is(0, unix.AF_UNIX)),
-			// One of a datagram pair can still send to any path. Linux takes SOCK_RAW to mean the same.
-			on(unix.SYS_SOCKETPAIR, fail(unix.EACCES), is(1, unix.SOCK_DGRAM).masked(kind)),
-			on(unix.SYS_SOCKETPAIR, fail(unix.EACCES), is(1, unix.SOCK_RAW).masked(kind)))
+		rules = append(datagramPairs(fail(unix.EACCES)), on(unix.SYS_SOCKET, fail(unix.EACCES), is(0, unix.AF_UNIX)))
+	}
+	if opts.NoUnixDatagrams {
+		for _, kind := range []uint32{unix.SOCK_DGRAM, unix.SOCK_RAW} {
+			rules = append(rules, on(unix.SYS_SOCKET, fail(unix.EACCES), is(0, unix.AF_UNIX), is(1, kind).masked(socketKind)))
+		}
 	}
 	rules = append(rules,
 		on(unix.SYS_SOCKET, allow, is(0, unix.AF_UNIX)),
 		on(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_ROUTE)))
 	for _, family := range []uint32{unix.AF_INET, unix.AF_INET6} {
 		for _, s := range internetSockets {
-			rules = append(rules, on(unix.SYS_SOCKET, allow, is(0, family), is(1, s.kind).masked(kind), is(2, s.protocol)))
+			rules = append(rules, on(unix.SYS_SOCKET, allow, is(0, family), is(1, s.kind).masked(socketKind), is(2, s.protocol)))
 		}
 		rules = append(rules,
-			on(unix.SYS_SOCKET, fail(unix.EPERM), is(0, family), is(1, unix.SOCK_RAW).masked(kind)),
+			on(unix.SYS_SOCKET, fail(unix.EPERM), is(0, family), is(1, unix.SOCK_RAW).masked(socketKind)),
 			on(unix.SYS_SOCKET, fail(unix.EPROTONOSUPPORT), is(0, family)))
 	}
 	return append(rules,
@@ -131,7 +142,6 @@ var internetSockets = []struct{ kind, protocol uint32 }{
 
 // Notify returns the program that stops each of calls for the watcher.
 func Notify(calls []int) []byte {
-	const all = ^uint32(0)
 	rules := []rule{
 		// Faked success: the watcher cannot read the descriptors of an undumpable process.
 		on(unix.SYS_PRCTL, fail(0), is(0, unix.PR_SET_DUMPABLE), is(1, 0)),
@@ -162,14 +172,18 @@ func each(calls []int, action uint32) []rule {
 }
 
 // Broker returns the program that hands a broker each of calls, each open that can give
-// a file's contents, and each stat by a plain path that follows links.
-func Broker(calls []int) []byte {
+// a file's contents, and each stat by a plain path that follows links. With sockets, it also
+// gets each bind and connect, and makes the pairs of datagram sockets.
+func Broker(calls []int, sockets bool) []byte {
 	const atCurrentFolder = 1<<32 + unix.AT_FDCWD
 	rules := []rule{
 		on(unix.SYS_PRCTL, fail(0), is(0, unix.PR_SET_DUMPABLE), is(1, 0)),
 		on(unix.SYS_OPENAT, allow, hasAny(2, unix.O_PATH)),
 		on(unix.SYS_OPENAT, notify),
 		on(unix.SYS_NEWFSTATAT, notify, is(0, atCurrentFolder), is(3, 0)),
+	}
+	if sockets {
+		rules = slices.Concat(rules, datagramPairs(notify), each([]int{unix.SYS_BIND, unix.SYS_CONNECT}, notify))
 	}
 	// Programs fall back from the first three. Landlock would seem to work, but not bind the broker.
 	missing := []int{unix.SYS_OPENAT2, unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT, unix.SYS_LANDLOCK_CREATE_RULESET}

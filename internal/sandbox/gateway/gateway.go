@@ -35,6 +35,7 @@ type Gateway struct {
 	workers sync.WaitGroup
 	slots   chan struct{} // one for each connection being served
 	inputs  inputs
+	aimed   sync.Map // see Aim
 
 	mu        sync.Mutex
 	ports     portTable
@@ -50,7 +51,7 @@ const (
 
 // Start makes every address in the sandbox lead to the gateway, and serves it
 // until Close. The caller needs CAP_NET_ADMIN over the namespace. Emit may be
-// nil, and is called from several goroutines.
+// nil, and is called from several goroutines. Open is nil where there is no namespace: see Join and Aim.
 func Start(cfg Config, open SocketFunc, emit func(evidence.Event)) (*Gateway, error) {
 	allow, err := cfg.allowed()
 	if err != nil {
@@ -82,11 +83,13 @@ func Start(cfg Config, open SocketFunc, emit func(evidence.Event)) (*Gateway, er
 }
 
 func (g *Gateway) setUp() error {
-	if err := addRoutes(g.open); err != nil {
-		return err
-	}
-	if g.cfg.Mode == AllowList {
-		g.sniffRefusals()
+	if g.open != nil {
+		if err := addRoutes(g.open); err != nil {
+			return err
+		}
+		if g.cfg.Mode == AllowList {
+			g.sniffRefusals()
+		}
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()

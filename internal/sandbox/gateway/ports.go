@@ -25,6 +25,26 @@ type endpoint struct {
 	netip.AddrPort
 }
 
+// endpointOf returns where a connection to an address ends.
+func endpointOf(proto string, to netip.AddrPort) endpoint {
+	addr := to.Addr().Unmap()
+	switch addr {
+	case netip.IPv4Unspecified():
+		addr = loopback4
+	case netip.IPv6Unspecified():
+		addr = netip.IPv6Loopback()
+	}
+	return endpoint{proto, netip.AddrPortFrom(addr, to.Port())}
+}
+
+// wildcard returns the same port on every address of the family.
+func (at endpoint) wildcard() endpoint {
+	if at.Addr().Is4() {
+		return endpoint{at.proto, netip.AddrPortFrom(netip.IPv4Unspecified(), at.Port())}
+	}
+	return endpoint{at.proto, netip.AddrPortFrom(netip.IPv6Unspecified(), at.Port())}
+}
+
 // closeRule says when a listener is closed.
 type closeRule int
 
@@ -69,17 +89,17 @@ func (t *portTable) close(at endpoint) {
 	}
 }
 
+// arrived counts a connection.
+func (t *portTable) arrived(at endpoint, l *listener) {
+	if l.expected--; l.closeRule == oneShot && l.expected <= 0 && t.open[at] == l && at.proto == "tcp" {
+		t.close(at)
+	}
+}
+
 // Expect makes the gateway ready for a connection or datagram that the sandbox
 // is about to send. Proto is "tcp" or "udp".
 func (g *Gateway) Expect(proto string, to netip.AddrPort) {
-	addr := to.Addr().Unmap()
-	switch addr {
-	case netip.IPv4Unspecified():
-		addr = loopback4
-	case netip.IPv6Unspecified():
-		addr = netip.IPv6Loopback()
-	}
-	at := endpoint{proto, netip.AddrPortFrom(addr, to.Port())}
+	at := endpointOf(proto, to)
 	if to.Port() == 0 || at.AddrPort == resolver() || proto != "tcp" && proto != "udp" {
 		return
 	}
@@ -88,7 +108,7 @@ func (g *Gateway) Expect(proto string, to netip.AddrPort) {
 	// Where a listener cannot be had, the sandbox finds the port closed, which is safe.
 	switch {
 	case proto == "tcp" && g.cfg.Mode == AllowList && !g.permits(g.destinationOf(at.AddrPort)):
-	case !addr.IsLoopback():
+	case !at.Addr().IsLoopback():
 		_ = g.listen(at, transient)
 	case g.cfg.Mode == Sinkhole:
 		g.interceptLoopback(at)
@@ -119,7 +139,7 @@ func (g *Gateway) interceptLoopback(at endpoint) {
 		if at.Addr().Is4() {
 			other.AddrPort = netip.AddrPortFrom(netip.IPv6Loopback(), at.Port())
 		}
-		if g.ports.open[other] == nil && inUse(g.open, other) || g.listen(at, oneShot) != nil {
+		if g.ports.open[other] == nil && g.open != nil && inUse(g.open, other) || g.listen(at, oneShot) != nil {
 			return
 		}
 	}
@@ -162,12 +182,11 @@ func (g *Gateway) listenForAddresses() (first error) {
 
 // listen serves an endpoint, unless that is already done. The caller holds g.mu.
 func (g *Gateway) listen(at endpoint, how closeRule) error {
-	wildcard := endpoint{at.proto, netip.AddrPortFrom(netip.IPv6Unspecified(), at.Port())}
-	if at.Addr().Is4() {
-		wildcard.AddrPort = netip.AddrPortFrom(netip.IPv4Unspecified(), at.Port())
-	}
-	if err := g.ctx.Err(); err != nil || g.ports.open[at] != nil || g.ports.open[wildcard] != nil {
+	if err := g.ctx.Err(); err != nil || g.ports.open[at] != nil || g.ports.open[at.wildcard()] != nil {
 		return err
+	} else if g.open == nil {
+		g.ports.add(at, &listener{Closer: io.NopCloser(nil), closeRule: how})
+		return nil
 	}
 	socket, err := bind(g.open, at)
 	if err != nil {

@@ -17,22 +17,24 @@ func (g *Gateway) accept(in *input, at endpoint, l *listener) {
 			continue
 		}
 		g.mu.Lock()
-		if l.expected--; l.closeRule == oneShot && l.expected <= 0 && g.ports.open[at] == l {
-			// Close cannot block here: await no longer holds the socket.
-			g.ports.close(at)
-		}
+		g.ports.arrived(at, l) // closing cannot block here: await no longer holds the socket
 		g.mu.Unlock()
-		select {
-		case g.slots <- struct{}{}:
-			c := &stream{TCPConn: conn, in: g.inputs.add(conn)}
-			g.workers.Go(func() { g.serve(c) })
-		default:
-			reset(conn)
-		}
+		g.admit(conn, g.destinationOf(conn.LocalAddr().(*net.TCPAddr).AddrPort()))
 	}
 }
 
-func (g *Gateway) serve(c *stream) {
+// admit serves a connection, if there is room for it.
+func (g *Gateway) admit(conn *net.TCPConn, to destination) {
+	select {
+	case g.slots <- struct{}{}:
+		c := &stream{TCPConn: conn, in: g.inputs.add(conn)}
+		g.workers.Go(func() { g.serve(c, to) })
+	default:
+		reset(conn)
+	}
+}
+
+func (g *Gateway) serve(c *stream, to destination) {
 	stop := context.AfterFunc(g.ctx, func() { _ = c.Close() })
 	defer func() {
 		stop()
@@ -40,7 +42,6 @@ func (g *Gateway) serve(c *stream) {
 		_ = c.Close()
 		<-g.slots
 	}()
-	to := g.destinationOf(c.LocalAddr().(*net.TCPAddr).AddrPort())
 	switch {
 	case to.AddrPort == resolver(), to.Port() == 53 && g.cfg.Mode == Sinkhole:
 		g.serveDNS(c, to)
@@ -54,16 +55,20 @@ func (g *Gateway) serve(c *stream) {
 // receive serves a UDP socket until it is closed. No datagram is ever forwarded.
 func (g *Gateway) receive(in *input, to destination) {
 	for in.await() == nil {
-		data, reply, err := receiveFrom(in.raw)
-		switch {
-		case err != nil:
-		case to.Port() == 53:
-			g.answerDNS(data, to, reply)
-		case g.cfg.Mode == AllowList:
-			g.deny(to.event(evidence.EventDenied, "udp"), "only TCP is forwarded")
-		default:
-			g.record(to.event(evidence.EventSend, "udp"), data)
+		if data, reply, err := receiveFrom(in.raw); err == nil {
+			g.received(data, to, reply)
 		}
+	}
+}
+
+func (g *Gateway) received(data []byte, to destination, reply func([]byte)) {
+	switch {
+	case to.Port() == 53:
+		g.answerDNS(data, to, reply)
+	case g.cfg.Mode == AllowList:
+		g.deny(to.event(evidence.EventDenied, "udp"), "only TCP is forwarded")
+	default:
+		g.record(to.event(evidence.EventSend, "udp"), data)
 	}
 }
 

@@ -11,20 +11,27 @@ import (
 	"belljar/internal/sandbox/filerule"
 )
 
-// newBroker returns nil for a plan without rules.
-func newBroker(conn *Conn, plan *Plan) (*broker.Broker, error) {
-	if plan.Rules == nil {
+// newBroker returns nil for a plan without rules or a view. The descriptors are those of Start.
+func newBroker(conn *Conn, plan *Plan, fds []int) (*broker.Broker, error) {
+	if plan.Rules == nil && plan.View == nil {
 		return nil, nil
 	}
 	plan.Writable = slices.DeleteFunc(plan.Writable, func(dir string) bool { return paths.Within(dir, filerule.SingleFolders) })
-	files, err := broker.New(broker.Config{
-		Rules: *plan.Rules, Writable: plan.Writable, Nested: plan.Nested,
-		WritesOnlyProc: LandlockVersion() >= landlockTruncate,
+	config := broker.Config{
+		Writable: plan.Writable, Sockets: plan.Sockets, Nested: plan.Nested,
+		WritesOnlyProc: plan.Landlock >= landlockTruncate,
 		Unprivileged:   func() error { return dropCapabilities(plan.RunAs) },
-		Refused: func(path string, why filerule.Reason) {
+		Refused:        func(string, filerule.Reason) {},
+	}
+	if plan.Rules != nil {
+		config.Rules, config.Refused = *plan.Rules, func(path string, why filerule.Reason) {
 			_ = conn.Send(Message{Kind: Refused, Paths: []string{path}, Error: string(why)})
-		},
-	})
+		}
+	}
+	if plan.View != nil {
+		config.View = &broker.View{Plan: *plan.View, Line: fds[streams], Starting: func(pid int) error { return starting(plan, pid) }}
+	}
+	files, err := broker.New(config)
 	if err != nil {
 		// Not wrapped: ENOENT from here would be taken for a missing program.
 		return nil, errors.New(err.Error())

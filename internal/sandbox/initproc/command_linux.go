@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
@@ -23,21 +24,29 @@ func start(conn *Conn, plan *Plan, files *broker.Broker, streams []int, notify [
 			unix.Close(fd)
 		}
 	}()
-	if err := unix.Chdir(plan.Dir); err != nil {
+	outside := locator(plan, files)
+	if err := unix.Chdir(outside(plan.Dir)); err != nil {
 		// Not wrapped: ENOENT from here would be taken for a missing program.
 		return 0, errors.New("its working folder " + plan.Dir + ": " + err.Error())
 	}
-	program, err := lookPath(plan.Command[0], plan.Env)
+	program, err := lookPath(plan.Command[0], plan.Env, outside)
 	if err != nil {
 		return 0, err
 	}
-	if err := setLimits(plan.Limits); err != nil {
+	if plan.View != nil {
+		// The broker must answer while a thread waits in vfork, where a collection would wait for that thread.
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	} else if err := setLimits(0, plan.Limits); err != nil {
 		return 0, err
 	}
 	listeners, sent, done := make(chan Message), make(chan error), make(chan struct{})
 	go func() {
-		defer close(done)
 		runtime.LockOSThread() // never unlocked, so the thread ends with this goroutine
+		defer func() {
+			if close(done); plan.View != nil {
+				select {} // the command dies with this thread
+			}
+		}()
 		if err = dropPrivileges(plan); err != nil {
 			return
 		}
@@ -48,7 +57,9 @@ func start(conn *Conn, plan *Plan, files *broker.Broker, streams []int, notify [
 				return
 			}
 		}
-		pid, err = fork(program, plan, streams)
+		if pid, err = fork(program, plan, streams); plan.View != nil {
+			_ = protect() // only now, as the broker had to read the child while that shared init's memory
+		}
 	}()
 	select {
 	case m := <-listeners:
@@ -60,10 +71,14 @@ func start(conn *Conn, plan *Plan, files *broker.Broker, streams []int, notify [
 }
 
 func fork(program string, plan *Plan, streams []int) (int, error) {
+	attr := &syscall.SysProcAttr{Setsid: true}
+	if plan.View != nil {
+		attr.Pdeathsig = unix.SIGKILL
+	}
 	pid, err := syscall.ForkExec(program, plan.Command, &syscall.ProcAttr{
 		Env:   plan.Env,
 		Files: []uintptr{uintptr(streams[0]), uintptr(streams[1]), uintptr(streams[2])},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
+		Sys:   attr,
 	})
 	if errors.Is(err, unix.ENOENT) {
 		return 0, fmt.Errorf("the interpreter or loader that %s names: %w", program, err)
@@ -71,13 +86,13 @@ func fork(program string, plan *Plan, streams []int) (int, error) {
 	return pid, err
 }
 
-func lookPath(name string, env []string) (string, error) {
+func lookPath(name string, env []string, outside func(string) string) (string, error) {
 	if strings.Contains(name, "/") {
 		var system unix.Statfs_t
-		if unix.Statfs(name, &system) == nil && system.Flags&unix.ST_NOEXEC != 0 {
+		if unix.Statfs(outside(name), &system) == nil && system.Flags&unix.ST_NOEXEC != 0 {
 			return "", errors.New("it lies on a file system that runs no programs (noexec); see 'belljar doctor'")
 		}
-		return name, unix.Access(name, unix.X_OK)
+		return name, unix.Access(outside(name), unix.X_OK)
 	}
 	search := "/usr/local/bin:/usr/bin:/bin"
 	for _, pair := range env {
@@ -87,24 +102,24 @@ func lookPath(name string, env []string) (string, error) {
 	}
 	for dir := range strings.SplitSeq(search, ":") {
 		path := dir + "/" + name
-		if info, err := os.Stat(path); dir != "" && err == nil && !info.IsDir() && unix.Access(path, unix.X_OK) == nil {
+		if info, err := os.Stat(outside(path)); dir != "" && err == nil && !info.IsDir() && unix.Access(outside(path), unix.X_OK) == nil {
 			return path, nil
 		}
 	}
 	return "", fmt.Errorf("looking in PATH (%s): %w", search, unix.ENOENT)
 }
 
-// setLimits limits init too: Go has no way to run code between fork and exec.
-func setLimits(limits []Rlimit) error {
+// setLimits limits a process. Pid 0 is init, and so the command: Go has no way to run code between fork and exec.
+func setLimits(pid int, limits []Rlimit) error {
 	for _, limit := range limits {
-		if limit.Resource == unix.RLIMIT_NPROC {
+		if limit.Resource == unix.RLIMIT_NPROC && pid == 0 {
 			spareThreads()
 		}
 		var now unix.Rlimit
 		err := unix.Getrlimit(limit.Resource, &now)
 		if err == nil {
 			value := min(limit.Value, now.Max)
-			err = unix.Setrlimit(limit.Resource, &unix.Rlimit{Cur: value, Max: value})
+			err = unix.Prlimit(pid, limit.Resource, &unix.Rlimit{Cur: value, Max: value}, nil)
 		}
 		if err != nil {
 			return fmt.Errorf("setting resource limit %d: %w", limit.Resource, err)

@@ -1,6 +1,7 @@
 package initproc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox/broker"
+	"belljar/internal/sandbox/inject"
+	"belljar/internal/sandbox/view"
 )
 
 func init() {
@@ -27,11 +30,23 @@ func init() {
 	unix.Exit(0)
 }
 
+// streams is how many standard streams a command has.
+const streams = 3
+
 // serve handles the supervisor's messages until it disconnects or dies.
 func serve(conn *Conn) error {
 	var plan *Plan
 	var command int
 	var files *broker.Broker
+	orphaned := true
+	defer func() {
+		if plan == nil || plan.View == nil {
+			return
+		}
+		if endTree(plan.View, files); orphaned {
+			_ = view.Remove(plan.View.Storage)
+		}
+	}()
 	for {
 		m, err := conn.Receive()
 		if err != nil {
@@ -44,10 +59,10 @@ func serve(conn *Conn) error {
 		case Socket:
 			err = makeSocket(conn, m.Socket)
 		case Start:
-			if files, err = newBroker(conn, plan); err != nil {
+			if files, err = newBroker(conn, plan, m.FDs); err != nil {
 				return err
 			}
-			if command, err = start(conn, plan, files, m.FDs, m.Notify); err == nil {
+			if command, err = start(conn, plan, files, m.FDs[:streams], m.Notify); err == nil {
 				err = conn.Send(Message{Kind: Started})
 				go reap(conn, command, files)
 				time.AfterFunc(ReleaseDelay, ReleaseBinary)
@@ -64,7 +79,14 @@ func serve(conn *Conn) error {
 		case Sync:
 			err = conn.Send(Message{Kind: Sync, Touched: files.TakeTouched()})
 		case Signal:
-			_ = unix.Kill(command, unix.Signal(m.Signal))
+			if plan.View == nil || plan.View.Mark.Has(command) {
+				_ = unix.Kill(command, unix.Signal(m.Signal))
+			}
+		case Ports:
+			err = conn.Send(Message{Kind: Ports, Ports: files.Ports()})
+		case End:
+			orphaned = false
+			return nil
 		}
 		if err != nil {
 			return err
@@ -90,21 +112,29 @@ func build(conn *Conn, plan *Plan, files []File) error {
 			return err
 		}
 	}
-	if err := finishMounts(plan.ReadOnly); err != nil {
+	if plan.View != nil {
+		endOnSignals(conn)
+	} else if err := cmp.Or(finishMounts(plan.ReadOnly), protect()); err != nil {
 		return err
 	}
-	// The command shares init's uid; this keeps it out of init's memory and descriptors.
-	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		return fmt.Errorf("protecting init: %w", err)
+	// In a container or with a view, init is not a namespace's first process.
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return fmt.Errorf("adopting orphans: %w", err)
 	}
-	// In a container, init is not the namespace's first process.
-	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	root, err := unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(root)
 	return conn.Send(Message{Kind: Built, FDs: []int{root}})
+}
+
+// protect keeps the command, which shares init's uid, out of init's memory and descriptors.
+func protect() error {
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("protecting init: %w", err)
+	}
+	return nil
 }
 
 // hideName blanks the command line. os.Args point into the memory from which /proc reads it.
@@ -138,21 +168,21 @@ func makeSocket(conn *Conn, args []int) error {
 	return conn.Send(Message{Kind: Socket, FDs: []int{fd}})
 }
 
-// reap collects orphans until the command ends. Init then stays, so that the
-// supervisor can see what is left before it hangs up.
+// reap collects the command and every orphan. Init stays after the command's
+// end, so that the supervisor can see what is left before it hangs up.
 func reap(conn *Conn, command int, files *broker.Broker) {
 	var peak int64
 	for {
 		var status unix.WaitStatus
 		var usage unix.Rusage
-		pid, err := unix.Wait4(-1, &status, unix.WALL, &usage)
+		pid, err := inject.Reap(&status, &usage)
 		if err != nil && !errors.Is(err, unix.EINTR) {
-			unix.Exit(1)
+			return
 		}
 		peak = max(peak, usage.Maxrss<<10)
 		if pid == command {
 			_ = conn.Send(Message{Kind: Exited, Status: uint32(status), Peak: peak, Touched: files.TakeTouched()})
-			return
+			command = -1
 		}
 	}
 }

@@ -3,6 +3,8 @@ package initproc
 import (
 	"errors"
 	"fmt"
+	"os"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -16,8 +18,12 @@ const (
 	LandlockSockets = 9
 
 	landlockTruncate = 3
+	landlockNetwork  = 4
 	landlockScopes   = 6
 )
+
+// LandlockVariable lowers the version that belljar uses, so that tests can take the paths of older kernels.
+const LandlockVariable = "BELLJAR_TEST_LANDLOCK_ABI"
 
 // LandlockVersion returns the kernel's Landlock ABI version, or 0.
 func LandlockVersion() int {
@@ -25,23 +31,28 @@ func LandlockVersion() int {
 	if errno != 0 {
 		return 0
 	}
+	if most, err := strconv.Atoi(os.Getenv(LandlockVariable)); err == nil {
+		return min(int(version), max(most, LandlockUsable))
+	}
 	return int(version)
 }
 
 // landlock is a second layer behind the namespaces. With it, only the sandbox's own tree
 // can be read, only plan.Writable changed, and no outside socket or process reached,
-// even through a leaked descriptor.
+// even through a leaked descriptor. With a view it is the first, and allows only the running of programs.
 func landlock(plan *Plan) error {
-	version := LandlockVersion()
-	if version < LandlockUsable {
+	version := plan.Landlock
+	if version < LandlockUsable && plan.View == nil {
 		return nil
 	}
-	const read = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
 	write := uint64(unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1)
 	if version >= landlockTruncate {
 		write |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: write}
+	if version >= landlockNetwork && plan.View != nil {
+		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
+	}
 	if version >= landlockScopes {
 		attr.Scoped = unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | unix.LANDLOCK_SCOPE_SIGNAL
 	}
@@ -55,18 +66,11 @@ func landlock(plan *Plan) error {
 	}
 	defer unix.Close(int(rules))
 
-	err := allow(rules, "/", read)
-	for _, path := range plan.Writable {
-		if plan.Rules == nil || path == "/proc" {
-			err = errors.Join(err, allow(rules, path, write))
-		} else {
-			err = errors.Join(err, allow(rules, path, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)) // the broker makes all else
-		}
-	}
-	if version >= LandlockSockets {
-		for _, path := range plan.Sockets {
-			err = errors.Join(err, allow(rules, path, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX))
-		}
+	var err error
+	if plan.View != nil {
+		err = allowPrograms(rules, plan.View.Mounts)
+	} else {
+		err = allowTree(rules, plan, write)
 	}
 	if err != nil {
 		return err
@@ -75,6 +79,24 @@ func landlock(plan *Plan) error {
 		return errno
 	}
 	return nil
+}
+
+func allowTree(rules uintptr, plan *Plan, write uint64) error {
+	const read = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
+	err := allow(rules, "/", read)
+	for _, path := range plan.Writable {
+		if plan.Rules == nil || path == "/proc" {
+			err = errors.Join(err, allow(rules, path, write))
+		} else {
+			err = errors.Join(err, allow(rules, path, unix.LANDLOCK_ACCESS_FS_MAKE_SOCK)) // the broker makes all else
+		}
+	}
+	if plan.Landlock >= LandlockSockets {
+		for _, path := range plan.Sockets {
+			err = errors.Join(err, allow(rules, path, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX))
+		}
+	}
+	return err
 }
 
 func allow(rules uintptr, path string, access uint64) error {
@@ -88,7 +110,8 @@ func allow(rules uintptr, path string, access uint64) error {
 		return err
 	}
 	if info.Mode&unix.S_IFMT != unix.S_IFDIR {
-		access &= unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+		access &= unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE |
+			unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE | unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
 	}
 	if access == 0 {
 		return nil

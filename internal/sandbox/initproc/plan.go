@@ -11,6 +11,7 @@ import (
 	"io/fs"
 
 	"belljar/internal/sandbox/filerule"
+	"belljar/internal/sandbox/view"
 )
 
 // Argument is the only argument of a process that is to act as init.
@@ -39,7 +40,9 @@ type Plan struct {
 	Writable []string        // where Landlock allows changes
 	Sockets  []string        // outside Unix sockets that were mounted by name
 	Rules    *filerule.Rules // if set, init answers the listener itself
+	View     *view.Plan      // if set, there are no namespaces, and init answers the listener in their place
 	Nested   bool
+	Landlock int    // the version to use
 	Filter   []byte // the seccomp program that denies system calls
 }
 
@@ -91,7 +94,7 @@ const (
 	Build     Kind = iota + 1 // to init, with the Plan and the Files
 	Built                     // from init, with its root folder
 	Socket                    // to init, with Socket; back with the socket, or an Errno
-	Start                     // to init, with the command's three streams, and Notify if it is watched
+	Start                     // to init, with the command's three streams, and Notify if it is watched; with a View, also its line
 	Listener                  // from init, with the seccomp listener, or an Error
 	Started                   // from init
 	Signal                    // to init, with Signal
@@ -99,6 +102,8 @@ const (
 	Refused                   // from init, with the Paths of one file, and the reason in Error
 	BeginCall                 // to init, with Paths, and back
 	Sync                      // to init, and back
+	Ports                     // to an init with a View, and back with Ports
+	End                       // to an init with a View, whose storage the supervisor will remove
 	Exited                    // from init, with Status and Peak
 	Failed                    // from init, in place of Built or Started
 )
@@ -106,15 +111,16 @@ const (
 // Message passes between init and the supervisor.
 type Message struct {
 	Kind   Kind
-	Plan   *Plan    `json:",omitempty"`
-	Socket []int    `json:",omitempty"` // domain, type and protocol
-	Notify []byte   `json:",omitempty"` // the seccomp program that notifies the watcher
-	Paths  []string `json:",omitempty"`
-	Signal int      `json:",omitempty"`
-	Status uint32   `json:",omitempty"` // as wait gives it
-	Peak   int64    `json:",omitempty"` // bytes resident in the largest process that has ended
-	Errno  int      `json:",omitempty"`
-	Error  string   `json:",omitempty"`
+	Plan   *Plan       `json:",omitempty"`
+	Socket []int       `json:",omitempty"` // domain, type and protocol
+	Notify []byte      `json:",omitempty"` // the seccomp program that notifies the watcher
+	Paths  []string    `json:",omitempty"`
+	Ports  map[int]int `json:",omitempty"`
+	Signal int         `json:",omitempty"`
+	Status uint32      `json:",omitempty"` // as wait gives it
+	Peak   int64       `json:",omitempty"` // bytes resident in the largest process that has ended
+	Errno  int         `json:",omitempty"`
+	Error  string      `json:",omitempty"`
 
 	Touched *filerule.Touched `json:",omitempty"` // since the last that had it: in init's BeginCall, Sync and Exited
 

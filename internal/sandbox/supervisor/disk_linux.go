@@ -3,6 +3,7 @@ package supervisor
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -32,9 +33,12 @@ func (m *meter) measureScratch() {
 	if len(m.scratch) == 0 {
 		return
 	}
-	var stat unix.Statfs_t
-	_ = unix.Statfs(m.scratch[0], &stat)
-	free := int64(stat.Bfree) * stat.Bsize
+	var free int64
+	for _, dir := range slices.Compact([]string{m.scratch[0], m.scratch[len(m.scratch)-1]}) { // the first may be a view's storage
+		var stat unix.Statfs_t
+		_ = unix.Statfs(dir, &stat)
+		free += int64(stat.Bfree) * stat.Bsize
+	}
 	couldBeFull := m.scratchUsed+m.scratchFree-free >= m.limits.Disk
 	if !couldBeFull && time.Since(m.walked) < max(time.Second, 50*m.walkTook) {
 		return

@@ -17,7 +17,7 @@ func (p *process) Idle() (idle bool) {
 		err = root.Control(func(uintptr) {
 			m := p.newMeter()
 			before, asleep := m.sleepers()
-			if !asleep || p.watcher != nil && !p.watcher.Idle() || !p.gateway.Idle() {
+			if !asleep || p.watcher != nil && !p.watcher.Idle() || p.line != nil && !p.line.Idle() || !p.gateway.Idle() {
 				return
 			}
 			after, asleep := m.sleepers()
@@ -48,7 +48,7 @@ type sleeper struct {
 // sleepers lists the command's threads. It gives up at one that is runnable or waits for a disk.
 func (m *meter) sleepers() (all []sleeper, asleep bool) {
 	for _, pid := range m.processes() {
-		if m.isInit(pid) {
+		if m.isInit(pid) && m.mark == 0 { // with a view, a thread of init's may be at work for the command
 			continue
 		}
 		threads, _ := os.ReadDir(m.inside("/proc/" + pid + "/task"))

@@ -30,7 +30,7 @@ func (p *process) openKept() {
 	}
 	defer top.Close()
 	for _, dir := range p.spec.Keep {
-		if root, err := top.OpenRoot(strings.TrimPrefix(dir, "/")); err == nil {
+		if root, err := top.OpenRoot(strings.TrimPrefix(p.outside(dir), "/")); err == nil {
 			p.kept[dir] = root
 		}
 	}

@@ -58,11 +58,14 @@ func (p *process) describe() []string {
 	add(int64(l.CPU), "CPU time %v (%s)", l.CPU, both)
 	if p.wall.InContainer {
 		both = "engine and watchdog"
-	} else if p.wall.HostUID == 0 {
-		both = "watchdog" // the kernel exempts root
+	} else if p.wall.HostUID == 0 || p.view != nil {
+		both = "watchdog" // the kernel exempts root, and outside a namespace counts all of a user's
 	}
 	add(int64(l.Processes), "%d processes (%s)", l.Processes, both)
-	add(l.Disk, "disk %s (tmpfs size and watchdog)", bytesize.Format(l.Disk))
+	if both = "tmpfs size and watchdog"; p.view != nil {
+		both = "watchdog"
+	}
+	add(l.Disk, "disk %s (%s)", bytesize.Format(l.Disk), both)
 	add(l.FileSize, "file size %s (rlimit)", bytesize.Format(l.FileSize))
 	add(int64(l.OpenFiles), "%d open files (rlimit)", l.OpenFiles)
 	add(int64(l.Wall), "wall time %v (timer)", l.Wall)

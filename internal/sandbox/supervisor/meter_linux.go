@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/lineage"
 )
 
 const clockTick = 10 * time.Millisecond // USER_HZ is 100 on every supported machine
@@ -19,7 +20,8 @@ const clockTick = 10 * time.Millisecond // USER_HZ is 100 on every supported mac
 type meter struct {
 	limits  sandbox.Limits
 	root    *os.File
-	init    string // its id in the sandbox, where that is not 1
+	init    string       // its id in the sandbox, where that is not 1
+	mark    lineage.Mark // set where /proc is this machine's
 	cgroup  cgroup
 	storage []string
 	scratch []string
@@ -43,8 +45,11 @@ type usage struct {
 
 func (p *process) newMeter() *meter {
 	m := &meter{limits: p.spec.Limits, root: p.root, cgroup: p.cgroup, storage: p.wall.Layout.Storage}
-	if m.buffer = make([]byte, 4096); p.wall.InContainer {
+	if m.buffer = make([]byte, 4096); p.wall.InContainer || p.view != nil {
 		m.init = strconv.Itoa(p.init.Load().Pid)
+	}
+	if p.view != nil {
+		m.mark, m.storage, m.scratch = p.wall.View.Mark, nil, []string{p.wall.View.Storage}
 	}
 	for _, mount := range p.spec.Mounts {
 		if mount.Mode == sandbox.Scratch {
@@ -70,6 +75,12 @@ func (m *meter) read(pid, name string) []byte {
 }
 
 func (m *meter) processes() (pids []string) {
+	if m.mark != 0 {
+		for _, pid := range m.mark.Processes() {
+			pids = append(pids, strconv.Itoa(pid))
+		}
+		return append(pids, m.init)
+	}
 	entries, _ := os.ReadDir(m.inside("/proc"))
 	for _, entry := range entries {
 		if pid := entry.Name(); pid[0] <= '9' {

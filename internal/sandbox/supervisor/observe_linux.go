@@ -19,6 +19,7 @@ func (p *process) observe() (err error) {
 	}
 	p.watcher, err = watch.New(watch.Config{
 		Root:     p.root,
+		View:     p.view,
 		Init:     p.init.Load().Pid,
 		Quiet:    p.wall.Layout.Quiet,
 		Decoys:   decoys(p.spec, p.wall.Layout),
@@ -33,12 +34,15 @@ func (p *process) observe() (err error) {
 
 // notifyProgram returns nil where system calls are not to be watched, or cannot be.
 func (p *process) notifyProgram() []byte {
+	if p.view != nil {
+		return p.viewProgram()
+	}
 	if rules := p.spec.Rules; rules != nil {
 		calls := broker.Calls()
 		if slices.ContainsFunc(rules.Singles, func(s filerule.Single) bool { return s.Write }) {
 			calls = append(calls, broker.SingleCalls()...)
 		}
-		return filter.Broker(calls)
+		return filter.Broker(calls, p.brokersSockets)
 	}
 	if !p.spec.Watch && len(p.spec.Reserved) == 0 {
 		return nil

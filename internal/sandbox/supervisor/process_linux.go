@@ -16,9 +16,11 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/broker"
 	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/layout"
+	"belljar/internal/sandbox/view"
 	"belljar/internal/sandbox/watch"
 )
 
@@ -41,6 +43,14 @@ type process struct {
 	kept    map[string]*os.Root // see Spec.Keep
 	gateway *gateway.Gateway
 	watcher *watch.Watcher
+
+	brokersSockets bool // Landlock cannot tell the command's Unix sockets from others, so the broker does
+
+	// Behind a wall with no namespaces:
+	view    *view.View
+	line    *broker.Line
+	serving sync.WaitGroup
+	ending  sync.Once
 
 	cgroup cgroup
 	limit  string
@@ -103,6 +113,7 @@ func (p *process) finish() {
 		_ = init.Release()
 	}
 	p.cgroup.remove()
+	p.serving.Wait()
 	if p.gateway != nil {
 		p.gateway.Sync()
 		p.gateway.Close()
@@ -113,6 +124,12 @@ func (p *process) finish() {
 	}
 	p.handOverKept()
 	p.root.Close() // the last reference to the throwaway files
+	if p.view != nil {
+		_ = view.Remove(p.wall.View.Storage)
+	}
+	if p.line != nil {
+		p.line.Close()
+	}
 	close(p.done)
 }
 
@@ -151,7 +168,9 @@ func (p *process) Kill() {
 		return
 	default:
 	}
-	if init := p.init.Load(); init == nil {
+	if p.view != nil {
+		p.endInView()
+	} else if init := p.init.Load(); init == nil {
 		p.wall.Kill()
 	} else if err := init.Kill(); err != nil && !errors.Is(err, os.ErrProcessDone) {
 		p.wall.Kill()
@@ -188,9 +207,17 @@ func (p *process) SetNetworkFailing(failing bool) { p.gateway.SetFailing(failing
 
 func (p *process) SetHosts(hosts gateway.Hosts) error { return p.gateway.SetHosts(hosts) }
 
-func (p *process) Listening() ([]int, error) { return p.gateway.Listening() }
+func (p *process) Listening() ([]int, error) {
+	if p.view != nil {
+		return p.listeningInView()
+	}
+	return p.gateway.Listening()
+}
 
 func (p *process) Restrict(m sandbox.Mount) error {
+	if p.view != nil {
+		return errors.ErrUnsupported
+	}
 	step := initproc.Step{Kind: initproc.Bind, Target: layout.Target(m)}
 	if m.Mode == sandbox.Masked {
 		step.Kind = initproc.Blank
@@ -208,6 +235,18 @@ func (p *process) Restrict(m sandbox.Mount) error {
 func (p *process) WaitingForInput() <-chan struct{} { return nil }
 
 func (p *process) Dial(ctx context.Context, port int) (net.Conn, error) {
+	dial := p.dialLoopback
+	if p.view != nil {
+		dial = p.dialInView
+	}
+	conn, err := dial(ctx, port)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to port %d in the sandbox: %w", port, err)
+	}
+	return conn, nil
+}
+
+func (p *process) dialLoopback(ctx context.Context, port int) (net.Conn, error) {
 	conn, err := p.dial(ctx, unix.AF_INET, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port})
 	if errors.Is(err, unix.ECONNREFUSED) {
 		// A server that listens on "localhost" may have been given this address.
@@ -215,10 +254,7 @@ func (p *process) Dial(ctx context.Context, port int) (net.Conn, error) {
 			return conn, nil
 		}
 	}
-	if err != nil {
-		return nil, fmt.Errorf("connecting to port %d in the sandbox: %w", port, err)
-	}
-	return conn, nil
+	return conn, err
 }
 
 func (p *process) dial(ctx context.Context, domain int, to unix.Sockaddr) (net.Conn, error) {

@@ -13,10 +13,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/broker"
 	"belljar/internal/sandbox/filter"
 	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/layout"
+	"belljar/internal/sandbox/view"
 )
 
 // Launcher starts init behind a wall, with control as its initproc.ControlFD.
@@ -28,6 +30,8 @@ type Launch struct {
 	InitMounts bool // the wall has left the mounts to init
 	HostUID    int  // who the command is, seen from outside
 	Caveats    []string
+	// View is set by a wall with no namespaces. The supervisor removes its storage.
+	View *view.Plan
 	// InContainer says that the supervisor and init are root in a container that
 	// they share with the command, whose gid is then HostGID.
 	InContainer bool
@@ -91,7 +95,9 @@ func (p *process) launch(launch Launcher) error {
 		p.conn.Close()
 		return err
 	}
-	p.protection.Caveats = p.wall.Caveats
+	if p.protection.Caveats = p.wall.Caveats; p.wall.View != nil {
+		p.view, p.wall.View.Watched = view.New(p.wall.View.Mounts), p.watchedInView()
+	}
 	return nil
 }
 
@@ -118,7 +124,11 @@ func (p *process) build() error {
 		return err
 	}
 	var err error
-	if p.gateway, err = gateway.Start(p.spec.Network, p.socket, p.emitNetwork); err != nil {
+	var open gateway.SocketFunc
+	if p.view == nil {
+		open = p.socket
+	}
+	if p.gateway, err = gateway.Start(p.spec.Network, open, p.emitNetwork); err != nil {
 		return &sandbox.UnavailableError{Wall: p.protection.Wall, Cause: "its network cannot be set up: " + err.Error()}
 	}
 	return nil
@@ -129,11 +139,15 @@ func (p *process) plan() *initproc.Plan {
 	plan := &initproc.Plan{
 		Writable: l.Writable, Sockets: l.Sockets, Rules: p.spec.Rules, Nested: p.spec.Nested, Unnamed: p.spec.Watch,
 		Command: p.spec.Command, Dir: p.spec.Dir, Env: p.spec.Env,
-		Limits: rlimits(p.spec.Limits, p.wall.InContainer),
+		Limits: rlimits(p.spec.Limits, p.wall.InContainer || p.view != nil), View: p.wall.View, Landlock: initproc.LandlockVersion(),
 		Filter: filter.Enforce(p.filterOptions()),
 	}
 	if p.wall.InitMounts {
 		plan.Steps, plan.Hostname = l.Steps, p.spec.Network.Host()
+	}
+	if limit := p.spec.Limits.Processes; p.view != nil && limit > 0 {
+		load, _ := os.ReadFile("/proc/loadavg")
+		plan.Limits = append(plan.Limits, initproc.Rlimit{Resource: unix.RLIMIT_NPROC, Value: processBackstop(limit, string(load))})
 	}
 	if p.wall.InContainer {
 		plan.RunAs = []int{p.wall.HostUID, p.wall.HostGID}
@@ -152,11 +166,18 @@ func (p *process) filterOptions() filter.Options {
 		WritesAsRoot:  writes && os.Geteuid() == 0 && (!p.wall.InContainer || p.wall.HostUID == 0),
 	}
 
+	if p.view != nil {
+		opts.Shared, opts.NoUnixDatagrams = true, true
+		return opts
+	}
+
 	// A socket can appear in the user's folders at any time, and no mount option stops a connect.
 	granted := has(func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Live })
 	if granted && initproc.LandlockVersion() < initproc.LandlockSockets {
-		opts.NoUnixSockets = !p.spec.UnixSockets && !p.spec.Nested && len(p.wall.Layout.Sockets) == 0
-		if !opts.NoUnixSockets {
+		p.brokersSockets = p.spec.Rules != nil && broker.SocketsUsable()
+		opts.NoUnixDatagrams = p.brokersSockets
+		opts.NoUnixSockets = !p.brokersSockets && !p.spec.UnixSockets && !p.spec.Nested && len(p.wall.Layout.Sockets) == 0
+		if !opts.NoUnixSockets && !p.brokersSockets {
 			p.caveat("this kernel cannot keep it from a Unix socket that appears later in a granted folder")
 		}
 	}
@@ -173,6 +194,14 @@ func (p *process) startCommand() error {
 		return err
 	}
 	defer release()
+	if p.view != nil {
+		line, err := p.openLine()
+		if err != nil {
+			return err
+		}
+		defer unix.Close(line)
+		streams = append(streams, line)
+	}
 	reply, ok := p.ask(initproc.Message{Kind: initproc.Start, FDs: streams, Notify: p.notifyProgram()})
 	switch {
 	case !ok:

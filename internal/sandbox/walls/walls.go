@@ -13,6 +13,7 @@ import (
 	"belljar/internal/sandbox/builtin"
 	"belljar/internal/sandbox/bwrap"
 	"belljar/internal/sandbox/container"
+	"belljar/internal/sandbox/landlock"
 )
 
 // Auto is the name that leaves the choice to belljar.
@@ -27,6 +28,7 @@ var known = []struct {
 	{bwrap.Name, bwrap.New},
 	{builtin.Name, builtin.New},
 	{container.Name, container.New},
+	{landlock.Name, landlock.New},
 }
 
 // Names returns the process walls, in order of preference.

@@ -75,7 +75,7 @@ func watchDecoys(w *Watcher) (*decoys, error) {
 }
 
 func (ds *decoys) add(name, path string) error {
-	held, err := unix.Openat(ds.w.root, "."+path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	held, err := unix.Openat(ds.w.root.fd, ds.w.root.name(path), unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}

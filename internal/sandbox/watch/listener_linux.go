@@ -24,6 +24,19 @@ func (w *Watcher) Listen(listener int, network Network) {
 	})
 }
 
+// Follow takes the place of Listen where another program holds the listener, and shows each call to Observe.
+func (w *Watcher) Follow(network Network) { w.network = network }
+
+// Observe records a call that waits. If it returns an error, the call must fail with that.
+// A call whose arguments cannot be read fails, or hiding an argument would hide the call.
+func (w *Watcher) Observe(thread, number int, args [6]uint64) error {
+	err := w.record(call{w, thread, args}, number)
+	if _, known := errors.AsType[unix.Errno](err); err != nil && !known {
+		return unix.EFAULT
+	}
+	return err
+}
+
 // Idle reports whether no system call waits for the watcher. To /proc, a thread that does is asleep.
 func (w *Watcher) Idle() bool {
 	listener := w.listener.Load()
@@ -72,12 +85,7 @@ func (w *Watcher) answerOne(listener int) bool {
 		return true // the caller was killed meanwhile
 	}
 	answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-	if err := w.record(call{w, int(n.thread), n.args}, int(n.number)); err != nil {
-		// A call whose arguments cannot be read fails, or hiding an argument would hide the call.
-		errno, ok := errors.AsType[unix.Errno](err)
-		if !ok {
-			errno = unix.EFAULT
-		}
+	if errno, failed := errors.AsType[unix.Errno](w.Observe(int(n.thread), int(n.number), n.args)); failed {
 		answer = response{id: n.id, errno: -int32(errno)}
 	}
 	for {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"strconv"
@@ -9,11 +10,36 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/evidence"
+	"belljar/internal/sandbox/view"
 )
 
 const maxLinks = 40 // as in the kernel
 
 type inode struct{ device, number uint64 }
+
+// tree is the sandbox's file system.
+type tree struct {
+	fd   int
+	view *view.View // may be nil
+}
+
+// name returns what a path that holds no link is called, from fd.
+func (t tree) name(inside string) string {
+	if t.view != nil {
+		if inside, _ = t.view.Outside(inside); inside == "" {
+			return ""
+		}
+	}
+	return "." + inside
+}
+
+// procLink turns what a link in /proc holds into a path of the sandbox. One that lies outside has no name there.
+func (t tree) procLink(to string) string {
+	if t.view == nil || !path.IsAbs(to) {
+		return to
+	}
+	return cmp.Or(t.view.Inside(to), "outside:")
+}
 
 // file is what a path leads to inside the sandbox.
 type file struct {
@@ -35,7 +61,7 @@ func (f file) event(kind evidence.EventKind) evidence.Event {
 // resolve follows an absolute path below root, as the kernel would for a process inside;
 // self gives that process's folder in /proc. It opens nothing, and so touches no
 // decoy. It carries on past a missing part, to say where a file would be created.
-func resolve(root int, full string, followLast bool, self func() string) (file, error) {
+func resolve(root tree, full string, followLast bool, self func() string) (file, error) {
 	f := file{path: path.Clean(full), real: "/", dir: true}
 	rest := strings.Split(strings.TrimRight(full, "/"), "/")
 	followLast = followLast || strings.HasSuffix(full, "/")
@@ -50,7 +76,7 @@ func resolve(root int, full string, followLast bool, self func() string) (file, 
 			continue
 		}
 		var stat unix.Stat_t
-		err := unix.Fstatat(root, "."+next, &stat, unix.AT_SYMLINK_NOFOLLOW)
+		err := unix.Fstatat(root.fd, root.name(next), &stat, unix.AT_SYMLINK_NOFOLLOW)
 		if errors.Is(err, unix.ENAMETOOLONG) {
 			return f, err
 		}
@@ -58,9 +84,12 @@ func resolve(root int, full string, followLast bool, self func() string) (file, 
 			if links++; links > maxLinks {
 				return f, unix.ELOOP
 			}
-			to, err := readlink(root, "."+next)
+			to, err := readlink(root.fd, root.name(next))
 			if errors.Is(err, unix.ENAMETOOLONG) {
 				return f, err
+			}
+			if strings.HasPrefix(next, "/proc/") && path.Base(next) != "root" {
+				to = root.procLink(to)
 			}
 			// In /proc, a link can lead to a pipe or a deleted file, which no path names.
 			if nameless := strings.HasPrefix(next, "/proc/") && !hasName(to); err == nil && !nameless {
@@ -71,7 +100,7 @@ func resolve(root int, full string, followLast bool, self func() string) (file, 
 				continue
 			}
 			f.device = !path.IsAbs(to)
-			_ = unix.Fstatat(root, "."+next, &stat, 0)
+			_ = unix.Fstatat(root.fd, root.name(next), &stat, 0)
 		}
 		f.real, f.missing = next, errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
 		f.inode, f.dir = inode{stat.Dev, stat.Ino}, stat.Mode&unix.S_IFMT == unix.S_IFDIR
@@ -100,7 +129,7 @@ func (c call) absolute(at operand, name string) (string, error) {
 		link = "fd/" + strconv.Itoa(int(int32(c.args[at.dir])))
 	}
 	base, err := readlink(unix.AT_FDCWD, "/proc/"+strconv.Itoa(c.thread)+"/"+link)
-	switch {
+	switch base = c.root.procLink(base); {
 	case errors.Is(err, unix.ENOENT):
 		return "", unix.EBADF
 	case err != nil:

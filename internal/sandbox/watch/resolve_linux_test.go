@@ -38,13 +38,13 @@ func TestResolveAgreesWithTheKernel(t *testing.T) {
 		defer unix.Close(fd)
 		var want, got unix.Stat_t
 		_ = unix.Fstat(fd, &want)
-		f, err := resolve(root, path, follow, nil)
+		f, err := resolve(tree{fd: root}, path, follow, nil)
 		_ = unix.Lstat(dir+f.real, &got)
 		if err != nil || f.missing || got.Ino != want.Ino || f.dir != (want.Mode&unix.S_IFMT == unix.S_IFDIR) {
 			t.Fatalf("%s: got %+v, %v", path, f, err)
 		}
 	})
-	if f, _ := resolve(root, "/b/f", true, nil); f.real != "/nowhere/f" || !f.missing {
+	if f, _ := resolve(tree{fd: root}, "/b/f", true, nil); f.real != "/nowhere/f" || !f.missing {
 		t.Errorf("a dangling link: got %+v", f)
 	}
 }

@@ -11,12 +11,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/evidence"
+	"belljar/internal/sandbox/view"
 )
 
 // Config says what to watch.
 type Config struct {
 	Root *os.File // the sandbox's root folder
-	Init int      // the process id of its init, as seen from here
+	// View, if set, says where the sandbox's paths lie below Root.
+	View *view.View
+	Init int // the process id of its init, as seen from here
 	// Quiet tells, by the longest matching folder, where reads are not worth an event.
 	Quiet map[string]bool
 	// Decoys maps each decoy's name to the path, free of links, at which it lies.
@@ -36,7 +39,7 @@ type Network interface {
 // Watcher watches one sandbox. It emits each event before it lets the call go on.
 type Watcher struct {
 	Config
-	root    int
+	root    tree
 	network Network
 	running sync.WaitGroup
 	memory  [unix.PathMax]byte // the listener's, for reading arguments
@@ -54,7 +57,7 @@ type Watcher struct {
 
 // New sets the watches on the decoys.
 func New(config Config) (*Watcher, error) {
-	w := &Watcher{Config: config, root: int(config.Root.Fd()), contacts: map[destination]*contact{}}
+	w := &Watcher{Config: config, root: tree{int(config.Root.Fd()), config.View}, contacts: map[destination]*contact{}}
 	w.processes.init = config.Init
 	var err error
 	if w.decoys, err = watchDecoys(w); err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -51,6 +52,19 @@ func init() {
 		}
 		return nil
 	})
+	verbs["hold"] = func(a []string) (string, error) {
+		fd, err := unix.Open(a[0], unix.O_RDONLY, 0)
+		return strconv.Itoa(fd), err
+	}
+	// notice watches a folder, makes a file there, and returns the name that it is told.
+	verbs["notice"] = func(a []string) (string, error) {
+		queue, _ := unix.InotifyInit1(unix.IN_NONBLOCK)
+		_, err := unix.InotifyAddWatch(queue, a[0], unix.IN_CREATE)
+		event := make([]byte, 256)
+		err = errors.Join(err, os.WriteFile(a[0]+"/"+a[1], nil, 0o600))
+		_, _ = unix.Read(queue, event)
+		return unix.ByteSliceToString(event[unix.SizeofInotifyEvent:]), err
+	}
 	verbs["undumpable"] = plain(func([]string) error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) })
 	verbs["hidden-open"] = plain(hiddenOpen)
 	verbs["execveat"] = plain(execveat)

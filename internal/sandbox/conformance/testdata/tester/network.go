@@ -33,10 +33,10 @@ func init() {
 		body, err := io.ReadAll(response.Body)
 		return string(body), err
 	}
-	verbs["listen"] = plain(func(a []string) error {
+	verbs["listen"] = func(a []string) (string, error) {
 		listener, err := net.Listen(a[0], a[1])
 		if err != nil {
-			return err
+			return "", err
 		}
 		go func() {
 			for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -44,8 +44,8 @@ func init() {
 				conn.Close()
 			}
 		}()
-		return nil
-	})
+		return listener.Addr().String(), nil
+	}
 	verbs["sendmmsg"] = plain(sendMany)
 	// TCP Fast Open connects with no connect.
 	verbs["fast-open"] = plain(func(a []string) error {

@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,7 +19,13 @@ func init() {
 	verbs["call"] = plain(func(a []string) error {
 		var args []uintptr
 		for _, text := range a[1:] {
-			args = append(args, uintptr(number(text)))
+			n, err := strconv.Atoi(text)
+			if err != nil { // a text is passed by its address
+				memory, _ := unix.Mmap(-1, 0, len(text)+4096, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+				copy(memory, text)
+				n = int(uintptr(unsafe.Pointer(&memory[0])))
+			}
+			args = append(args, uintptr(n))
 		}
 		return call(uintptr(number(a[0])), args...)
 	})

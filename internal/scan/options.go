@@ -17,7 +17,7 @@ type Options struct {
 	AllowNet bool          `json:"allow_net,omitempty"`
 	Static   bool          `json:"static,omitempty"`
 	NoProbe  bool          `json:"no_probe,omitempty"`
-	Wall     string        `json:"wall,omitempty"` // auto, bubblewrap, builtin or container
+	Wall     string        `json:"wall,omitempty"` // one of walls.Choices
 	Timeout  time.Duration `json:"timeout,omitempty"`
 	// BuildTime is for building a project or a native add-on, on top of Timeout. If zero, that counts against Timeout.
 	BuildTime time.Duration `json:"build_time,omitempty"`

@@ -18,13 +18,11 @@ const (
 	headerSize, entrySize = 56, 64
 )
 
-// header is the kernel's struct msghdr.
+// header is the start of the kernel's struct msghdr.
 type header struct {
-	name                 uint64
-	nameSize, _          uint32
-	vectors, count       uint64
-	control, controlSize uint64
-	flags, _             uint32
+	name           uint64
+	nameSize, _    uint32
+	vectors, count uint64
 }
 
 // vector is the kernel's struct iovec.

@@ -81,14 +81,15 @@ func (c *call) walkView(p *place, rest []string, follow bool, how lookup) error 
 				return unix.ELOOP
 			}
 			target, err := c.followInView(p, rest)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if target != "" {
+			case target != "":
 				if at, rest = path.Dir(p.path), append(names(target), rest...); path.IsAbs(target) {
 					at = "/"
 				}
 				continue
-			} else if len(rest) > 0 {
+			case len(rest) > 0:
 				return unix.ENOTDIR
 			}
 		}
@@ -166,10 +167,10 @@ func isOpenFileLink(p *place) bool {
 
 // linkText returns what a link holds, as the command is to see it.
 func (c *call) linkText(p *place) (string, error) {
-	switch {
-	case p.path == "/proc/self":
+	switch p.path {
+	case "/proc/self":
 		return c.status("Tgid"), nil
-	case p.path == "/proc/thread-self":
+	case "/proc/thread-self":
 		return c.status("Tgid") + "/task/" + strconv.Itoa(int(c.thread)), nil
 	}
 	n, err := unix.Readlinkat(p.file, "", c.buffer[:])

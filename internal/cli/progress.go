@@ -15,6 +15,7 @@ import (
 	"belljar/internal/base/clip"
 	"belljar/internal/base/escape"
 	"belljar/internal/evidence"
+	"belljar/internal/target"
 )
 
 var stageWords = map[evidence.Stage]string{
@@ -26,12 +27,16 @@ var stageWords = map[evidence.Stage]string{
 type progress struct {
 	mu          sync.Mutex
 	stages      map[string]evidence.Stage
+	commands    map[string]bool // the targets that have commands in place of tools
 	done, total int
 	stop        func()
 }
 
-func startProgress(w io.Writer, total int) *progress {
-	p := &progress{stages: map[string]evidence.Stage{}, total: total, stop: func() {}}
+func startProgress(w io.Writer, targets []target.Target) *progress {
+	p := &progress{stages: map[string]evidence.Stage{}, commands: map[string]bool{}, total: len(targets), stop: func() {}}
+	for _, t := range targets {
+		p.commands[t.Name] = t.Traits().Extension != ""
+	}
 	file, ok := w.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return p
@@ -73,7 +78,13 @@ func (p *progress) line() string {
 		parts = append(parts, fmt.Sprintf("%d of %d done", p.done, p.total))
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.stages)) {
-		parts = append(parts, escape.Line(name)+": "+stageWords[p.stages[name]])
+		doing := stageWords[p.stages[name]]
+		if p.commands[name] && p.stages[name] == evidence.StageProbe {
+			doing = "running its commands"
+		} else if p.commands[name] {
+			doing = "reading"
+		}
+		parts = append(parts, escape.Line(name)+": "+doing)
 	}
 	return strings.Join(parts, " · ")
 }

@@ -220,7 +220,7 @@ func (f *scanFlags) collect(cmd *cobra.Command, args []string) ([]*evidence.Evid
 func (f *scanFlags) scanAll(cmd *cobra.Command, targets []target.Target) []*evidence.Evidence {
 	opts := f.options()
 	targets = scan.Expand(cmd.Context(), targets, opts)
-	progress := startProgress(cmd.ErrOrStderr(), len(targets))
+	progress := startProgress(cmd.ErrOrStderr(), targets)
 	defer progress.stop()
 	opts.Progress = progress.update
 	return scan.All(cmd.Context(), targets, opts)

@@ -6,6 +6,8 @@ type Drift struct {
 	Summary string `json:"summary"` // one line for the report: "none", "baseline recorded", "2 tools changed"
 	// Pinned is set where Against is a lock file, not the previous scan.
 	Pinned bool `json:"pinned,omitempty"`
+	// Notable is set where Summary tells of a difference, or of trouble.
+	Notable bool `json:"notable,omitempty"`
 	// Changes become findings. They are left empty against a mere previous scan, which nobody approved.
 	Changes []Change `json:"changes,omitempty"`
 }

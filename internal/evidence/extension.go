@@ -16,8 +16,11 @@ type Extension struct {
 	Description string `json:"description,omitempty"`
 	// Allowed is its allowed-tools: what the agent may use for it without asking.
 	Allowed []string `json:"allowed,omitempty"`
-	// Event is the one at which a hook runs.
-	Event string `json:"event,omitempty"`
+	// Event is the one at which a hook runs, for what Matcher picks. File is the config that holds it, at Line.
+	Event   string `json:"event,omitempty"`
+	Matcher string `json:"matcher,omitempty"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
 
 	Files []Content `json:"files,omitempty"`
 	Steps []Step    `json:"steps,omitempty"`

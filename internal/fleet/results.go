@@ -1,10 +1,12 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 
+	"belljar/internal/evidence"
 	"belljar/internal/judge/score"
 	"belljar/internal/report"
 )
@@ -20,7 +22,7 @@ func decodeResult(data []byte) (*report.Server, error) {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return nil, err
 	}
-	stored.Server.Detail = stored.Detail
+	stored.Server.Detail, stored.Server.Kind = stored.Detail, cmp.Or(stored.Server.Kind, evidence.KindServer)
 	return &stored.Server, nil
 }
 

@@ -43,6 +43,7 @@ func Assess(ev *evidence.Evidence) *Assessment {
 	facts := rules.FactsOf(ev)
 	a := &Assessment{Evidence: ev, Findings: rules.Evaluate(facts)}
 	a.Tools = toolsOf(ev, facts.Powers[:len(ev.Surface.Tools)])
+	placeInSteps(ev, a.Findings)
 	applyAcceptances(ev, a.Findings)
 	slices.SortStableFunc(a.Findings, func(x, y finding.Finding) int { return urgency(y) - urgency(x) })
 	if a.Level, a.LevelReasons = capability.Level(facts.Powers); ev.Extension != nil {

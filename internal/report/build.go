@@ -36,6 +36,8 @@ func ServerOf(a *judge.Assessment, opts Options) Server {
 	ev := a.Evidence
 	s := Server{
 		Name:         ev.Name,
+		Kind:         cmp.Or(ev.Kind, evidence.KindServer),
+		PartOf:       ev.PartOf,
 		Target:       ev.Target,
 		Version:      cmp.Or(ev.Version, ev.Surface.Version),
 		Status:       ev.Status,
@@ -49,13 +51,15 @@ func ServerOf(a *judge.Assessment, opts Options) Server {
 		Tools:        toolsOf(a),
 		Prompts:      mapped(ev.Surface.Prompts, func(p evidence.Prompt) string { return p.Name }),
 		Resources:    mapped(ev.Surface.Resources, func(r evidence.Resource) string { return r.URI }),
-		Findings:     mapped(a.Findings, Word),
+		Findings:     wordAll(a.Findings, ev.Kind),
 		Scoring:      a.Score,
 		GradeNote:    a.GradeNote,
 		NotRun:       a.NotRun,
 	}
 	s.Coverage = coverageOf(ev, s.Tools)
-	s.Detail = detailOf(a)
+	if s.Detail = detailOf(a); ev.Extension != nil {
+		s.addExtension(ev)
+	}
 	s.Detail.Previous = driftOf(ev, false)
 	if ev.Surface.Origin != "" {
 		s.SurfaceDigest = drift.SurfaceDigest(ev.Surface)
@@ -120,5 +124,5 @@ func driftOf(ev *evidence.Evidence, pinned bool) *Drift {
 	if ev.Drift == nil || ev.Drift.Pinned != pinned {
 		return nil
 	}
-	return &Drift{ev.Drift.Against, ev.Drift.Summary}
+	return &Drift{ev.Drift.Against, ev.Drift.Summary, ev.Drift.Notable}
 }

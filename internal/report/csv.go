@@ -29,33 +29,49 @@ func csvColumns() []column {
 		{"surface", func(s *Server) string { return s.Coverage.Surface }},
 		{"observed", func(s *Server) string { return strconv.FormatBool(s.Coverage.Observed) }},
 		{"probed", func(s *Server) string { return strconv.FormatBool(s.Coverage.Probed) }},
-		{"tools", func(s *Server) string { return strconv.Itoa(len(s.Tools)) }},
-		{"tokens", func(s *Server) string { return strconv.Itoa(s.Context.Tokens) }},
+		{"tools", func(s *Server) string { return countIf(s.IsServer(), len(s.Tools)) }},
+		{"tokens", func(s *Server) string { return countIf(s.IsServer(), s.Context.Tokens) }},
 	}
 	for _, severity := range Severities {
 		columns = append(columns, column{string(severity), func(s *Server) string { return strconv.Itoa(s.Count(severity)) }})
 	}
 	return append(columns,
 		column{"rules", func(s *Server) string { return strings.Join(s.Rules(), " ") }},
-		column{"declared_capabilities", capabilityColumn(func(t Tool) []evidence.Capability { return t.Declared })},
-		column{"observed_capabilities", capabilityColumn(func(t Tool) []evidence.Capability { return t.Observed })},
+		column{"declared_capabilities", capabilityColumn((*Server).declares)},
+		column{"observed_capabilities", capabilityColumn(func(s *Server, c evidence.Capability) bool {
+			return slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(t.Observed, c) })
+		})},
 		column{"surface_digest", func(s *Server) string { return s.SurfaceDigest }},
 		column{"change", func(s *Server) string { return s.Detail.Change }},
 		column{"error", (*Server).Trouble},
 		column{"not_run", func(s *Server) string { return strconv.FormatBool(s.NotRun) }},
+		column{"kind", func(s *Server) string { return string(s.Kind) }},
+		column{"part_of", func(s *Server) string { return s.PartOf }},
+		column{"files", func(s *Server) string { return countIf(!s.IsServer(), s.Coverage.Files) }},
+		column{"commands", func(s *Server) string { return countIf(!s.IsServer(), s.Coverage.Commands) }},
+		column{"commands_run", func(s *Server) string { return countIf(!s.IsServer(), s.Coverage.CommandsRun) }},
+		column{"allowed_tools", (*Server).allowed},
 	)
 }
 
-func capabilityColumn(of func(Tool) []evidence.Capability) func(*Server) string {
+func capabilityColumn(has func(*Server, evidence.Capability) bool) func(*Server) string {
 	return func(s *Server) string {
 		var names []string
 		for _, c := range Capabilities {
-			if slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(of(t), c) }) {
+			if has(s, c) {
 				names = append(names, string(c))
 			}
 		}
 		return strings.Join(names, " ")
 	}
+}
+
+// countIf leaves a count blank for a kind that has no such thing.
+func countIf(applies bool, n int) string {
+	if !applies {
+		return ""
+	}
+	return strconv.Itoa(n)
 }
 
 func orBlank[T any](value *T, spell func(T) string) string {

@@ -19,7 +19,7 @@ func detailOf(assessed *judge.Assessment) Detail {
 	d := Detail{Named: ev.Named, Witnesses: witnessesOf(ev, assessed.Findings)}
 	if ev.Run != nil {
 		d.Timeline = timelineOf(ev)
-		if ev.Status == evidence.Scanned {
+		if ev.Status == evidence.Scanned && (ev.Extension == nil || ev.Kind == evidence.KindHook) {
 			d.Policy = string(policy.Least(assessed).TOML())
 		}
 	}
@@ -30,6 +30,11 @@ func detailOf(assessed *judge.Assessment) Detail {
 		} else if d.Code != "" {
 			d.Home.File = mainFile(a.Dir, ev.Launch)
 		}
+	}
+	if ev.Extension != nil {
+		d.Home = Place{}
+		d.locateExtension(ev)
+		return d
 	}
 	if file := repositoryFile(ev.Target); file != "" {
 		d.Home.File = file

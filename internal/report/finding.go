@@ -27,6 +27,7 @@ type Finding struct {
 	Objects        finding.Objects   `json:"objects"`
 	Subject        string            `json:"subject,omitempty"`
 	Witness        *evidence.Witness `json:"witness,omitempty"`
+	Command        string            `json:"command,omitempty"` // of an extension, behind the witness
 	EvidenceDigest string            `json:"evidence_digest,omitempty"`
 	Suppressed     *Suppression      `json:"suppressed,omitempty"`
 }
@@ -48,10 +49,17 @@ type Suppression struct {
 }
 
 // Word puts a finding into words.
-func Word(f finding.Finding) Finding {
+func Word(f finding.Finding) Finding { return word(f, wording(evidence.KindServer)) }
+
+func wordAll(findings []finding.Finding, kind evidence.Kind) []Finding {
+	fit := wording(kind)
+	return mapped(findings, func(f finding.Finding) Finding { return word(f, fit) })
+}
+
+func word(f finding.Finding, fit func(string) string) Finding {
 	worded := Finding{
-		ID: f.ID, Rule: f.Rule, Severity: f.Severity, Confidence: f.Confidence, Title: f.Title.String(), Fix: f.Fix,
-		OWASP: list(f.OWASP), Evidence: wordProofs(f.Proofs), Objects: f.Objects, Subject: f.Subject, Witness: f.Witness,
+		ID: f.ID, Rule: f.Rule, Severity: f.Severity, Confidence: f.Confidence, Title: reworded(f.Title, fit).String(), Fix: fit(f.Fix),
+		OWASP: list(f.OWASP), Evidence: wordProofs(f.Proofs, fit), Objects: f.Objects, Subject: f.Subject, Witness: f.Witness,
 		EvidenceDigest: f.Digest,
 	}
 	if f.Tool != "" {
@@ -63,14 +71,14 @@ func Word(f finding.Finding) Finding {
 	return worded
 }
 
-func wordProofs(proofs []finding.Proof) []Proof {
+func wordProofs(proofs []finding.Proof, fit func(string) string) []Proof {
 	worded, count := []Proof{}, map[finding.Kind]int{}
 	for _, p := range proofs {
 		if count[p.Kind]++; count[p.Kind] > maxProofs {
 			continue
 		}
-		text := p.Text.String()
-		if why := p.Verdict.Why(); why != "" && p.Kind == finding.Traced {
+		text := reworded(p.Text, fit).String()
+		if why := fit(p.Verdict.Why()); why != "" && p.Kind == finding.Traced {
 			text += "; " + why
 		} else if why != "" {
 			text += ": " + why

@@ -56,8 +56,9 @@ func writeHTML(w io.Writer, r *Report) error {
 	if r.Fleet == nil {
 		p.Summary = NewSummary()
 	}
+	parts := partsByWhole(servers)
 	for i := range servers {
-		p.Rows = append(p.Rows, serverView{&servers[i], i, i < maxDetailed})
+		p.Rows = append(p.Rows, serverView{&servers[i], i, i < maxDetailed, parts[&servers[i]]})
 		if r.Fleet == nil {
 			p.Summary.Add(&servers[i])
 		}

@@ -38,9 +38,12 @@ func (p page) Charts() []chart {
 		findingChart(m),
 		capabilityChart(m),
 	}
-	if p.Fleet != nil {
+	if funnel := "Funnel"; p.Fleet != nil {
+		if m.Noun() != "server" {
+			funnel += " of the servers"
+		}
 		charts = append(charts,
-			chart{Title: "Funnel", Bars: mapped(m.Funnel, in("accent"))},
+			chart{Title: funnel, Bars: mapped(m.Funnel, in("accent"))},
 			chart{Title: "Capability level", Bars: mapped(m.Levels, byLabel("level-"))},
 			chart{Title: "Causes of failure", Bars: mapped(m.Causes, in("info"))})
 	}
@@ -131,7 +134,7 @@ func (p page) Tiles() []tile {
 	}
 	m := p.Summary
 	tiles := []tile{
-		{"servers", "", m.Servers},
+		{m.Noun() + "s", "", m.Servers},
 		{"graded A", "grade-A", m.Grades[0].Servers},
 		{"with a high or critical finding", "critical", serious},
 		{"watched as they ran", "", observed},

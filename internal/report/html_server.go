@@ -16,6 +16,7 @@ type serverView struct {
 	*Server
 	N        int
 	Detailed bool
+	parts    []*Server
 }
 
 // GradeClass names the colour of the grade.
@@ -30,18 +31,49 @@ func (v serverView) GradeClass() string {
 
 // Facts returns the lines of the server's head, as label and text.
 func (v serverView) Facts() [][2]string {
-	facts := [][2]string{{"Target", v.Target}, {"Wall", v.wall()}, {"Supplied", joined(v.Coverage.Supplied)}, {"Stand-ins", joined(v.Coverage.StandIns)}}
+	facts := [][2]string{
+		{"Kind", v.what()}, {"Target", v.Target}, {"Parts", v.partsText()}, {"Wall", v.wall()},
+		{"Supplied", joined(v.Coverage.Supplied)}, {"Stand-ins", joined(v.Coverage.StandIns)},
+	}
 	if v.Grade != nil {
 		facts = append(facts, [2]string{"Coverage", v.seen()})
 	}
+	if v.HasTools() {
+		facts = append(facts, [2]string{"Context", v.cost()})
+	}
 	if v.knownLevel() != "" {
-		facts = append(facts, [2]string{"Context", v.cost()}, [2]string{"Capability", strings.TrimSuffix(string(v.Level)+": "+v.powers(), ": ")})
+		level := strings.TrimSuffix(string(v.Level)+": "+v.powers(), ": ")
+		facts = append(facts, [2]string{"Capability", level}, [2]string{"Allowed tools", v.allowed()})
 	}
 	if drift := cmp.Or(v.Drift, v.Detail.Previous); drift != nil && !v.driftIsAside() {
 		facts = append(facts, [2]string{"Drift", drift.Summary + " (against " + drift.Against + ")"})
 	}
 	facts = append(facts, [2]string{"Changed", v.Detail.Change})
 	return slices.DeleteFunc(facts, func(f [2]string) bool { return f[1] == "" })
+}
+
+// partsText counts a plugin's parts, and names them with their grades.
+func (v serverView) partsText() string {
+	if len(v.parts) == 0 {
+		return ""
+	}
+	return countKinds(v.parts) + ": " + some(mapped(v.parts, func(p *Server) string { return p.Name + " (" + p.Mark() + ")" }), maxGridRows)
+}
+
+// HasTools reports whether a server's tool list was seen.
+func (v serverView) HasTools() bool { return v.Coverage.Surface != "none" }
+
+// What says what kind of thing it is, unless it is a server on its own.
+func (v serverView) What() string { return v.what() }
+
+// WitnessViews returns the flows to draw.
+func (v serverView) WitnessViews() []witnessView {
+	return mapped(v.Detail.Witnesses, func(w evidence.Witness) witnessView { return witnessView{w, v.Kind} })
+}
+
+type witnessView struct {
+	evidence.Witness
+	Of evidence.Kind
 }
 
 // ruleCost is what the findings of one rule cost together.
@@ -96,7 +128,7 @@ func (v serverView) Keys() []int {
 
 // Keywords returns what the search finds beyond the row's own text.
 func (v serverView) Keywords() string {
-	words := append([]string{v.Target, string(v.Status)}, v.Rules()...)
+	words := append([]string{v.Target, string(v.Status), string(v.Kind), v.allowed()}, v.Rules()...)
 	for _, c := range v.columns() {
 		words = append(words, string(c))
 	}

@@ -19,9 +19,11 @@ type Report struct {
 	Fleet   *Summary `json:"fleet,omitempty"`
 }
 
-// Server is the verdict on one server.
+// Server is the verdict on one server, skill, plugin or hook.
 type Server struct {
 	Name    string          `json:"name"`
+	Kind    evidence.Kind   `json:"kind"`
+	PartOf  string          `json:"part_of"` // the name of the plugin or skill that brings it
 	Target  string          `json:"target"`
 	Version string          `json:"version"`
 	Status  evidence.Status `json:"status"`
@@ -44,6 +46,7 @@ type Server struct {
 	Context       Context          `json:"context"`
 	SurfaceDigest string           `json:"surface_digest"`
 	Artifact      *Artifact        `json:"artifact,omitempty"`
+	Extension     *Extension       `json:"extension,omitempty"`
 	Drift         *Drift           `json:"drift,omitempty"`
 	Entries       []evidence.Entry `json:"entries,omitempty"`
 	Tools         []Tool           `json:"tools"`
@@ -70,6 +73,11 @@ type Coverage struct {
 	Supplied  []string `json:"supplied"`  // what belljar added to get it running
 	StandIns  []string `json:"stand_ins"` // programs replaced by recording stand-ins
 	Exercised int      `json:"exercised"` // tools that succeeded, or had an effect
+
+	// These are for a skill, a plugin or a hook.
+	Files       int `json:"files,omitempty"`
+	Commands    int `json:"commands,omitempty"`
+	CommandsRun int `json:"commands_run,omitempty"`
 }
 
 // Context is what a server's surface costs in every request to a model.
@@ -92,6 +100,7 @@ type Artifact struct {
 type Drift struct {
 	Against string `json:"against"`
 	Summary string `json:"summary"`
+	Notable bool   `json:"-"`
 }
 
 // Tool sets what a tool declares against what it was seen to do.

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -36,7 +37,7 @@ func sarifOf(r *Report) object {
 			at, known := index[f.Rule]
 			if !known {
 				at, index[f.Rule] = len(descriptors), len(descriptors)
-				descriptors = append(descriptors, sarifRule(f, worstOfRule(r, f.Rule)))
+				descriptors = append(descriptors, sarifRule(f, worstOfRule(r, f.Rule), wordingOfRule(r, f.Rule)))
 			}
 			// GitHub ignores suppressions, and closes an alert only once its result is gone.
 			if f.Suppressed != nil {
@@ -76,14 +77,28 @@ func worstOfRule(r *Report, rule string) evidence.Severity {
 	return worst
 }
 
-func sarifRule(f Finding, severity evidence.Severity) object {
+// wordingOfRule fits a rule's description to the kinds of target that have its findings.
+func wordingOfRule(r *Report, rule string) func(string) string {
+	var kind evidence.Kind
+	for i := range r.Servers {
+		if s := &r.Servers[i]; slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Rule == rule }) {
+			if kind != "" && kind != s.Kind {
+				return wording("target")
+			}
+			kind = s.Kind
+		}
+	}
+	return wording(kind)
+}
+
+func sarifRule(f Finding, severity evidence.Severity, fit func(string) string) object {
 	// A stored result may name a rule that this version does not have.
 	rule := cmp.Or(rules.Lookup(f.Rule), &rules.Rule{Summary: f.Rule, Fix: f.Fix})
-	help := cmp.Or(rule.Explain, rule.Summary) + "\n\nFix: " + rule.Fix
+	help := cmp.Or(rule.Explain, rule.Summary) + "\n\nFix: " + fit(rule.Fix)
 	level, rating := sarifLevel(severity)
 	return object{
 		"id":                   f.Rule,
-		"shortDescription":     object{"text": rule.Summary},
+		"shortDescription":     object{"text": fit(rule.Summary)},
 		"fullDescription":      object{"text": clip.Head(cmp.Or(rule.Explain, rule.Summary), 1000)},
 		"help":                 object{"text": help, "markdown": help},
 		"defaultConfiguration": object{"level": level},
@@ -117,6 +132,9 @@ func sarifResult(s *Server, f Finding, ruleIndex int) object {
 	if call := reproduction(f); call != "" {
 		lines = append(lines, "Reproduce: "+clip.Head(call, 2000))
 	}
+	if f.Command != "" {
+		lines = append(lines, "Command: "+clip.Head(f.Command, 2000))
+	}
 	lines = append(lines, "Fix: "+f.Fix)
 
 	// A finding's id is the same for every server that has it.
@@ -135,7 +153,7 @@ func sarifResult(s *Server, f Finding, ruleIndex int) object {
 		}}},
 		"partialFingerprints": object{"primaryLocationLineHash": fingerprint + ":1", "belljar/v1": fingerprint},
 		"properties": object{
-			"id": f.ID, "server": s.Name, "target": s.Target, "tool": f.Tool,
+			"id": f.ID, "server": s.Name, "kind": s.Kind, "part_of": s.PartOf, "target": s.Target, "tool": f.Tool,
 			"severity": f.Severity, "confidence": f.Confidence,
 		},
 	}
@@ -166,6 +184,16 @@ func placeOf(s *Server, f Finding) Place {
 		switch {
 		case p.Kind == "config" && inRepository(p.File) != "":
 			return Place{inRepository(p.File), p.Line}
+		case p.Kind != "config" && !s.IsServer():
+			// A packed file is shown at its archive. One that the skill wrote when it ran is not in the repository.
+			name, _, packed := strings.Cut(p.File, "!")
+			if s.Detail.Code == "" || !filepath.IsLocal(name) {
+				continue
+			} else if file := repositoryFile(path.Join(s.Detail.Code, p.File)); file != "" {
+				return Place{file, p.Line}
+			} else if file := repositoryFile(path.Join(s.Detail.Code, name)); file != "" && packed {
+				return Place{File: file}
+			}
 		case p.Kind != "config" && s.Detail.Code != "" && filepath.IsLocal(p.File):
 			return Place{path.Join(s.Detail.Code, filepath.ToSlash(p.File)), p.Line}
 		}
@@ -174,5 +202,9 @@ func placeOf(s *Server, f Finding) Place {
 		return s.Detail.Home
 	}
 	words := strings.FieldsFunc(s.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return Place{File: "mcp-servers/" + cmp.Or(strings.Join(words, "-"), "server")}
+	folder, unnamed := "mcp-servers/", "server"
+	if !s.IsServer() {
+		folder, unnamed = "agent-"+string(s.Kind)+"s/", string(s.Kind)
+	}
+	return Place{File: folder + cmp.Or(strings.Join(words, "-"), unnamed)}
 }

@@ -18,7 +18,8 @@ type Summary struct {
 	// OtherRubric counts the results that could not be judged anew, since they have no stored evidence.
 	OtherRubric int `json:"other_rubric,omitempty"`
 
-	Funnel        []Count         `json:"funnel"`
+	Kinds         []Count         `json:"kinds"`
+	Funnel        []Count         `json:"funnel"` // of servers alone
 	Statuses      []Count         `json:"statuses"`
 	Causes        []Count         `json:"causes"` // of partial, failed and skipped scans
 	Grades        []Count         `json:"grades"` // of finished scans
@@ -65,6 +66,7 @@ func NewSummary() *Summary {
 		return mapped(strings.Split(labels, ","), func(label string) Count { return Count{Label: label} })
 	}
 	return &Summary{
+		Kinds:         []Count{},
 		Funnel:        counts("targets,resolved,built,started,probed,with witnesses"),
 		Statuses:      counts("scanned,partial,failed,skipped"),
 		Causes:        []Count{},
@@ -86,7 +88,10 @@ func (m *Summary) Add(s *Server) {
 	if s.Rubric != 0 {
 		m.OtherRubric++
 	}
-	for step := range s.depth() + 1 {
+	count(&m.Kinds, string(s.Kind))
+	place := func(c Count) int { return slices.Index(kinds, evidence.Kind(c.Label)) }
+	slices.SortFunc(m.Kinds, func(a, b Count) int { return place(a) - place(b) })
+	for step := 0; s.IsServer() && step <= s.depth(); step++ {
 		m.Funnel[step].Servers++
 	}
 	count(&m.Statuses, string(s.Status))
@@ -104,7 +109,7 @@ func (m *Summary) Add(s *Server) {
 		cause.Example = cmp.Or(cause.Example, clip.Head(s.Name, maxName)+": "+clip.Head(line, 160))
 		slices.SortFunc(m.Causes, func(a, b Count) int { return cmp.Or(b.Servers-a.Servers, cmp.Compare(a.Label, b.Label)) })
 	}
-	if s.Coverage.Surface != "none" {
+	if s.knownLevel() != "" {
 		count(&m.Levels, string(s.Level))
 	}
 	m.addCapabilities(s)
@@ -113,6 +118,23 @@ func (m *Summary) Add(s *Server) {
 		m.Changes = append(m.Changes, Change{s.Name, s.Detail.Change})
 	}
 }
+
+// Noun is what the summary counts: their kind if they have one, and else "target".
+func (m *Summary) Noun() string {
+	switch len(m.Kinds) {
+	case 0:
+		return string(evidence.KindServer)
+	case 1:
+		return m.Kinds[0].Label
+	}
+	return "target"
+}
+
+// Title is Noun with a capital.
+func (m *Summary) Title() string { return strings.ToUpper(m.Noun()[:1]) + m.Noun()[1:] }
+
+// HasServers reports whether any of what it counts has tools and a context cost.
+func (m *Summary) HasServers() bool { return len(m.Kinds) == 0 || m.Funnel[0].Servers > 0 }
 
 func count(counts *[]Count, label string) *Count {
 	at := slices.IndexFunc(*counts, func(c Count) bool { return c.Label == label })
@@ -132,7 +154,9 @@ func (m *Summary) addCapabilities(s *Server) {
 			}
 			return 0
 		}
-		use.Declared += one(func(t Tool) []evidence.Capability { return t.Declared })
+		if s.declares(use.Capability) {
+			use.Declared++
+		}
 		use.Observed += one(func(t Tool) []evidence.Capability { return t.Observed })
 		use.Undeclared += one(func(t Tool) []evidence.Capability { return t.Undeclared })
 	}
@@ -184,6 +208,12 @@ func (s *Server) depth() int {
 func (s *Server) cause() string {
 	if s.Status == evidence.Skipped {
 		return "skipped"
+	}
+	switch {
+	case !s.IsServer() && s.Stage == evidence.StageFetch:
+		return "could not be read"
+	case !s.IsServer() && s.Stage == evidence.StageStart:
+		return "its commands could not all be run"
 	}
 	switch s.Stage {
 	case evidence.StageResolve:

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"belljar/internal/base/clip"
 	"belljar/internal/evidence"
@@ -10,18 +13,25 @@ import (
 
 const maxTableName = 40
 
-// SummaryTable adds one row for each server to a page.
-func SummaryTable(page *term.Page, servers []Server) {
-	rows := [][]term.Span{Header("SERVER", "GRADE", "SCORE", "CAPABILITY", "TOOLS", "TOKENS", "FINDINGS")}
-	starred := false
-	for i := range servers {
-		s := &servers[i]
-		points, level, tools, tokens := "-", "-", "-", "-"
+// summaryTable adds one row for each target to a page. A column that fits none of their kinds is left out.
+func summaryTable(page *term.Page, servers []*Server) {
+	rows := [][]term.Span{Header("SERVER", "KIND", "GRADE", "SCORE", "CAPABILITY", "TOOLS", "TOKENS", "FINDINGS")}
+	starred, anyServer, anyOther := false, false, false
+	listed := map[string]bool{}
+	for _, s := range servers {
+		name := clip.Head(s.Name, maxTableName)
+		if listed[s.PartOf] {
+			name = "  " + clip.Head(strings.TrimPrefix(s.Name, s.PartOf+":"), maxTableName)
+		} else {
+			clear(listed)
+		}
+		listed[s.Name], anyServer, anyOther = !s.IsServer(), anyServer || s.IsServer(), anyOther || !s.IsServer()
+		points, level, tools, tokens := "-", cmp.Or(s.knownLevel(), "-"), "-", "-"
 		if s.Graded() {
 			points = strconv.Itoa(*s.Score)
 		}
 		if s.Coverage.Surface != "none" {
-			level, tools, tokens = string(s.Level), Thousands(len(s.Tools)), Thousands(s.Context.Tokens)
+			tools, tokens = Thousands(len(s.Tools)), Thousands(s.Context.Tokens)
 		}
 		outcome := SeverityInk(s.Worst()).Of(s.tally())
 		switch {
@@ -30,15 +40,32 @@ func SummaryTable(page *term.Page, servers []Server) {
 		case s.Status != evidence.Scanned:
 			outcome.Text = string(s.Status) + "; " + outcome.Text
 		}
+		if previous := s.Detail.Previous; previous != nil && previous.Notable && !s.IsServer() && !s.driftIsAside() {
+			outcome.Text += "; since the previous scan: " + clip.Head(previous.Summary, maxName)
+		}
 		rows = append(rows, []term.Span{
-			term.Plain.Of(clip.Head(s.Name, maxTableName)), GradeInk(s).Of(s.Mark()), term.Plain.Of(points),
+			term.Plain.Of(name), term.Plain.Of(string(s.Kind)), GradeInk(s).Of(s.Mark()), term.Plain.Of(points),
 			term.Plain.Of(level), term.Plain.Of(tools), term.Plain.Of(tokens), outcome,
 		})
 		starred = starred || s.Graded() && s.GradeNote != ""
 	}
-	page.Table(0, rows)
-	if starred {
-		page.Line(term.Faint.Of("* behaviour not observed or only in part, or no tool exercised"))
+	const kindColumn, toolsColumn = 1, 5
+	note := "* behaviour not observed or only in part"
+	if anyServer {
+		note += ", or no tool exercised"
+	}
+	if anyOther {
+		rows[0][0] = term.Faint.Of("NAME")
+	}
+	for i := range rows {
+		if !anyOther {
+			rows[i] = slices.Delete(rows[i], kindColumn, kindColumn+1)
+		} else if !anyServer {
+			rows[i] = slices.Delete(rows[i], toolsColumn, toolsColumn+2)
+		}
+	}
+	if page.Table(0, rows); starred {
+		page.Line(term.Faint.Of(note))
 	}
 }
 

@@ -38,9 +38,10 @@ func newTextReport(style Style) *textReport {
 
 func writeText(w io.Writer, r *Report, style Style) error {
 	t := newTextReport(style)
+	l := layOut(r.Servers, t.verbose)
 	if r.Fleet == nil || t.verbose {
-		for i := range r.Servers {
-			t.server(&r.Servers[i])
+		for _, s := range l.with(inFull) {
+			t.server(s, l.parts[s])
 			if len(r.Servers) > 1 || r.Fleet != nil {
 				t.Line()
 			}
@@ -52,7 +53,7 @@ func writeText(w io.Writer, r *Report, style Style) error {
 	case len(r.Servers) == 0:
 		t.Line(term.Plain.Of("No servers were scanned. Name a config with --from FILE, or a server: belljar scan npx:PACKAGE"))
 	case len(r.Servers) > 1:
-		SummaryTable(&t.Page, r.Servers)
+		t.overview(l)
 	}
 	return t.finish(w)
 }
@@ -66,7 +67,7 @@ func (t *textReport) finish(w io.Writer) error {
 	return err
 }
 
-func (t *textReport) server(s *Server) {
+func (t *textReport) server(s *Server, parts []*Server) {
 	heading := []term.Span{term.Bold.Of(clip.Head(s.Name, maxName))}
 	if s.Version != "" {
 		heading = append(heading, term.Plain.Of(" "+clip.Head(s.Version, maxName)))
@@ -76,13 +77,24 @@ func (t *textReport) server(s *Server) {
 	}
 	t.Line(heading...)
 
+	if what := s.what(); what != "" {
+		t.field("Kind", term.Plain.Of(what))
+	}
+	if len(parts) > 0 {
+		t.field("Parts", term.Plain.Of(countKinds(parts)), aside(t.names(mapped(parts, func(p *Server) string { return clip.Head(p.Name, maxName) }))))
+	}
 	t.verdict(s)
 	if s.Grade != nil {
 		t.coverage(s)
 	}
 	if s.Coverage.Surface != "none" {
 		t.field("Context", term.Plain.Of(s.cost()))
+	}
+	if s.knownLevel() != "" {
 		t.capabilities(s)
+	}
+	if allowed := s.allowed(); allowed != "" {
+		t.field("Allowed tools", term.Plain.Of(t.clip(allowed)), aside("declared: the agent uses these for it without asking"))
 	}
 	if drift := cmp.Or(s.Drift, s.Detail.Previous); drift != nil && !s.driftIsAside() {
 		t.field("Drift", term.Plain.Of(drift.Summary), term.Faint.Of(" (against "+drift.Against+")"))
@@ -112,8 +124,8 @@ func (s *Server) driftIsAside() bool {
 // WriteAsides writes, for stderr, the Drift lines that the text report leaves out.
 func (r *Report) WriteAsides(w io.Writer) {
 	t := newTextReport(StyleFor(w, false))
-	for i := range r.Servers {
-		if s := &r.Servers[i]; s.driftIsAside() {
+	for _, s := range layOut(r.Servers, true).order {
+		if s.driftIsAside() && (s.IsServer() || len(r.Servers) == 1 || s.Detail.Previous.Notable) {
 			t.field("Drift", term.Plain.Of(s.Detail.Previous.Summary), term.Faint.Of(" ("+s.Name+", against "+s.Detail.Previous.Against+")"))
 		}
 	}
@@ -248,6 +260,9 @@ func (t *textReport) finding(f Finding) {
 		t.Width = 0
 		note("Reproduce:", term.Cyan.Of(call))
 		t.Width = width
+	}
+	if f.Command != "" {
+		note("Command:", term.Plain.Of(t.clip(f.Command)))
 	}
 	note("Fix:", term.Plain.Of(f.Fix))
 }

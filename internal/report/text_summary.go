@@ -20,11 +20,16 @@ const (
 func (t *textReport) fleet(r *Report) {
 	t.summary(r.Fleet)
 	for _, title := range slices.Compact(slices.Clone(groupTitles)) {
-		servers := slices.DeleteFunc(slices.Clone(r.Servers), func(s Server) bool { return groupTitles[s.group()] != title })
+		var servers []*Server
+		for i := range r.Servers {
+			if groupTitles[r.Servers[i].group()] == title {
+				servers = append(servers, &r.Servers[i])
+			}
+		}
 		if len(servers) > 0 {
 			t.heading(title)
 			shown := t.shown(len(servers), foldServers)
-			SummaryTable(&t.Page, servers[:shown])
+			summaryTable(&t.Page, servers[:shown])
 			t.more(0, len(servers)-shown)
 		}
 	}
@@ -49,8 +54,15 @@ func (t *textReport) summary(m *Summary) {
 	if m.Servers == 0 {
 		return
 	}
+	if m.Noun() != "server" {
+		t.field("Kinds", term.Plain.Of(joined(mapped(m.Kinds, func(c Count) string { return Plural(c.Servers, c.Label) }))))
+	}
 	t.field("Status", term.Plain.Of(countsText(m.Statuses)))
-	t.field("Funnel", term.Plain.Of(strings.Join(mapped(m.Funnel, Count.text), " → ")))
+	if funnel := term.Plain.Of(strings.Join(mapped(m.Funnel, Count.text), " → ")); m.Noun() == "server" {
+		t.field("Funnel", funnel)
+	} else if m.Funnel[0].Servers > 0 {
+		t.field("Funnel", funnel, aside("servers only"))
+	}
 	t.field("Grades", term.Plain.Of(countsText(m.Grades)))
 	if slices.ContainsFunc(m.PartialGrades, func(c Count) bool { return c.Servers > 0 }) {
 		t.field("Partial", term.Plain.Of(countsText(m.PartialGrades)))
@@ -63,10 +75,10 @@ func (t *textReport) summary(m *Summary) {
 	t.section("Causes of failure", nil, mapped(m.Causes, func(c Count) []term.Span {
 		return []term.Span{number(c.Servers), term.Plain.Of(c.Label), term.Faint.Of(c.Example)}
 	}), len(m.Causes))
-	t.section("Servers by capability", Header("", "DECLARED", "OBSERVED", "NOT DECLARED"), mapped(m.used(), func(u CapabilityUse) []term.Span {
+	t.section(m.Title()+"s by capability", Header("", "DECLARED", "OBSERVED", "NOT DECLARED"), mapped(m.used(), func(u CapabilityUse) []term.Span {
 		return []term.Span{term.Cyan.Of(string(u.Capability)), number(u.Declared), number(u.Observed), number(u.Undeclared)}
 	}), len(Capabilities))
-	t.section("Most common findings", Header("", "SERVERS", "ABOVE INFO", "WORST"), mapped(m.Findings, func(u RuleUse) []term.Span {
+	t.section("Most common findings", Header("", strings.ToUpper(m.Noun()+"s"), "ABOVE INFO", "WORST"), mapped(m.Findings, func(u RuleUse) []term.Span {
 		return []term.Span{term.Plain.Of(u.Rule), number(u.Servers), number(u.AboveInfo), SeverityInk(u.Worst).Of(string(u.Worst))}
 	}), foldRules)
 	t.section("Changed since the last round", nil, mapped(m.Changes, func(c Change) []term.Span {

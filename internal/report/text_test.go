@@ -14,7 +14,7 @@ func TestTextReport(t *testing.T) {
 	s := ServerOf(judge.Assess(watched("notes")), Options{PricePerMillion: 100})
 	s.Version, s.Context = "1.2.0", contextCost(1500, 100)
 	s.Coverage.Probed, s.Coverage.Exercised, s.Coverage.Supplied = true, 1, []string{"NOTES_TOKEN"}
-	s.Drift = &Drift{"belljar.lock", "none"}
+	s.Drift = &Drift{Against: "belljar.lock", Summary: "none"}
 	read, exec := []evidence.Capability{evidence.CapRead}, []evidence.Capability{evidence.CapExec}
 	s.Level = evidence.LevelHigh
 	s.Tools = []Tool{{Name: "open", Exercised: true, Declared: read, Unobserved: read, Observed: exec, Undeclared: exec}, {Name: "idle", Declared: read}}

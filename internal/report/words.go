@@ -66,9 +66,9 @@ func (s *Server) Rules() []string {
 	return distinct(ids)
 }
 
-// knownLevel is the capability level, or nothing where no tools were seen.
+// knownLevel is the capability level, or nothing where neither tools nor files were seen.
 func (s *Server) knownLevel() string {
-	if s.Coverage.Surface == "none" {
+	if s.Coverage.Surface == "none" && s.Extension == nil {
 		return ""
 	}
 	return string(s.Level)
@@ -77,7 +77,7 @@ func (s *Server) knownLevel() string {
 // powers gives the reasons for the capability level, without the tools that each names.
 func (s *Server) powers() string {
 	return joined(capability.Phrases(func(c evidence.Capability) bool {
-		return slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(t.Declared, c) || slices.Contains(t.Observed, c) })
+		return s.declares(c) || slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(t.Observed, c) })
 	}))
 }
 
@@ -121,6 +121,9 @@ func (s *Server) sum() string {
 
 // seen says what the scan covered.
 func (s *Server) seen() string {
+	if !s.IsServer() {
+		return s.seenOfExtension()
+	}
 	c := s.Coverage
 	parts := []string{"no tool list", "source not read", "behaviour not observed", "tools not called"}
 	if c.Surface != "none" {
@@ -150,7 +153,7 @@ func (s *Server) wall() string {
 	if c.Network == "open" {
 		text = c.Wall + ", network open"
 	}
-	if c.Observed && c.Linger > 0 {
+	if c.Observed && c.Linger > 0 && s.IsServer() {
 		text += fmt.Sprintf(", watched for %g s after its list", c.Linger)
 	}
 	return text
@@ -183,7 +186,7 @@ func proofText(p Proof) string {
 // reproduction returns the exact request behind a finding's witness, if it has one.
 func reproduction(f Finding) string {
 	w := f.Witness
-	if w == nil || w.Tool == "" {
+	if w == nil || w.Tool == "" || f.Command != "" {
 		return ""
 	}
 	params := struct {

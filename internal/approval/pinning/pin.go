@@ -73,7 +73,9 @@ func (l *Lock) pin(all []*evidence.Evidence, s Selection) (Pinned, error) {
 		pin.Start = s.Starts[i].Portable(l.dir())
 		ev.Drift = l.drift("pinned")
 		if old := earlier[i]; old != nil {
-			ev.Drift = l.drift("pinned again; changes approved: " + lock.Summary(lock.Compare(*old, pin)))
+			changes := lock.Compare(*old, pin)
+			ev.Drift = l.drift("pinned again; changes approved: " + lock.Summary(changes))
+			ev.Drift.Notable = len(changes) > 0
 			pin.Keep(old)
 			replaced = append(replaced, old)
 		}

@@ -44,7 +44,7 @@ func (l *Lock) match(all []*evidence.Evidence, starts ...lock.Start) []*lock.Pin
 }
 
 func (l *Lock) drift(summary string, changes ...evidence.Change) *evidence.Drift {
-	return &evidence.Drift{Against: filepath.Base(l.Path), Pinned: true, Summary: summary, Changes: changes}
+	return &evidence.Drift{Against: filepath.Base(l.Path), Pinned: true, Summary: summary, Notable: len(changes) > 0, Changes: changes}
 }
 
 // NoteDrift compares each server with its pin or, if it has none, with its previous scan.

@@ -15,6 +15,8 @@ import (
 	"belljar/internal/evidence"
 )
 
+const firstScan = "baseline recorded"
+
 // compareWithPrevious notes how each server differs from its last scan, and
 // records this one. Nobody approved that scan, so the changes are no findings.
 func compareWithPrevious(all []*evidence.Evidence) {
@@ -27,6 +29,7 @@ func compareWithPrevious(all []*evidence.Evidence) {
 	for _, ev := range all {
 		group.Go(func() error {
 			ev.Drift = &evidence.Drift{Against: "the previous scan", Summary: sincePrevious(ev, dir)}
+			ev.Drift.Notable = ev.Drift.Summary != firstScan && ev.Drift.Summary != lock.Summary(nil)
 			return nil
 		})
 	}
@@ -39,7 +42,7 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 	if lock.Holds(path, now) {
 		return lock.Summary(nil)
 	}
-	summary := "baseline recorded"
+	summary := firstScan
 	switch previous, err := lock.Load(path); {
 	case lock.IsNewer(err):
 		return "unknown: the previous scan was recorded by a newer belljar"

@@ -57,13 +57,15 @@ func flawProofs(flaws []flow.Flaw) []Proof {
 }
 
 // setWitness gives a finding a witness, with the call that reproduces it. A witness
-// can name only a tool's call, so any other request goes among the proofs.
+// can name only a tool's call or a step, so any other request goes among the proofs.
 func setWitness(out *Finding, call *evidence.Call, w evidence.Witness) {
 	w.Tool, w.Arguments, w.Call = "", nil, 0
 	switch {
 	case call == nil:
 	case call.Method == evidence.MethodTool:
 		w.Tool, w.Arguments = call.Tool, call.Arguments
+	case call.Method == evidence.MethodStep:
+		w.Tool, w.Call = call.Tool, call.N
 	default:
 		request := finding.Long{Text: fmt.Sprintf("%s %s %s", call.Method, call.Tool, call.Arguments), Shown: 500}
 		out.Proofs = append(out.Proofs, Proof{Kind: finding.Call, Text: say("%s", request)})

@@ -24,7 +24,7 @@ import (
 // readHook reads the scripts that a hook's command names, and makes a step for each event that it may get.
 func (u *Unit) readHook() error {
 	t, trigger := u.target, u.target.Trigger
-	u.Evidence.Event = trigger.Event
+	u.Evidence.Event, u.Evidence.Matcher, u.Evidence.File, u.Evidence.Line = trigger.Event, trigger.Matcher, trigger.File, trigger.Line
 	if u.Root = u.places.Project; t.Root != "" {
 		u.Root = u.folderFor("plugins", cmp.Or(t.PartOf, t.Name))
 	}

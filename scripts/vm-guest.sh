@@ -28,13 +28,21 @@ boot() {
   echo "guest: $(uname -srvm), with $(cat /sys/kernel/security/lsm)"
 }
 
-start_docker() {
-  dockerd --iptables=false --bridge=none >/var/log/docker.log 2>&1 &
-  until docker version --format 'guest: Docker {{.Server.Version}}' 2>/dev/null | grep '[0-9]'; do
-    kill -0 $! || { cat /var/log/docker.log; return 1; }
-    sleep 2
+# serve SOCKET PROGRAM... starts a service, and waits until it listens.
+serve() {
+  "${@:2}" >"/var/log/$2.log" 2>&1 &
+  until [ -S "$1" ]; do
+    kill -0 $! || { tail "/var/log/$2.log"; return 1; }
+    sleep 1
   done
+}
+
+# Left to itself, dockerd waits only seconds for its containerd.
+start_docker() {
+  local containerd=/run/containerd/containerd.sock
   export BELLJAR_TEST_ENGINE=docker
+  serve $containerd containerd && serve /run/docker.sock dockerd --containerd $containerd --iptables=false --bridge=none &&
+    docker info --format 'guest: Docker {{.ServerVersion}}, {{.Driver}}, {{.SecurityOptions}}'
 }
 
 as_dev() { HOME=/home/dev USER=dev setpriv --reuid dev --regid dev --init-groups "$@"; }

@@ -13,7 +13,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"belljar/internal/approval/policy"
 	"belljar/internal/testkit"
 	"belljar/internal/testkit/tlssite"
 )
@@ -187,6 +189,26 @@ func TestHardenBindsUpgradesAndNarrowsToReading(t *testing.T) {
 		t.Errorf("the tracker got %q, and the tools are %s", got, a.tools())
 	}
 	says(finish(t, command(t, dir, "log")), "--allow-request 'DELETE "+s.host+"/issues/SHOP-7'")
+	// The log is written a moment after the reply.
+	var refused string
+	for end := time.Now().Add(time.Minute); refused == "" && time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+		for line := range strings.Lines(finish(t, command(t, dir, "log", "--calls", "--format", "json")).stdout) {
+			if strings.Contains(line, "DELETE") {
+				refused = line
+			}
+		}
+	}
+	if !strings.Contains(refused, `"denied"`) || strings.Contains(refused, `"`+s.host+`"`) {
+		t.Errorf("the refused request is logged as %s", refused)
+	}
+	says(finish(t, command(t, dir, "log", "--calls")), "reached")
+
+	// A writing tool of a later release is denied too.
+	put(t, script, strings.ReplaceAll(trackerServer, "create_issue", "close_issue"))
+	says(belljar("update", "--yes", "tracker"), "Pinned")
+	if now, err := policy.Load(path); err != nil || !now.Deny.Has("close_issue") || now.Deny.Has("get_issue") {
+		t.Errorf("it denies %q: %v", now.Deny.Values(), err)
+	}
 
 	// At a host that the user allows later, the placeholder cannot be seen.
 	other, d := newTracker(t), desk{agent: a, dir: dir, policy: path}

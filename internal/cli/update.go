@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"belljar/internal/approval/policy"
 	"belljar/internal/base/escape"
 	"belljar/internal/evidence"
 	"belljar/internal/harden"
@@ -82,7 +81,7 @@ func update(cmd *cobra.Command, flags *scanFlags, u *harden.Update, yes bool) er
 }
 
 func reviewUpdate(cmd *cobra.Command, u *harden.Update, assessed *judge.Assessment, yes bool) error {
-	out, ev, least := cmd.OutOrStdout(), assessed.Evidence, policy.Least(assessed)
+	out, ev, least := cmd.OutOrStdout(), assessed.Evidence, u.Derive(assessed)
 	grade, err := u.Admit(assessed)
 	if err != nil {
 		return err

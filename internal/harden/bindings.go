@@ -142,6 +142,7 @@ func (p *Plan) narrowToReading(sub *subject) {
 		return
 	}
 	narrow := sub.scan.Needs.ReadOnly
+	sub.change("deny_new", policy.Writing, "read-only")
 	for _, g := range narrow.Deny {
 		sub.change("deny", g.Value, g.Why)
 	}
@@ -187,7 +188,7 @@ func (p *Plan) takeBack(item *Item, failure error) {
 // revert undoes in a file what narrowing has changed.
 func (sub *subject) revert(f *policy.File) (err error) {
 	old, err := policy.Parse(sub.before)
-	for _, key := range []string{"requests", "limited_hosts", "deny", "secrets", "held"} {
+	for _, key := range []string{"requests", "limited_hosts", "deny", "deny_new", "secrets", "held"} {
 		for _, value := range sub.policy.Values(key) {
 			if err == nil && !old.Has(key, value) {
 				err = f.Remove(key, value)

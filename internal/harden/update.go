@@ -19,6 +19,7 @@ import (
 	"belljar/internal/base/escape"
 	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
+	"belljar/internal/judge"
 	"belljar/internal/judge/drift"
 	"belljar/internal/run"
 	"belljar/internal/run/homestate"
@@ -260,6 +261,15 @@ func (u *Update) Needs(derived policy.Policy) (commands []string) {
 		}
 	}
 	return commands
+}
+
+// Derive returns the policy that harden would write for a scan now, read-only if this one is.
+func (u *Update) Derive(a *judge.Assessment) policy.Policy {
+	derived := policy.Least(a)
+	if u.file.DenyNew.Has(policy.Writing) {
+		derived.Deny = append(derived.Deny, a.Needs.ReadOnly.Deny...)
+	}
+	return derived
 }
 
 // Apply pins what was scanned. From the derived policy it takes only what restricts: tools to deny or confirm.

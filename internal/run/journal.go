@@ -37,12 +37,13 @@ type journal struct {
 	server    *session // the one that runs
 	arguments []string // the tools whose arguments are kept
 	open      []*calllog.Call
+	forwarded map[*calllog.Call]map[string]bool // by host whose requests are read: whether any went on
 	count     int
 	tally
 }
 
 func newJournal() *journal {
-	j := &journal{session: strings.ToLower(rand.Text()[:16])}
+	j := &journal{session: strings.ToLower(rand.Text()[:16]), forwarded: map[*calllog.Call]map[string]bool{}}
 	j.writer.Prepare, j.writer.Idle = j.clean, j.saveUsage
 	j.writer.Failed = func(err error) {
 		fmt.Fprintln(os.Stderr, "belljar: calls go on, but their log cannot be written:", escape.Line(err.Error()))
@@ -106,6 +107,12 @@ func (j *journal) end(c *calllog.Call, e relay.Ending) {
 		return
 	}
 	j.open = slices.Delete(j.open, at, at+1)
+	// The connection was made, but only as far as the proxy.
+	c.Hosts = slices.DeleteFunc(c.Hosts, func(host string) bool {
+		forwarded, read := j.forwarded[c][host]
+		return read && !forwarded
+	})
+	delete(j.forwarded, c)
 	c.Millis, c.Time = float64(time.Since(c.Time).Microseconds())/1000, c.Time.UTC()
 	c.Outcome, c.Code, c.ReplyBytes = e.Outcome, e.Code, e.Size
 	c.Removed, c.Hidden, c.Order = e.Secrets, e.Characters, e.Order
@@ -142,6 +149,20 @@ func (j *journal) touched(e evidence.Event, name string) {
 			addName(c, &c.Written, name)
 		default:
 			addName(c, &c.Hosts, name)
+		}
+	}
+}
+
+// decided notes whether the token proxy has let a request go on.
+func (j *journal) decided(host string, forwarded bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, c := range j.open {
+		if j.forwarded[c] == nil {
+			j.forwarded[c] = map[string]bool{}
+		}
+		if before, read := j.forwarded[c][host]; read || forwarded || len(j.forwarded[c]) < maxListed {
+			j.forwarded[c][host] = before || forwarded
 		}
 	}
 }

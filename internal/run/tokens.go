@@ -28,7 +28,7 @@ func (s *session) keepSecretsOut(spec *sandbox.Spec, plan *acquire.Plan, feature
 	trust := trustOf(spec.Env, plan.Root != "")
 	cfg := tokenproxy.Config{
 		Bindings: binding.All(s.Policy.Secrets.Values()), Limited: limited, Rules: binding.Rules(s.Policy.Requests.Values()),
-		Roots: trust.roots, Report: s.reporter.refusedRequest,
+		Roots: trust.roots, Report: s.reporter.refusedRequest, Decided: s.journal.decided,
 	}
 	for _, w := range withheld {
 		cfg.Secrets = append(cfg.Secrets, w.Secret)

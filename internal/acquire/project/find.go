@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"belljar/internal/base/fileio"
 )
 
 // Language is what a server is written in.
@@ -121,8 +121,7 @@ func text(fsys fs.FS, elem ...string) string {
 		return ""
 	}
 	data, _ := fs.ReadFile(fsys, name)
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // PowerShell saves `pip freeze` as UTF-16
-	return string(data)
+	return string(fileio.DecodeText(data)) // PowerShell saves `pip freeze` as UTF-16
 }
 
 // Has reports whether the joined path names a file.

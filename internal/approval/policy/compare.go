@@ -12,7 +12,7 @@ import (
 // WithLive returns the policy with another's hosts, ports and tools, which change with no restart.
 func (p Policy) WithLive(now Policy) Policy {
 	p.Hosts, p.Except, p.ByCall, p.Callbacks = now.Hosts, now.Except, now.ByCall, now.Callbacks
-	p.Deny, p.Confirm, p.Confirmed = now.Deny, now.Confirm, now.Confirmed
+	p.Deny, p.DenyNew, p.Confirm, p.Confirmed = now.Deny, now.DenyNew, now.Confirm, now.Confirmed
 	p.Unguarded, p.LogArguments = now.Unguarded, now.LogArguments
 	p.Requests = now.Requests
 	return p

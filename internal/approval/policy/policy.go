@@ -89,6 +89,8 @@ type Policy struct {
 
 	Deny    Grants `toml:"deny"`
 	Confirm Grants `toml:"confirm"`
+	// DenyNew holds the kinds of tool that `update` adds to Deny when they are new or changed. There is one: Writing.
+	DenyNew Grants `toml:"deny_new"`
 	// Confirmed holds the tools that `allow` took out of Confirm, so that `revoke` can put them back.
 	Confirmed Grants `toml:"confirmed"`
 	Limits    Limits `toml:"limits"`
@@ -172,6 +174,7 @@ func (p *Policy) lists() []list {
 		{"requests", "What those hosts may get: METHOD HOST/PATH, where * is one segment and ** the rest.",
 			false, &p.Requests, binding.CheckRule},
 		{"deny", "Tools that are withheld and refused.", true, &p.Deny, checkTool},
+		{"deny_new", "The kinds of new or changed tool that 'belljar update' denies.", false, &p.DenyNew, checkKind},
 		{"confirm", "Tools that ask you first. Where nobody can be asked, they are refused.", true, &p.Confirm, checkTool},
 		{"confirmed", "Tools that you took out of confirm with 'belljar allow'.", false, &p.Confirmed, checkTool},
 		{"stored", "Secrets from 'belljar secret' that it may be given.", false, &p.Stored, secret.CheckStoredName},
@@ -228,6 +231,16 @@ func checkUse(text string) error {
 		return nil
 	}
 	return fmt.Errorf("%q is unknown; name %s, %s, %s, or the full path of a socket", text, Git, SSHAgent, Keychain)
+}
+
+// Writing is the kind of every tool that is not known only to read.
+const Writing = "writing"
+
+func checkKind(kind string) error {
+	if kind != Writing {
+		return fmt.Errorf("there is no kind of tool %q; the only one is %q", kind, Writing)
+	}
+	return nil
 }
 
 func checkTool(name string) error {

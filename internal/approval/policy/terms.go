@@ -47,7 +47,7 @@ var directions = map[string]direction{
 	"stored": granting, "unguarded": granting, "log_arguments": granting,
 	"secrets": granting, "held": granting, "requests": granting, "limited_hosts": denying,
 	termCommand: granting, termSettings: granting,
-	"deny": denying, "confirm": denying, "except_hosts": denying,
+	"deny": denying, "deny_new": denying, "confirm": denying, "except_hosts": denying,
 	"limits.memory_mib": bounding, "limits.processes": bounding, "limits.cpu_seconds": bounding,
 	"limits.wall_seconds": bounding,
 	// Only a policy with configs grants by what is settled, and a team policy has none.

@@ -145,7 +145,7 @@ func TestOnlyWhatAnAgentFillsInMayDiffer(t *testing.T) {
 		head, tail, value := literal.Draw(t, "head"), literal.Draw(t, "tail"), rapid.String().Draw(t, "value")
 		references := []string{"${A}", "${A:-b}", "$A", "${env:A}", "{env:A}", "${{ secrets.A }}"}
 		written := head + rapid.SampledFrom(references).Draw(t, "reference") + tail
-		if !MayBecome(written, head+value+tail) || mayBecome(written, "x"+head+value+tail) {
+		if !MayBecome(written, head+value+tail) || MayBecome(written, "x"+head+value+tail) {
 			t.Errorf("%q, filled in with %q", written, value)
 		}
 		if MayBecome(head, head+tail) {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
+
+	"belljar/internal/secret/binding"
 )
 
 const (
@@ -74,7 +76,7 @@ func TestASecretIsRemovedInEverySpelling(t *testing.T) {
 func TestNoSecretSurvivesInBase64(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.StringMatching(`[!-~]{12,60}`).Filter(isDistinctive).Draw(t, "secret")
+		value := rapid.StringMatching(`[!-~]{12,60}`).Filter(binding.Distinctive).Draw(t, "secret")
 		around := rapid.StringN(0, 80, -1)
 		data := []byte(around.Draw(t, "before") + value + around.Draw(t, "after"))
 		encoding := rapid.SampledFrom([]*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding}).Draw(t, "encoding")

@@ -1,12 +1,13 @@
 package guard
 
 import (
-	"encoding/base64"
 	"encoding/hex"
 	"math"
 	"net/url"
 	"slices"
 	"strings"
+
+	"belljar/internal/secret/binding"
 )
 
 const (
@@ -92,23 +93,16 @@ func (g *Guard) IsSecret(text string) bool {
 }
 
 func needlesOf(s Secret) (needles []needle) {
-	if s.Common || !isDistinctive(s.Value) {
+	if s.Common || !binding.Distinctive(s.Value) {
 		return needlesInPlace(s)
 	}
 	quoted, inHex := quote(s.Value), hex.EncodeToString([]byte(s.Value))
 	texts := []string{s.Value, quoted[1 : len(quoted)-1], url.QueryEscape(s.Value), inHex, strings.ToUpper(inHex)}
 	// A password is escaped in its URL, and a key is printed with other line ends.
-	if plain, changed := unescape(s.Value, nil); changed && isDistinctive(plain) {
+	if plain, changed := unescape(s.Value, nil); changed && binding.Distinctive(plain) {
 		texts = append(texts, plain)
 	}
-	for lead := range 3 {
-		// Only the characters that depend on no neighbour.
-		data := append(make([]byte, lead), s.Value...)
-		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-			texts = append(texts, encoding.EncodeToString(data)[(lead*8+5)/6:len(data)*8/6])
-		}
-	}
-	for _, text := range texts {
+	for _, text := range append(texts, binding.InBase64(s.Value)...) {
 		needles = append(needles, needle{text: text})
 	}
 	return needles

@@ -2,32 +2,9 @@ package guard
 
 import (
 	"strings"
-	"unicode"
 
-	"belljar/internal/base/lazy"
 	"belljar/internal/secret"
 )
-
-// phrase matches words, as in "postgres", "Administrator", "NOT_NEEDED" or "my-app-dev".
-var phrase = lazy.Regexp(`^(?:(?:\p{Lu}?\p{Ll}+|\p{Lu}+)(?:[-_. ]|$))+$`)
-
-// isDistinctive reports whether honest text will not hold a value by chance.
-func isDistinctive(value string) bool {
-	// Sixteen letters are an app password, as Google and Apple issue them.
-	const shortest, shortestNumber, fewestLetters, fewestKinds = 8, 12, 16, 5
-	letters, kinds := 0, map[rune]bool{}
-	for _, r := range value {
-		if kinds[r] = true; unicode.IsLetter(r) {
-			letters++
-		}
-	}
-	if len(kinds) < fewestKinds {
-		return false // a filler, such as a row of zeros, which every blank image holds too
-	} else if strings.Trim(value, "0123456789") == "" {
-		return len(value) >= shortestNumber
-	}
-	return len(value) >= shortest && (letters >= fewestLetters || !phrase().MatchString(value))
-}
 
 // needlesInPlace finds a secret that is an ordinary word, but only where its place shows what
 // it is: as the password of a URL, or as the whole value after its own name.

@@ -31,6 +31,8 @@ type Config struct {
 	Roots func() *x509.CertPool
 	// Report is called before the server learns of a refusal, from several goroutines.
 	Report func(Refusal)
+	// Decided, if set, is told of each request that the proxy reads, and whether it goes on to its HOST:PORT.
+	Decided func(to string, forwarded bool)
 }
 
 // Proxy serves one sandbox.

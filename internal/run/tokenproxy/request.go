@@ -3,9 +3,11 @@ package tokenproxy
 import (
 	"bytes"
 	"io"
+	"net"
 	"net/http"
 	"net/textproto"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -58,6 +60,9 @@ func (c *connection) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	refusal := x.checkRules()
 	if refusal == nil {
 		refusal = x.putSecrets()
+	}
+	if c.cfg.Decided != nil {
+		c.cfg.Decided(net.JoinHostPort(c.to.Host, strconv.Itoa(int(c.to.Port))), refusal == nil)
 	}
 	if refusal != nil {
 		x.report(*refusal)

@@ -2,7 +2,6 @@ package tokenproxy
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -49,14 +48,7 @@ func spell(value string) []string {
 		value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1 : len(quoted)-1]),
 		strings.ReplaceAll(value, "/", `\/`), strings.ToLower(value), strings.ToUpper(value), inHex, strings.ToUpper(inHex),
 	}
-	for lead := range 3 {
-		// Only the characters that depend on no neighbour.
-		data := append(make([]byte, lead), value...)
-		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-			texts = append(texts, encoding.EncodeToString(data)[(lead*8+5)/6:len(data)*8/6])
-		}
-	}
-	return texts
+	return append(texts, binding.InBase64(value)...)
 }
 
 func (s *spellings) in(data []byte) bool {

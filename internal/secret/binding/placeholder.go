@@ -31,11 +31,6 @@ var (
 	uuid          = lazy.Regexp(`^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 )
 
-// Distinctive reports whether a secret can be told from ordinary text, as "admin" or "changeme" cannot.
-func Distinctive(value string) bool {
-	return len(value) >= minHidden || len(value) >= 8 && strings.ContainsAny(value, digits) && letters(value) != ""
-}
-
 func letters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(lower+upper, r) {

@@ -12,10 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"belljar/internal/base/clip"
+	"belljar/internal/base/fileio"
 	"belljar/internal/secret"
 )
 
@@ -111,10 +109,7 @@ func (c *Command) run(ctx context.Context) (string, error) {
 // FromText returns the secret in a file or in a program's output, which may have
 // a byte order mark, UTF-16, Windows's line ends and space around it.
 func FromText(data []byte) string {
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		data = decoded
-	}
-	return strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	return strings.TrimSpace(strings.ReplaceAll(string(fileio.DecodeText(data)), "\r\n", "\n"))
 }
 
 // boundedOutput stops a command that prints more than a secret can be.

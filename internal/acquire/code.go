@@ -24,6 +24,9 @@ type localCode struct{ *draft }
 func (p localCode) setOwnCode(entry string) error {
 	p.Entry = fileio.Real(entry)
 	root := codeRoot(p.Entry)
+	if paths.Within(p.Entry, p.target.Root) && !paths.Within(root, p.target.Root) {
+		root = p.target.Root
+	}
 	p.Artifact = &evidence.Artifact{Dir: root}
 	compiled := !fileio.IsDir(p.Entry) && !target.IsScript(p.Entry) && toolchain.Interpreter(p.Entry) == ""
 	if compiled {

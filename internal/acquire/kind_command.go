@@ -33,6 +33,7 @@ func (p *commandPlanner) locate(context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.allowToRun(program)
 	p.Command = []string{program}
 	p.Artifact = &evidence.Artifact{}
 	entry, err := p.findEntry(program)

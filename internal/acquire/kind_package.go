@@ -110,6 +110,9 @@ func (p *packagePlanner) keepToTree() error {
 }
 
 func (p *packagePlanner) complete(ctx context.Context, wall sandbox.Wall) (err error) {
+	if p.target.IsBundle() {
+		return errors.New("a bundle needs settings that only its agent can ask for; unpack it, and give the command of its manifest after --")
+	}
 	if p.ecosystem == nil {
 		return errors.New("the archive is neither an npm nor a Python package, so it cannot be started; use --static")
 	}

@@ -50,6 +50,7 @@ type Plan struct {
 	Files    []evidence.File // redacted copies, to mount over its settings files that hold secrets
 	Wrapped  bool            // it starts through a shell script or line that is run as it is
 
+	moved     string // the folder that the sandbox has elsewhere; see Inside
 	planner   planner
 	tree      *fetch.Tree
 	installer *installer // set once there is a tree

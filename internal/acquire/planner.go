@@ -81,11 +81,12 @@ func (p *draft) describeTree() {
 // finish completes the plan of a target that uses this machine's runtimes.
 func (p *draft) finish(ctx context.Context, wall sandbox.Wall) error {
 	p.Env = append(p.Env, "PATH="+p.tools.Path(p.bins...), "PYTHONDONTWRITEBYTECODE=1")
+	p.mountRoot()
 	p.Mounts = append(p.tools.Mounts(), p.Mounts...)
 	if err := refuseCredentials(p.Mounts); err != nil {
 		return err
 	}
-	if p.opts.ForRun && p.tree != nil {
+	if p.moveRoot(); p.opts.ForRun && p.tree != nil {
 		p.tree.Hold()
 		return p.installer.installOnce(ctx, wall)
 	}

@@ -88,7 +88,7 @@ func (c *Config) servers() ([]*Server, error) {
 	var servers []*Server
 	for _, s := range c.sections() {
 		for _, path := range sectionPaths(s, root) {
-			if s == "" && (c.understood || !c.Named && !c.mayBeBare()) {
+			if s == "managedMcpServers" && c.Level != Managed && !c.Named || s == "" && (c.understood || !c.Named && !c.mayBeBare()) {
 				continue
 			}
 			found, err := c.section(path)
@@ -146,7 +146,7 @@ func (c *Config) section(path []string) ([]*Server, error) {
 		var servers []*Server
 		for _, inline := range c.inlineOrIncluded(n, "") {
 			for _, item := range inline.Items {
-				servers = append(servers, c.server(item.Key, item, nil))
+				servers = append(servers, c.server(item.Key, item, []string{key, strconv.Itoa(slices.Index(n.Items, inline)), item.Key}))
 			}
 		}
 		return servers, nil

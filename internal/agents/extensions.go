@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"belljar/internal/agents/document"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/pathpattern"
 	"belljar/internal/base/paths"
@@ -289,32 +288,4 @@ func (inv *Inventory) ownerOf(c *Config) *Extension {
 		return skill
 	}
 	return cmp.Or(c.plugin, inv.owners[c.pluginRoot])
-}
-
-// isTurnedOff applies the settings by which agents turn a skill or a plugin off. One in a
-// folder that several agents read stays on, since the others still load it.
-func (e *Extension) isTurnedOff(all settings) bool {
-	if e.Kind == evidence.KindSkill {
-		return len(e.SharedWith) == 0 && e.plugin == nil && (all.lists(e.Name, "skills", "disabled") || all.lists(e.Name, "disabledSkills") ||
-			all.last("skillOverrides", e.Name).Value() == "off" ||
-			slices.ContainsFunc(all.last("skills", "config").All(), func(n *document.Node) bool {
-				return n.Get("enabled").False() && paths.Within(all.machine.abs(n.Get("path").Value()), e.at)
-			}))
-	}
-	// An installed plugin lies in MARKETPLACE/PLUGIN, and is known as PLUGIN@MARKETPLACE.
-	rel, _ := filepath.Rel(e.Place, e.at)
-	if parts := strings.Split(filepath.ToSlash(rel), "/"); len(parts) > 1 {
-		id := parts[1] + "@" + parts[0]
-		return all.last("enabledPlugins", id).False() || all.last("plugins", id, "enabled").False()
-	}
-	// Gemini CLI keeps rules such as "!/home/me/*", of which the last that covers the project wins.
-	off := false
-	for _, rule := range all.last(e.Name, "overrides").Values() {
-		pattern, disables := strings.CutPrefix(rule, "!")
-		dir, below := strings.CutSuffix(pattern, "*")
-		if dir = filepath.Clean(dir); dir == all.machine.Dir || below && paths.Within(all.machine.Dir, dir) {
-			off = disables
-		}
-	}
-	return off
 }

@@ -32,6 +32,8 @@ type Folder struct {
 	Label string // what stands for Dir in labels and errors
 	// Project is the working folder, in which a plugin's hooks would run.
 	Project string
+	// IsSource says that it came from a repository, so that a bundle's manifest in it does not make it a bundle.
+	IsSource bool
 }
 
 // Contents is what an agent would load from a folder.
@@ -72,6 +74,9 @@ func (f Folder) Open() *Contents {
 	for _, root := range plugins {
 		inv.addPlugin(here, root, nil)
 	}
+	if !f.IsSource && isUnpackedBundle(f.Dir) {
+		inv.addBundle(f.Dir)
+	}
 	inv.addProject(f.Dir)
 	// What a plugin does not load as a skill is among its other files, unless its folder is a whole marketplace's.
 	inv.addSkills(here, nil, slices.DeleteFunc(skills, func(dir string) bool {
@@ -99,6 +104,22 @@ func (f Folder) OpenSkill(path string) *Contents {
 	inv.addSkills(here, nil, path)
 	inv.Extensions[0].Name = f.Name
 	return f.contents(inv)
+}
+
+// OpenBundle returns the server of an unpacked bundle.
+func (f Folder) OpenBundle() target.Target {
+	inv := f.inventory()
+	inv.addBundle(f.Dir)
+	if found := f.contents(inv).Targets; len(inv.Broken) > 0 {
+		return target.Placeholder(f.Name, f.Label, found[0].Err)
+	} else if len(found) > 0 {
+		return found[0]
+	}
+	return target.Placeholder(f.Name, f.Label, errors.New("it has no manifest.json at its top, so it is no bundle; pack it again with 'mcpb pack'"))
+}
+
+func (inv *Inventory) addBundle(dir string) {
+	inv.addFound(&Config{Path: filepath.Join(dir, bundleManifest), Client: unknownClient(), Level: Plugin, Dir: dir, pluginRoot: dir})
 }
 
 // OpenListed reads the folder of a plugin that a marketplace lists.
@@ -161,6 +182,16 @@ func (f Folder) contents(inv *Inventory) *Contents {
 		}
 	}
 	inv.finish()
+	// What a stranger's folder says is off may be on for the agent that installs it.
+	for _, e := range inv.Extensions {
+		e.Disabled = false
+	}
+	for _, s := range inv.Servers {
+		s.Disabled = false
+	}
+	for i := range inv.Hooks {
+		inv.Hooks[i].Disabled = false
+	}
 	c := &Contents{}
 	taken := map[string]bool{}
 	for _, e := range inv.Extensions {
@@ -176,7 +207,9 @@ func (f Folder) contents(inv *Inventory) *Contents {
 	}
 	servers, entries := inv.Targets()
 	for i, t := range servers {
-		if owner := inv.ownerOf(entries[i][0].Config); owner != nil {
+		if entries[i][0].IsBundle() {
+			t.Label, c.claimed = f.Label, append(c.claimed, f.Dir)
+		} else if owner := inv.ownerOf(entries[i][0].Config); owner != nil {
 			t.Name, t.PartOf, t.Root = owner.Name+":"+t.Name, owner.Name, owner.root()
 			if t.Traits().NeedsWall && !t.Traits().Container && t.Root != "" {
 				env := inv.pluginVariables(cmp.Or(owner.plugin, owner))
@@ -188,6 +221,11 @@ func (f Folder) contents(inv *Inventory) *Contents {
 			}
 		}
 		t.Name = freeName(taken, t.Name, "server", slug(entries[i][0].Config.Client.Name))
+		c.insert(t)
+	}
+	for _, config := range inv.bundles {
+		t := inv.includedBundle(config)
+		t.Name, t.Label = freeName(taken, t.Name, "server"), f.labelOf(t.Label)
 		c.insert(t)
 	}
 	for _, broken := range inv.Broken {

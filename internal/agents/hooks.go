@@ -45,8 +45,7 @@ func (c *Config) hook(n *document.Node, t target.Trigger) Hook {
 	return Hook{
 		Agent: t.Agent, File: t.File, Line: t.Line, Event: t.Event, Matcher: secret.Mask(t.Matcher),
 		Command: secret.Mask(t.Command), URL: secret.Mask(t.URL), Prompt: secret.Mask(t.Prompt),
-		Disabled: n.Get("enabled").False(),
-		config:   c, node: n, trigger: t, label: n.First("name", "label").Value(), allowed: n.Get("allowedEnvVars").Values(),
+		config: c, node: n, trigger: t, label: n.First("name", "label").Value(), allowed: n.Get("allowedEnvVars").Values(),
 	}
 }
 
@@ -104,7 +103,9 @@ func (c *Config) action(event string, group, n *document.Node) (hooks []Hook) {
 	add := func(t target.Trigger) {
 		t.Event, t.Matcher, t.In = event, group.Get("matcher").Value(), n.First("cwd", "working_directory").Value()
 		h := c.hook(n, t)
-		h.Disabled, h.label = h.Disabled || group.Get("enabled").False(), cmp.Or(h.label, group.Get("name").Value())
+		// Only Kiro has this switch. Other agents run a hook that says so.
+		h.Disabled = group.Get("enabled").False() && c.Client.Settings == "allowed-tools"
+		h.label = cmp.Or(h.label, group.Get("name").Value())
 		hooks = append(hooks, h)
 	}
 	var lines []string

@@ -21,7 +21,7 @@ func (c *Config) setting(event, label, line string, n *document.Node) []Hook {
 		return nil
 	}
 	h := c.hook(n, target.Trigger{Event: event, Command: line})
-	h.isSetting, h.Disabled, h.label = true, false, cmp.Or(label, h.label)
+	h.isSetting, h.label = true, cmp.Or(label, h.label)
 	return []Hook{h}
 }
 

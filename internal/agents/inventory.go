@@ -26,6 +26,7 @@ type Inventory struct {
 
 	seen    map[string]bool
 	owners  map[string]*Extension // by a skill's file and a plugin's folder, as they were found
+	bundles []*Config             // the packed bundles that plugins name, unread
 	bound   string                // the folder that was named to scan, which nothing may leave
 	lists   map[string]*Inventory // see listFiles
 	secrets []string              // the names of the secrets in the environment
@@ -124,7 +125,7 @@ func unknownFormat(c *Config) error {
 func (inv *Inventory) addFound(configs ...*Config) {
 	configs = slices.DeleteFunc(configs, func(c *Config) bool {
 		_, err := os.Stat(c.Path)
-		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || isStalePlugin(c)
+		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || inv.bound == "" && isStalePlugin(c)
 	})
 	Each(len(configs), func(i int) {
 		c := configs[i]
@@ -161,6 +162,10 @@ func isStalePlugin(c *Config) bool {
 }
 
 func (inv *Inventory) add(c *Config) error {
+	if c.isBundle() {
+		inv.Configs, inv.Servers = append(inv.Configs, c), append(inv.Servers, c.bundleServer(inv.Machine.OS))
+		return nil
+	}
 	servers, err := c.servers()
 	if err != nil {
 		return err

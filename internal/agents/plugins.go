@@ -13,6 +13,7 @@ import (
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/secret"
+	"belljar/internal/target"
 )
 
 // openManifest is the manifest of the Agent Plugins specification. Other programs use its name too.
@@ -158,10 +159,9 @@ func (inv *Inventory) addPluginConfigs(e *Extension, configs []*Config, entry *C
 			}
 		}
 	}
-	// Claude Code starts a plugin's servers in the project, and the other agents in the plugin.
-	dir := e.at
-	if inv.bound == "" && e.client.Settings == "claude" {
-		dir = e.project
+	dir := e.project
+	if inv.bound != "" {
+		dir = e.at // it is not installed for any project yet
 	}
 	adopt := func(c *Config) {
 		if c.Client == nil || inv.bound == "" {
@@ -252,10 +252,14 @@ func (inv *Inventory) addIncluded(c *Config) {
 	for _, in := range c.included {
 		next := &Config{Client: c.Client, Level: Plugin, Dir: c.Dir, pluginRoot: c.pluginRoot, plugin: c.plugin, holds: in.holds}
 		var err error
-		if next.Path, err = inv.inPlugin(c.pluginRoot, in.path); err != nil {
+		if next.Path = in.path; strings.Contains(in.path, "://") {
+			inv.bundles = append(inv.bundles, next)
+		} else if next.Path, err = inv.inPlugin(c.pluginRoot, in.path); err != nil {
 			next.Path, next.Err = c.Path, fmt.Errorf("%s: line %d: %w", c.Path, in.line, err)
 			inv.Broken = append(inv.Broken, next)
-		} else if !fileio.IsDir(next.Path) && !slices.Contains([]string{".mcpb", ".dxt"}, filepath.Ext(next.Path)) {
+		} else if target.IsBundleFile(next.Path) {
+			inv.bundles = append(inv.bundles, next)
+		} else if !fileio.IsDir(next.Path) {
 			inv.addFound(next)
 		}
 	}

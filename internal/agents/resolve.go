@@ -42,10 +42,21 @@ func (inv *Inventory) expander(s *Server, dir string, reveals func(name, value s
 	return &expander{Machine: inv.Machine, server: s, dir: dir, reveals: reveals}
 }
 
-func (s *Server) dir() string { return cmp.Or(s.Project, s.Config.Dir) }
+// dir returns the folder against which an entry's paths are resolved. Agents other than
+// Claude Code take a plugin's relative command or working folder from the plugin.
+func (s *Server) dir() string {
+	c := s.Config
+	if c.Level == Plugin && c.Client.Settings != "claude" && (strings.HasPrefix(s.Command, "./") || strings.HasPrefix(s.node.Get("cwd").Value(), ".")) {
+		return c.pluginRoot
+	}
+	return cmp.Or(s.Project, c.Dir)
+}
 
 func (e *expander) launch() Launch {
 	s, inEnv := e.server, e.server.Config.Client.syntax
+	if s.bundle != nil {
+		return s.bundle.launch(e.Machine, s)
+	}
 	if inEnv&fromEntry != 0 && s.Transport == "stdio" {
 		inEnv = 0
 	} else if inEnv&fromEntry != 0 {
@@ -133,7 +144,9 @@ func (inv *Inventory) Target(s *Server, passed ...string) target.Target {
 		e.dropWithheld(&t)
 	}
 	t.Name, t.Label, t.Named = s.Name, s.Written(), false
-	t.Skip = cmp.Or(s.Skip, t.Skip)
+	if t.Skip = cmp.Or(s.Skip, t.Skip); s.bundle != nil {
+		s.bundle.complete(&t, inv.Machine.OS)
+	}
 	switch {
 	case s.Disabled:
 		t.Skip, t.Err = "it is disabled in "+s.Config.Path+s.DisabledCaveat(), nil

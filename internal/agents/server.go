@@ -27,6 +27,7 @@ type Server struct {
 
 	node      *document.Node
 	path      []string
+	bundle    *bundle
 	typed     bool           // the transport was stated
 	args      *document.Node // where Args are written
 	env       []*document.Node

@@ -104,11 +104,7 @@ func (s *Server) IsAskedAbout(tool string) bool {
 }
 
 func (h *Hook) applySettings(secrets []string, s settings) {
-	// These switches do not reach a setting such as apiKeyHelper, and only an administrator's reach a managed hook.
-	off := s.last("disableAllHooks")
-	h.Disabled = h.Disabled || isDisabledPlugin(h.config, s) || !h.isSetting &&
-		(off.True() && (h.config.Level != Managed || off.config.Level == Managed) || s.last("hooksConfig", "enabled").False() ||
-			s.last("allowManagedHooksOnly").True() && s.last("allowManagedHooksOnly").config.Level == Managed && h.config.Level != Managed)
+	h.Disabled = h.Disabled || isDisabledPlugin(h.config, s) || h.isSwitchedOff(s)
 	h.Inherits = []string{}
 	if s.last("security", "environmentVariableRedaction", "enabled").True() {
 		return
@@ -118,6 +114,22 @@ func (h *Hook) applySettings(secrets []string, s settings) {
 			h.Inherits = append(h.Inherits, name)
 		}
 	}
+}
+
+// isSwitchedOff applies an agent's switches for all hooks. They do not reach a setting
+// such as apiKeyHelper, and only an administrator's reach a managed hook.
+func (h *Hook) isSwitchedOff(s settings) bool {
+	isManaged := func(c *Config) bool { return c.Level == Managed }
+	switch client := h.config.Client; {
+	case h.isSetting:
+		return false
+	case client.Settings == "gemini":
+		return s.last("hooksConfig", "enabled").False()
+	case client.Settings != "claude" && client.Settings != "copilot" && client.Name != Unknown:
+		return false
+	}
+	off, only := s.last("disableAllHooks"), s.last("allowManagedHooksOnly")
+	return off.True() && (!isManaged(h.config) || isManaged(off.config)) || only.True() && isManaged(only.config) && !isManaged(h.config)
 }
 
 // secretNames returns the names of the variables that hold a secret, sorted.

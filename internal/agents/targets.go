@@ -29,6 +29,9 @@ func (inv *Inventory) AllTargets(passed ...string) []target.Target {
 		}
 	}
 	targets = append(targets, inv.ExtensionTargets()...)
+	for _, c := range inv.bundles {
+		targets = append(targets, inv.includedBundle(c))
+	}
 	for _, c := range inv.Broken {
 		targets = append(targets, target.Placeholder(c.Client.Name+" config", c.Path, c.Err))
 	}

@@ -38,11 +38,11 @@ func ownFolder(plan *acquire.Plan, t target.Target) string {
 	if plan.Folder != "" {
 		return plan.Folder
 	}
-	if dir := fileio.Real(t.Dir); isMounted(plan, dir) {
+	if dir := plan.Inside(fileio.Real(t.Dir)); isMounted(plan, dir) {
 		return dir
 	}
-	if dir := plan.Artifact.Dir; isMounted(plan, dir) && fileio.IsDir(dir) {
-		return dir
+	if dir := plan.Artifact.Dir; isMounted(plan, plan.Inside(dir)) && fileio.IsDir(dir) {
+		return plan.Inside(dir)
 	}
 	return ""
 }

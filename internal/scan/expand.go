@@ -83,12 +83,22 @@ func (x expansion) contents(t target.Target) ([]target.Target, error) {
 		return []target.Target{t}, nil
 	case homedir.IsIn(opened.Dir):
 		return nil, fmt.Errorf("%s is your home folder or above it; name the server's or the skill's own folder", opened.Dir)
+	case t.IsBundle():
+		folder.Dir = opened.Dir
+		return x.bundle(t, folder, opened.Caveats), nil
 	case len(t.Args) > 0 && t.Traits().Extension == "":
 		return opened.Split(), nil // only a server takes arguments
 	}
-	folder.Dir = opened.Dir
+	folder.Dir, folder.IsSource = opened.Dir, t.Kind == target.Git
 	found := folder.Open()
-	parts := inherit(t, opened.Caveats, slices.Concat(found.Targets, x.listed(t, found.Elsewhere)))
+	var parts []target.Target
+	for _, part := range inherit(t, opened.Caveats, slices.Concat(found.Targets, x.listed(t, found.Elsewhere))) {
+		if part.IsBundle() {
+			part.Found = false
+			part = x.of(part)[0]
+		}
+		parts = append(parts, part)
+	}
 	switch {
 	case len(parts) > 0:
 	case t.Traits().Extension != "" || filepath.Ext(t.Path) == ".skill":
@@ -103,6 +113,15 @@ func (x expansion) contents(t target.Target) ([]target.Target, error) {
 		}
 	}
 	return append(servers, parts...), nil
+}
+
+// bundle returns the server of a bundle. One that a plugin brings keeps the name that it has there.
+func (expansion) bundle(t target.Target, folder agents.Folder, caveats []string) []target.Target {
+	server := folder.OpenBundle()
+	if server.Args = append(server.Args, t.Args...); t.PartOf != "" {
+		server.Name, server.PartOf = t.Name, t.PartOf
+	}
+	return inherit(t, caveats, []target.Target{server})
 }
 
 func relative(from, to string) string {

@@ -62,7 +62,7 @@ func (s *setup) populate() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.target.Env)) {
-		switch value := s.target.Env[name]; {
+		switch value := s.plan.Inside(s.target.Env[name]); {
 		case name == "HOME" || name == "PATH" || name == "PYTHONPATH":
 		case name == "NODE_PATH":
 			s.launch.Env[name] = value
@@ -87,8 +87,9 @@ func (s *setup) standIn(setting, value string) string {
 	case value != "" && fileio.Exists(s.target.Dir, value) && (value[0] == '.' || strings.ContainsAny(value, "/.")):
 		outside, _ = filepath.Abs(filepath.Join(s.target.Dir, value))
 		inside = path.Join(s.world.Project, value)
-		if isMounted(s.plan, outside) && !fileio.IsDir(outside) && !namesSecretFile(setting) {
-			return outside // one of its own files, such as a config
+		own := paths.Within(outside, s.target.Root) || !fileio.IsDir(outside)
+		if isMounted(s.plan, s.plan.Inside(outside)) && own && !namesSecretFile(setting) {
+			return s.plan.Inside(outside) // one of its own files, such as a config
 		}
 	default:
 		s.standInForNamed(setting, value)
@@ -97,7 +98,7 @@ func (s *setup) standIn(setting, value string) string {
 	info, err := os.Stat(outside)
 	isDir := err == nil && info.IsDir() || err != nil && path.Ext(inside) == ""
 	resolved := fileio.Real(outside)
-	private := err == nil && (isDir || namesSecretFile(setting))
+	private := err == nil && (isDir && !paths.Within(resolved, s.target.Root) || namesSecretFile(setting))
 	if private && isMounted(s.plan, resolved) && !holdsCode(s.plan, resolved) {
 		// The user's data or key, kept beside the server's code.
 		s.plan.Mounts = append(s.plan.Mounts, sandbox.Mount{Target: resolved, Mode: sandbox.Masked})

@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// Archive is an archive on this machine: of an npm or Python package, or of skills or plugins.
+// Archive is an archive on this machine: of an npm or Python package, of skills or plugins, or a bundle.
 const Archive Kind = "archive"
 
 type archiveKind struct{ defaults }
@@ -17,8 +17,14 @@ func (archiveKind) traits() Traits {
 func (archiveKind) accept(v Visitor) { v.Archive() }
 
 func (archiveKind) claims(path string, isDir bool) bool {
-	return !isDir && (isArchive(path) || hasExtension(path, ".skill"))
+	return !isDir && (isArchive(path) || hasExtension(path, ".skill") || IsBundleFile(path))
 }
+
+// IsBundle reports whether the target is a packed bundle: a server with a manifest that says how it starts.
+func (t *Target) IsBundle() bool { return t.Kind == Archive && IsBundleFile(t.Path) }
+
+// IsBundleFile reports whether a file is named like a bundle.
+func IsBundleFile(path string) bool { return hasExtension(path, ".mcpb", ".dxt") }
 
 func (archiveKind) name(t *Target) string { return fileStem(t.Path) }
 

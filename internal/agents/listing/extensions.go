@@ -11,9 +11,12 @@ import (
 	"belljar/internal/report/term"
 )
 
+// bundle is the form of an extension that is a server, and that the text shows as one.
+const bundle = "bundle"
+
 // writeExtensions gives the names of the skills and plugins, folder by folder. Many share a line.
 func (l *Listing) writeExtensions(page *term.Page) {
-	for rest := l.Extensions; len(rest) > 0; {
+	for rest := slices.DeleteFunc(slices.Clone(l.Extensions), func(e *agents.Extension) bool { return e.Form == bundle }); len(rest) > 0; {
 		first := rest[0]
 		end := slices.IndexFunc(rest, func(e *agents.Extension) bool { return e.Place != first.Place })
 		if end < 0 {
@@ -67,8 +70,8 @@ func writePlace(page *term.Page, all []*agents.Extension) {
 func (l *Listing) countOthers() string {
 	counts, seen := map[string]int{}, map[string]bool{}
 	count := func(form, name string) {
-		if !seen[name] {
-			seen[name] = true
+		if !seen[form+name] {
+			seen[form+name] = true
 			counts[form]++
 		}
 	}

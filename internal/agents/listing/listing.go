@@ -54,6 +54,14 @@ func Build(inv *agents.Inventory) *Listing {
 		s.Setup = nil
 		l.Servers[i] = s
 	})
+	// A bundle is a server, and also one of its agent's extensions.
+	for _, s := range inv.Servers {
+		if c := s.Config; s.IsBundle() {
+			l.Extensions = append(slices.Clip(l.Extensions), &agents.Extension{
+				Kind: evidence.KindPlugin, Name: s.Name, Agent: c.Client.Name, File: c.Path, Form: bundle, Level: c.Level, Disabled: s.Disabled,
+			})
+		}
+	}
 	for _, c := range inv.Broken {
 		l.Errors = append(l.Errors, c.Err.Error())
 	}

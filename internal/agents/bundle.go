@@ -48,14 +48,11 @@ func isUnpackedBundle(dir string) bool {
 	if !isBundleManifest(n) || !filepath.IsLocal(entry) || !fileio.Exists(dir, entry) || fileio.Exists(dir, ".git") {
 		return false
 	}
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return fileio.Exists(dir, name) })
-	}
 	switch n.Get("server", "type").Value() {
 	case "node":
-		return has("node_modules") || len(peek(filepath.Join(dir, "package.json")).Get("dependencies").All()) == 0
+		return hasAny(dir, "node_modules") || len(peek(filepath.Join(dir, "package.json")).Get("dependencies").All()) == 0
 	case "python":
-		return has("server/lib", "server/venv", "lib") || !has("requirements.txt", "pyproject.toml")
+		return hasAny(dir, "server/lib", "server/venv", "lib") || !hasAny(dir, "requirements.txt", "pyproject.toml")
 	}
 	return true
 }

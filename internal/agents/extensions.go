@@ -13,7 +13,6 @@ import (
 	"belljar/internal/base/paths"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
-	"belljar/internal/target"
 )
 
 // maxPlaceDepth is how many folders may group the skills or commands of a place.
@@ -257,29 +256,6 @@ func (inv *Inventory) addNamedExtension(c *Config) bool {
 		return false
 	}
 	return true
-}
-
-// addHookFiles adds a hook for each file of a place that the agent runs or imports.
-func (inv *Inventory) addHookFiles(p *place) {
-	for _, file := range children(p.dir) {
-		c := &Config{Path: file, Client: p.client, Level: Level(p.Level), Dir: p.project}
-		name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-		line := shellLine([]string{file})
-		if c.Level == Project {
-			rel, _ := filepath.Rel(p.project, file)
-			line = shellLine([]string{"./" + filepath.ToSlash(rel)})
-		}
-		info, err := os.Stat(file)
-		switch c.Err = inv.checkLink(file, inv.bound); {
-		case err != nil || !info.Mode().IsRegular():
-		case c.Err != nil:
-			inv.Broken = append(inv.Broken, c)
-		case p.Holds == catalog.Programs && info.Mode()&0o111 != 0:
-			inv.Hooks = append(inv.Hooks, c.setting(name, "", line, nil)...)
-		case p.Holds == catalog.Modules && target.IsScript(file):
-			inv.Hooks = append(inv.Hooks, c.setting("import", name, "node "+line, nil)...)
-		}
-	}
 }
 
 // ownerOf returns the skill or plugin that brings a config, or nil.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type Folder struct {
 	Dir   string // with links resolved
 	Name  string // of a skill, or of a plugin with no name of its own, that is the whole folder
 	Label string // what stands for Dir in labels and errors
+	// Subdir is where Dir lies in the repository that Label names.
+	Subdir string
 	// Project is the working folder, in which a plugin's hooks would run.
 	Project string
 	// IsSource says that it came from a repository, so that a bundle's manifest in it does not make it a bundle.
@@ -48,8 +51,8 @@ type Contents struct {
 func (c *Contents) Claims(dir string) bool { return paths.Within(dir, c.claimed...) }
 
 // FolderOf returns the folder that a plugin's manifest or a marketplace's file describes, or the path itself.
-func FolderOf(path string) string {
-	root, _ := manifestRoot(path)
+func FolderOf(file string) string {
+	root, _ := manifestRoot(file)
 	return root
 }
 
@@ -97,11 +100,11 @@ func (f Folder) Open() *Contents {
 }
 
 // OpenSkill reads a file of the folder that is a skill by itself, such as a command.
-func (f Folder) OpenSkill(path string) *Contents {
+func (f Folder) OpenSkill(file string) *Contents {
 	inv := f.inventory()
 	here := &place{dir: f.Dir, project: f.Dir, client: Clients()[0]}
 	here.Level = string(Other)
-	inv.addSkills(here, nil, path)
+	inv.addSkills(here, nil, file)
 	inv.Extensions[0].Name = f.Name
 	return f.contents(inv)
 }
@@ -257,6 +260,8 @@ func (c *Contents) insert(t target.Target) {
 // labelOf names a path in the folder: as a path if the folder was named by one, and else beside the label.
 func (f Folder) labelOf(rel string) string {
 	switch {
+	case f.Subdir != "" && f.Subdir != ".":
+		return f.Label + " (" + path.Join(f.Subdir, rel) + ")"
 	case rel == "." || filepath.Ext(f.Label) == ".md":
 		return f.Label
 	case fileio.Real(filepath.Join(f.Project, f.Label)) == f.Dir || fileio.Real(f.Label) == f.Dir:

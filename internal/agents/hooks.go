@@ -69,7 +69,7 @@ func (c *Config) hooks() ([]Hook, error) {
 			hooks = append(hooks, c.action(n.Get("trigger").Value(), n, n.Get("action"))...)
 		}
 	default:
-		hooks = c.eventHooks(events)
+		hooks = append(c.eventHooks(events), c.background(languageServers, root.Get(languageServers))...)
 	}
 	if filepath.Ext(c.Path) != ".md" {
 		hooks = slices.Concat(hooks, c.action(root.Get("when", "type").Value(), root, root.Get("then")), c.settingHooks(), c.taskHooks())

@@ -40,8 +40,8 @@ func (c *Config) settingHooks() (hooks []Hook) {
 			if event == "command" {
 				event = path[0]
 			}
-			if !n.Is(document.Map) {
-				hooks = append(hooks, c.setting(event, "", commandLine(n, nil), n)...)
+			if label := strings.Join(path[min(1, len(path)-1):len(path)-1], "/"); !n.Is(document.Map) {
+				hooks = append(hooks, c.setting(event, label, commandLine(n, nil), n)...)
 				continue
 			}
 			for _, one := range n.Items {

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/agents/document"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/pathpattern"
 	"belljar/internal/base/paths"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
@@ -63,8 +64,12 @@ func manifests(root string) (found []*Config) {
 func isOpenManifest(file string) bool {
 	n, root := peek(file), filepath.Dir(file)
 	return strings.Contains(n.Get("$schema").Value(), "agent-plugins") || n.Get("name").Is(document.String) &&
-		(n.First("skills", "agents", "mcpServers") != nil || hasPluginFolders(root) ||
-			slices.ContainsFunc([]string{"skills", "mcp.json", ".mcp.json"}, func(name string) bool { return fileio.Exists(root, name) }))
+		(n.First("skills", "agents", "mcpServers", languageServers) != nil || n.Get("hooks").Is(document.String) || hasPluginFolders(root) ||
+			hasAny(root, "skills", "mcp.json", ".mcp.json"))
+}
+
+func hasAny(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return fileio.Exists(dir, name) })
 }
 
 func isPlugin(root string) bool { return len(manifests(root)) > 0 }
@@ -73,7 +78,7 @@ func isPlugin(root string) bool { return len(manifests(root)) > 0 }
 func hasPluginFolders(root string) bool {
 	return peek(filepath.Join(root, "hooks/hooks.json")).Get("hooks").Is(document.Map) ||
 		peek(filepath.Join(root, "hooks.json")).Get("hooks").Is(document.Map) ||
-		fileio.Exists(root, catalog.PluginLanguageServers) || fileio.Exists(root, catalog.PluginMonitors) ||
+		hasAny(root, ".lsp.json", catalog.PluginMonitors) ||
 		len(describedPrompts(root, "commands")) > 0 || len(describedPrompts(root, "agents")) > 0
 }
 
@@ -93,7 +98,8 @@ func pluginFolders(dir string, depth int) (found []string) {
 		}
 		switch {
 		case !fileio.IsDir(child) || fileio.Exists(child, ".orphaned_at"):
-		case isPlugin(child) || depth == 1 && !strings.HasPrefix(filepath.Base(child), "."):
+		case isPlugin(child) || depth == 1 && (hasPluginFolders(child) ||
+			hasAny(child, "skills", "commands", "agents", "SKILL.md", "POWER.md", ".mcp.json", "mcp.json")):
 			found = append(found, child)
 		case depth > 1:
 			found = append(found, pluginFolders(child, depth-1)...)
@@ -146,12 +152,11 @@ func (inv *Inventory) addPlugin(p *place, root string, entry *Config) {
 
 // addPluginConfigs reads the files in which a plugin names its servers and hooks.
 func (inv *Inventory) addPluginConfigs(e *Extension, configs []*Config, entry *Config) {
-	for _, name := range catalog.PluginConfigs() {
-		configs = append(configs, &Config{Path: filepath.Join(e.at, name)})
+	for _, files := range [][2]string{{catalog.PluginConfigs, ""}, {catalog.PluginLanguageServers, languageServers}, {catalog.PluginMonitors, monitors}} {
+		for _, name := range pathpattern.Expand(files[0]) {
+			configs = append(configs, &Config{Path: filepath.Join(e.at, name), holds: files[1]})
+		}
 	}
-	configs = append(configs,
-		&Config{Path: filepath.Join(e.at, catalog.PluginLanguageServers), holds: languageServers},
-		&Config{Path: filepath.Join(e.at, catalog.PluginMonitors), holds: monitors})
 	for _, folder := range []string{"commands", "agents"} {
 		for _, file := range promptFiles(filepath.Join(e.at, folder), maxPlaceDepth) {
 			if filepath.Ext(file) == ".md" {

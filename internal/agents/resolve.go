@@ -195,6 +195,8 @@ func (e *expander) dropWithheld(t *target.Target) {
 	switch {
 	case slices.ContainsFunc(e.server.StoredSecrets(), func(name string) bool { return slices.Contains(e.withheld, name) }):
 		needs += ", a stored secret, which only your own configs get; allow that with --pass-env NAME"
+	case e.server.Config.foreign:
+		needs += ", which a scanned folder does not get from your environment; scan the server by its URL, with --header"
 	case e.server.Config.isStrangers() &&
 		slices.ContainsFunc(e.withheld, func(name string) bool { return e.Env[name] != "" }):
 		needs += ", which a project's own file does not get from your environment; allow that with --pass-env NAME"

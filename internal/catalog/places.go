@@ -23,14 +23,10 @@ const (
 	Modules   Holding = "modules"  // JavaScript that the agent imports as it starts
 )
 
-// PluginConfigs are the files in which any plugin may name servers and hooks, besides its manifest.
-func PluginConfigs() []string {
-	return []string{".mcp.json", "mcp.json", "hooks/hooks.json", "hooks.json", "com.github.copilot/hooks/hooks.json", "settings.json"}
-}
-
-// The default files of a plugin's language servers and monitors.
+// The files in which any plugin may name its parts, besides its manifest.
 const (
-	PluginLanguageServers = ".lsp.json"
+	PluginConfigs         = "{.mcp.json,mcp.json,.github/mcp.json,hooks.json,hooks/hooks.json,com.github.copilot/hooks/hooks.json,settings.json}"
+	PluginLanguageServers = "{.lsp.json,lsp.json,.github/lsp.json}"
 	PluginMonitors        = "monitors/monitors.json"
 )
 
@@ -41,7 +37,7 @@ func (a *Agent) loaded(p Place) string {
 		return p.Path + "/"
 	}
 	files := append([]string{
-		".mcp.json", "mcp.json", "hooks.json", "hooks/hooks.json", PluginLanguageServers, PluginMonitors,
+		".mcp.json", "mcp.json", "hooks.json", ".lsp.json", "lsp.json", "hooks/hooks.json", PluginMonitors,
 		"skills/*/SKILL.md", "commands/*.md", "agents/*.md",
 	}, a.Manifests...)
 	return p.Path + "/**/{" + strings.Join(files, ",") + "}"

@@ -19,10 +19,11 @@ func newListCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "Show the servers that your agents start, and what each can reach",
+		Short: "Show the servers, skills, plugins and hooks of your agents, and what each server can reach",
 		Long: `List finds the configs of your coding agents, in your home and in this project, and shows each
 server and hook: what is started, the files, hosts and secrets that it can reach, and what is wrong
-with its set-up. It runs nothing, and masks every secret.`,
+with its set-up. It then names the skills, commands, subagents and plugins, folder by folder.
+It runs nothing, and masks every secret.`,
 		Example: `  belljar list
   belljar list --from .mcp.json
   belljar list --format json`,

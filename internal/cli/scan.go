@@ -16,8 +16,8 @@ func newScanCommand() *cobra.Command {
 		Use:   "scan [TARGET...] [-- COMMAND ARG...]",
 		Short: "Read a server, run it in a sandbox with decoy secrets, call its tools, and report",
 		Long: `Scan reads a server's code, starts it in a sandbox with decoy secrets and no
-network, calls its tools, and reports what it did. With no target, it scans every
-server that 'belljar list' finds.
+network, calls its tools, and reports what it did. Skills, plugins and hooks get the
+same treatment. With no target, it scans all that 'belljar list' finds.
 
 A target is one of:
   npx:PACKAGE[@VERSION]     an npm package
@@ -26,7 +26,12 @@ A target is one of:
   git:URL[#REF]             a repository
   https://HOST/PATH         a remote server, which is only listed
   a folder of source, a package archive, a .wasm file, or a saved tool list (.json)
-  the name of one of your agents' servers, as 'belljar list' shows it
+  a skill or a plugin: its folder, or an archive (.zip, .skill, .tar.gz)
+  a bundle (.mcpb, .dxt), or a marketplace (marketplace.json)
+  the name of one of your agents' servers, skills, plugins or hooks, as 'belljar list' shows it
+
+A folder, archive or repository is searched. Each server, skill and plugin in it is
+scanned, and so is each hook, task and server that an agent would start on opening it.
 
 After one target, the words that follow -- are that server's arguments. With no
 target, they are the command that starts the server.
@@ -34,6 +39,7 @@ target, they are the command that starts the server.
 Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be done.`,
 		Example: `  belljar scan npx:@modelcontextprotocol/server-everything
   belljar scan npx:@modelcontextprotocol/server-filesystem -- ~/notes
+  belljar scan ~/Downloads/release-notes.skill
   belljar scan --env SERVICE_TOKEN -- node build/server.js
   belljar scan --from .mcp.json --format sarif --fail-on medium`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -152,7 +152,7 @@ func (x expansion) listed(market target.Target, plugins []agents.Listed) []targe
 				each[i] = []target.Target{t}
 				return nil
 			}
-			folder := agents.Folder{Dir: opened.Dir, Name: t.Name, Label: t.Label, Project: market.Dir}
+			folder := agents.Folder{Dir: opened.Dir, Name: t.Name, Label: t.Label, Subdir: t.Subdir, Project: market.Dir}
 			each[i] = inherit(market, opened.Caveats, folder.OpenListed(plugin).Targets)
 			return nil
 		})

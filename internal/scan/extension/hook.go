@@ -44,8 +44,12 @@ func (u *Unit) readHook() error {
 			}
 		}
 	}
+	try := u.inside(command)
+	if trigger.In != "" {
+		try = "cd " + shellcalls.Quote(u.inside(trigger.In)) + "\n" + try
+	}
 	for _, input := range eventsFor(trigger, u.places) {
-		step := newStep(evidence.StepHook, filepath.Base(trigger.File), 0, u.inside(command), u.inside(command))
+		step := newStep(evidence.StepHook, filepath.Base(trigger.File), 0, u.inside(command), try)
 		step.Input = input
 		u.Steps = append(u.Steps, step)
 	}
@@ -101,7 +105,7 @@ func (u *Unit) readNamed(word string) error {
 	if rest, found := strings.CutPrefix(host, "~/"); found {
 		host = filepath.Join(home, rest)
 	} else if !filepath.IsAbs(host) {
-		host = filepath.Join(t.Dir, host)
+		host = filepath.Join(cmp.Or(t.Trigger.In, t.Dir), host)
 	}
 	resolved, reach := fileio.Real(host), u.reach()
 	info, err := os.Stat(resolved)

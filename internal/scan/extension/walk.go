@@ -52,7 +52,8 @@ func (w *walker) walk(root, at string, without []string) (files []file, err erro
 			name = entry.Name()
 		}
 		switch {
-		case entry.IsDir() && host == root:
+		case slices.Contains(skipped, host) && !entry.IsDir():
+		case entry.IsDir() && host == root && !slices.Contains(skipped, host):
 		case entry.IsDir() && (slices.Contains(skipped, host) || isRepository(host)):
 			return filepath.SkipDir
 		case entry.IsDir() && isInstalled(host):

@@ -34,7 +34,12 @@ type Inventory struct {
 
 // Load reads the named configs or, with none named, all that it finds. A named
 // file that cannot be read is an error; one that was found is listed in Broken.
-func Load(m *Machine, from []string) (*Inventory, error) {
+func Load(m *Machine, from []string) (*Inventory, error) { return m.load(from, true) }
+
+// LoadConfigs is Load without the search for skills and plugins, for which a server's start should not wait.
+func LoadConfigs(m *Machine, from []string) (*Inventory, error) { return m.load(from, false) }
+
+func (m *Machine) load(from []string, withExtensions bool) (*Inventory, error) {
 	inv := &Inventory{Machine: m, seen: map[string]bool{}, secrets: secretNames(m.Env)}
 	for _, file := range from {
 		if err := inv.addNamed(file); err != nil {
@@ -43,7 +48,9 @@ func Load(m *Machine, from []string) (*Inventory, error) {
 	}
 	if len(from) == 0 {
 		inv.discover(func(location) bool { return true })
-		inv.discoverExtensions(m.places(m.projects()))
+		if withExtensions {
+			inv.discoverExtensions(m.places(m.projects()))
+		}
 	}
 	inv.finish()
 	return inv, nil
@@ -174,9 +181,7 @@ func (inv *Inventory) add(c *Config) error {
 	if err != nil {
 		return err
 	}
-	if c.understood || c.Named || filepath.Ext(c.Path) != ".md" {
-		inv.Configs = append(inv.Configs, c)
-	}
+	inv.Configs = append(inv.Configs, c)
 	inv.Servers = append(inv.Servers, servers...)
 	inv.Hooks = append(inv.Hooks, hooks...)
 	inv.addIncluded(c)

@@ -54,12 +54,14 @@ func (s settings) isOn(variable string) bool {
 	return s.last("env", variable).True() || document.NewString(s.machine.Env[variable]).True()
 }
 
+// holdsSettings is false for a plugin's or a skill's file, which cannot change the agent's settings, and so cannot hide its own parts.
+func (c *Config) holdsSettings() bool { return c.Level != Plugin && filepath.Ext(c.Path) != ".md" }
+
 // applySettings works out what is turned off, approved and inherited.
 func (inv *Inventory) applySettings() {
 	byClient := map[*Client][]*Config{}
 	for _, c := range inv.Configs {
-		// A plugin or a skill cannot change the agent's settings, and so cannot hide its own parts.
-		if c.Level != Plugin && filepath.Ext(c.Path) != ".md" {
+		if c.holdsSettings() {
 			byClient[c.Client] = append(byClient[c.Client], c)
 		}
 	}
@@ -85,7 +87,7 @@ func (inv *Inventory) applySettings() {
 
 func (inv *Inventory) settingsOf(client *Client) settings {
 	return settings{slices.DeleteFunc(slices.Clone(inv.Configs), func(c *Config) bool {
-		return c.Client != client || c.Level == Plugin
+		return c.Client != client || !c.holdsSettings()
 	}), inv.Machine}
 }
 

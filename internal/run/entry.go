@@ -100,7 +100,7 @@ func settingsFor(p policy.Policy) (all []setting) {
 		if seen[from] {
 			continue
 		}
-		inv, err := agents.Load(machine, slices.DeleteFunc([]string{from}, func(file string) bool { return file == "" }))
+		inv, err := agents.LoadConfigs(machine, slices.DeleteFunc([]string{from}, func(file string) bool { return file == "" }))
 		if err != nil {
 			continue // `status` reports a config that cannot be read
 		}

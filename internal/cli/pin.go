@@ -11,6 +11,7 @@ import (
 	"belljar/internal/approval/lock"
 	"belljar/internal/approval/pinning"
 	"belljar/internal/evidence"
+	"belljar/internal/report"
 	"belljar/internal/scan"
 	"belljar/internal/secret"
 	"belljar/internal/target"
@@ -23,10 +24,11 @@ func newPinCommand() *cobra.Command {
 	var files recordFlags
 	cmd := &cobra.Command{
 		Use:   "pin [TARGET...] [-- COMMAND ARG...]",
-		Short: "Scan servers, and record what you approved in a lock file",
+		Short: "Scan servers, skills and plugins, and record what you approved in a lock file",
 		Long: `Pin scans servers as 'belljar scan' does, and records each one's code, dependencies,
 tools and behaviour in the lock file. The file holds no secret and no path of this
 machine: commit it, and 'belljar verify' fails when a server changes.
+Of a skill, a plugin or a hook, it records the files, the allowed tools and the command.
 
 Other servers' pins are kept. A server whose scan did not finish is not pinned.
 The exit code is that of the scan.`,
@@ -43,7 +45,7 @@ The exit code is that of the scan.`,
 				return err
 			}
 			selection := flags.selection(cmd, args, targets)
-			targets, selection.Starts = flags.expand(cmd, targets, selection.Starts)
+			targets = flags.expand(cmd, targets, &selection)
 			all := flags.scanAll(cmd, targets)
 			records.accept(all)
 			done, err := records.Pin(all, selection)
@@ -68,19 +70,19 @@ The exit code is that of the scan.`,
 
 func tellPinned(cmd *cobra.Command, all []*evidence.Evidence, done pinning.Pinned, path string) {
 	stderr := cmd.ErrOrStderr()
+	var pinned []evidence.Kind
 	for _, ev := range all {
-		if ev.Status != evidence.Scanned {
+		if ev.Status == evidence.Scanned {
+			pinned = append(pinned, ev.Kind)
+		} else {
 			warn(stderr, fmt.Sprintf("%s was not pinned: its status is %s", ev.Name, ev.Status))
 		}
 	}
 	for _, name := range done.Dropped {
 		warn(stderr, name+" is no longer configured, so its pin was dropped")
 	}
-	switch {
-	case done.Count == 1:
-		warn(stderr, "pinned 1 server in "+path)
-	case done.Count > 1:
-		warn(stderr, fmt.Sprintf("pinned %d servers in %s", done.Count, path))
+	if done.Count > 0 {
+		warn(stderr, fmt.Sprintf("pinned %s in %s", report.CountKinds(pinned), path))
 	}
 }
 
@@ -108,17 +110,25 @@ func (f *scanFlags) selection(cmd *cobra.Command, args []string, targets []targe
 		start.Env, start.Canaries = env, canaries
 		s.Starts = append(s.Starts, start)
 	}
+	for _, arg := range args {
+		s.Whole = append(s.Whole, lock.Start{Target: arg})
+	}
 	return s
 }
 
 // expand replaces each target by all that it holds, each of which starts as the whole does.
-func (f *scanFlags) expand(cmd *cobra.Command, targets []target.Target, starts []lock.Start) (parts []target.Target, each []lock.Start) {
+func (f *scanFlags) expand(cmd *cobra.Command, targets []target.Target, s *pinning.Selection) (parts []target.Target) {
+	starts := s.Starts
+	s.Starts = nil
 	for i := range targets {
-		for _, part := range scan.Expand(cmd.Context(), targets[i:i+1], f.options()) {
-			parts, each = append(parts, part), append(each, starts[i])
+		found := scan.Expand(cmd.Context(), targets[i:i+1], f.options())
+		if named := starts[i].Target; named != "" && slices.ContainsFunc(found, func(t target.Target) bool { return t.Err != nil }) {
+			// What could not be opened is not known to have lost a part.
+			s.Whole = slices.DeleteFunc(s.Whole, func(whole lock.Start) bool { return whole.Target == named })
 		}
+		parts, s.Starts = append(parts, found...), append(s.Starts, slices.Repeat(starts[i:i+1], len(found))...)
 	}
-	return parts, each
+	return parts
 }
 
 // pinnedVariables returns the names that --env gives, and those of them whose whole value a canary replaces.

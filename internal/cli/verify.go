@@ -53,10 +53,15 @@ checked. Other findings are shown, but fail it only if you give --fail-on.`,
 				return err
 			}
 			targets, selection, err := flags.pinnedTargets(cmd, args, records.Lock)
-			if err == nil {
-				err = records.Supply(targets)
-			}
 			if err != nil {
+				return err
+			}
+			targets, uncovered := records.ToVerify(flags.expand(cmd, targets, &selection))
+			if uncovered > 0 {
+				warn(cmd.ErrOrStderr(), files.lock+" is from before skills, plugins and hooks were pinned, so those are not checked; "+
+					"'belljar pin' adds them")
+			}
+			if err := records.Supply(targets); err != nil {
 				return err
 			}
 			probed, ran := records.Depth()

@@ -22,6 +22,10 @@ type Extension struct {
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
 
+	// Home and Project are the sandbox's folders, as the steps name them.
+	Home    string `json:"home,omitempty"`
+	Project string `json:"project,omitempty"`
+
 	Files []Content `json:"files,omitempty"`
 	Steps []Step    `json:"steps,omitempty"`
 	// Work are the user's documents and sources in the sandbox.

@@ -105,13 +105,17 @@ func (s *Server) declares(c evidence.Capability) bool {
 		slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(t.Declared, c) })
 }
 
-// countKinds is "1 plugin, 12 skills".
 func countKinds(servers []*Server) string {
+	return CountKinds(mapped(servers, func(s *Server) evidence.Kind { return s.Kind }))
+}
+
+// CountKinds is "1 plugin, 12 skills".
+func CountKinds(all []evidence.Kind) string {
 	var parts []string
 	for _, kind := range kinds {
 		n := 0
-		for _, s := range servers {
-			if s.Kind == kind {
+		for _, one := range all {
+			if cmp.Or(one, evidence.KindServer) == kind {
 				n++
 			}
 		}

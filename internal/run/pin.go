@@ -119,7 +119,7 @@ func MatchPin(file *lock.File, dir, name string, t target.Target) *lock.Pin {
 		holdsPackage,
 		func(p lock.Pin) bool { return t.Package == "" && !p.Artifact.Published && p.Name == name },
 	} {
-		if i := slices.IndexFunc(file.Servers, same); i >= 0 {
+		if i := slices.IndexFunc(file.Servers, func(p lock.Pin) bool { return p.Kind == t.Traits().Extension && same(p) }); i >= 0 {
 			return &file.Servers[i]
 		}
 	}

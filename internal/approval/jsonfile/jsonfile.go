@@ -79,6 +79,15 @@ func describe(err error, data []byte) string {
 // characters spelled out so that a reviewer sees them. An existing file keeps
 // its permissions, and a link to one stays a link.
 func (f Format) Write(path string, value any, perm fs.FileMode) error {
+	return f.write(path, value, perm, fileio.Write)
+}
+
+// WriteCache is Write for a file that a crash may leave empty.
+func (f Format) WriteCache(path string, value any, perm fs.FileMode) error {
+	return f.write(path, value, perm, fileio.WriteCache)
+}
+
+func (f Format) write(path string, value any, perm fs.FileMode, save func(string, []byte, fs.FileMode) error) error {
 	data, err := encode(value)
 	if err != nil {
 		return err
@@ -92,7 +101,7 @@ func (f Format) Write(path string, value any, perm fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil {
 		perm = info.Mode().Perm()
 	}
-	return fileio.Write(path, data, perm)
+	return save(path, data, perm)
 }
 
 // Holds reports whether the file is just what Write would make of value.

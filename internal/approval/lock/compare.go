@@ -30,6 +30,8 @@ func compare(old, now *Pin, parts []Part) (changes []evidence.Change) {
 	for _, part := range parts {
 		switch {
 		case !old.has(part) || !alike(old, now, part):
+		case part != PartBehaviour && (old.IsExtension() || now.IsExtension()):
+			changes = append(changes, compareExtension(old, now, part)...)
 		case part == PartSurface:
 			changes = append(changes, compareSurface(old, now)...)
 		case part == PartBehaviour:
@@ -44,7 +46,7 @@ func compare(old, now *Pin, parts []Part) (changes []evidence.Change) {
 func (p *Pin) has(part Part) bool {
 	switch part {
 	case PartSurface:
-		return p.Seen.Surface != ""
+		return p.Seen.Surface != "" || p.Extension != nil
 	case PartBehaviour:
 		return p.Seen.Observed
 	}
@@ -76,6 +78,10 @@ func (p *Pin) Check(ev *evidence.Evidence, parts []Part) Comparison {
 	now := NewPin(ev, ".")
 	if ev.Status != evidence.Scanned && ev.Stage != evidence.StageProbe {
 		now.Seen.Surface = "" // the tools that it did not get to list are not gone
+	}
+	if ev.Extension != nil {
+		// Padding must not keep a change from being shown. With no command left, all that it does has been seen.
+		now.Extension, now.Seen.Observed = extensionOf(ev), now.Seen.Observed || len(ev.Extension.Steps) == 0
 	}
 	if !p.Seen.Probed {
 		now.Behaviour = behaviourOf(ev, false) // what its tools do was never seen, so it is not new

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"belljar/internal/approval/jsonfile"
+	"belljar/internal/base/fileio"
+	"belljar/internal/evidence"
 	"belljar/internal/judge/drift"
 )
 
@@ -69,6 +71,11 @@ func Write(path string, pins ...Pin) error {
 	return format.Write(path, File{Version: format.Version, Servers: pins}, 0o644)
 }
 
+// WriteCache is Write for a pin that can be made again. It does not wait for the disk.
+func WriteCache(path string, pin Pin) error {
+	return format.WriteCache(path, File{Version: format.Version, Servers: []Pin{pin}}, 0o600)
+}
+
 // Holds reports whether the file at path is just what Write would make of the pin.
 func Holds(path string, pin Pin) bool {
 	return format.Holds(path, File{Version: format.Version, Servers: []Pin{pin}})
@@ -85,17 +92,20 @@ func (f *File) Find(name string) *Pin {
 // Match returns the pin, or nil, for each of the servers. No pin serves two.
 // Names are not unique, as two agents may use one for different servers, and
 // not constant, as a folder is checked out under any.
-func (f *File) Match(servers []Pin) []*Pin {
+// dir is the lock file's folder.
+func (f *File) Match(dir string, servers []Pin) []*Pin {
 	matches, taken := make([]*Pin, len(servers)), map[*Pin]bool{}
 	for _, same := range []func(pinned, now *Pin) bool{
 		func(a, b *Pin) bool { return a.Name == b.Name && a.Target == b.Target },
 		func(a, b *Pin) bool { return a.Name == b.Name && (wraps(a, b) || wraps(b, a)) },
-		func(a, b *Pin) bool { return a.Name == b.Name && !ofTwoConfigs(a, b) },
-		func(a, b *Pin) bool { return a.Target == b.Target },
+		func(a, b *Pin) bool { return a.Name == b.Name && !ofTwoConfigs(a, b) && !ofTwoFolders(a, b, dir) },
+		func(a, b *Pin) bool {
+			return a.Target == b.Target && (a.Kind != evidence.KindHook || a.PartOf == b.PartOf)
+		},
 	} {
 		for i := range servers {
 			for j := 0; j < len(f.Servers) && matches[i] == nil; j++ {
-				if pin := &f.Servers[j]; !taken[pin] && same(pin, &servers[i]) {
+				if pin := &f.Servers[j]; pin.Kind == servers[i].Kind && same(pin, &servers[i]) && !taken[pin] {
 					matches[i], taken[pin] = pin, true
 				}
 			}
@@ -106,6 +116,11 @@ func (f *File) Match(servers []Pin) []*Pin {
 
 // wraps reports whether one pin's command is the other's, as harden rewrites it.
 func wraps(outer, inner *Pin) bool { return strings.HasSuffix(outer.Target, " -- "+inner.Target) }
+
+// ofTwoFolders reports parts of two folders that are both still there, and so not of one that has moved.
+func ofTwoFolders(pinned, now *Pin, dir string) bool {
+	return pinned.InFolder() && now.InFolder() && pinned.Start.Target != now.Start.Target && fileio.IsDir(localPath(pinned.Start.Target, dir))
+}
 
 func ofTwoConfigs(a, b *Pin) bool {
 	return a.Start.From != "" && b.Start.From != "" && a.Start.From != b.Start.From

@@ -51,7 +51,7 @@ func TestBadLockFilesAreRefused(t *testing.T) {
 
 func TestMatchPrefersTheCloserPin(t *testing.T) {
 	file := File{Servers: []Pin{{Name: "db", Target: "npx:a"}, {Name: "db", Target: "npx:b"}, {Name: "checkout", Target: "."}}}
-	got := file.Match([]Pin{{Name: "db", Target: "npx:c"}, {Name: "db", Target: "npx:a"}, {Name: "work", Target: "."}, {Name: "new", Target: "npx:a"}})
+	got := file.Match(".", []Pin{{Name: "db", Target: "npx:c"}, {Name: "db", Target: "npx:a"}, {Name: "work", Target: "."}, {Name: "new", Target: "npx:a"}})
 	if want := []*Pin{&file.Servers[1], &file.Servers[0], &file.Servers[2], nil}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}
@@ -103,7 +103,7 @@ func FuzzLoad(f *testing.F) {
 
 func TestMatchKnowsAHardenedEntry(t *testing.T) {
 	f := File{Servers: []Pin{{Name: "a", Target: "node one.js"}, {Name: "a", Target: "node two.js"}}}
-	if got := f.Match([]Pin{{Name: "a", Target: "belljar run --policy p.toml -- node two.js"}}); got[0] != &f.Servers[1] {
+	if got := f.Match(".", []Pin{{Name: "a", Target: "belljar run --policy p.toml -- node two.js"}}); got[0] != &f.Servers[1] {
 		t.Errorf("got %+v", got[0])
 	}
 }

@@ -17,14 +17,18 @@ import (
 // Pin is what was approved of one server. It is the same on every machine and
 // in every run, and holds no secret.
 type Pin struct {
-	Name    string `json:"name"`
-	Target  string `json:"target"`
-	Version string `json:"version,omitempty"`
-	Start   Start  `json:"start,omitzero"`
-	Seen    Seen   `json:"seen"`
+	Name    string        `json:"name"`
+	Kind    evidence.Kind `json:"kind,omitempty"` // empty for a server
+	PartOf  string        `json:"part_of,omitempty"`
+	Target  string        `json:"target"`
+	Version string        `json:"version,omitempty"`
+	Start   Start         `json:"start,omitzero"`
+	Seen    Seen          `json:"seen"`
 
 	Artifact  Artifact `json:"artifact,omitzero"`
 	Behaviour []string `json:"behaviour,omitempty"`
+
+	Extension *Extension `json:"extension,omitempty"`
 
 	SurfaceDigest string             `json:"surface_digest,omitempty"`
 	Surface       drift.Surface      `json:"surface"`
@@ -89,21 +93,22 @@ func (a Artifact) Hold(t *target.Target) {
 
 // Identify returns just as much of a server's pin as Match needs.
 func Identify(ev *evidence.Evidence, dir string) Pin {
-	return Pin{Name: ev.Name, Target: portableText(ev.Target, dir)}
+	pin := Pin{Name: ev.Name, Kind: ev.Kind, PartOf: ev.PartOf, Target: portableText(ev.Target, dir)}
+	if ev.Kind == evidence.KindSkill || ev.Kind == evidence.KindPlugin {
+		pin.Target = portableArg(ev.Target, dir, true) // the same whether its folder was named in full or not
+	}
+	return pin
 }
 
 // NewPin returns the pin for a finished scan. Paths in it are relative to dir,
 // the lock file's folder.
 func NewPin(ev *evidence.Evidence, dir string) Pin {
-	pin := Pin{
-		Name:      ev.Name,
-		Target:    portableText(ev.Target, dir),
-		Version:   cmp.Or(ev.Version, ev.Surface.Version),
-		Seen:      Seen{ev.Surface.Origin, ev.Run != nil, ev.Run != nil && ev.Run.Watched, ev.Probe != nil},
-		Artifact:  artifactOf(ev),
-		Behaviour: behaviourOf(ev, true),
-	}
-	if pin.pinSurface(ev); ev.Surface.Origin != "" {
+	pin := Identify(ev, dir)
+	pin.Version, pin.Artifact, pin.Behaviour = cmp.Or(ev.Version, ev.Surface.Version), artifactOf(ev), behaviourOf(ev, true)
+	pin.Seen = Seen{ev.Surface.Origin, ev.Run != nil, ev.Run != nil && ev.Run.Watched, ev.Probe != nil}
+	if pin.Extension = extensionOf(ev); pin.Extension != nil {
+		pin.Extension.keepText(maxPinText)
+	} else if pin.pinSurface(ev); ev.Surface.Origin != "" {
 		pin.SurfaceDigest = pin.Surface.Digest()
 	}
 	return pin

@@ -36,6 +36,8 @@ func Summary(changes []evidence.Change) string {
 			phrases = append(phrases, fmt.Sprintf("%d %s %s (%s)", len(names), noun, kind.says, clip.Few(names)))
 		case kind.kind == evidence.SurfaceChanged:
 			phrases = append(phrases, clip.Few(names)+" "+kind.says)
+		case kind.kind == evidence.ArtifactChanged && names[0] != "":
+			phrases = append(phrases, clip.Few(names)+" changed")
 		default:
 			phrases = append(phrases, kind.says)
 		}

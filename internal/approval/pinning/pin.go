@@ -15,15 +15,21 @@ import (
 type Selection struct {
 	// Starts says, for each server in turn, how it was named.
 	Starts []lock.Start
-	// Whole lists the configs, or the discovery, of which every server was taken.
+	// Whole lists the configs, the folders or the discovery, of which everything was taken.
 	Whole []lock.Start
 }
 
 // gone returns the pins that the selection would have found, had they still been configured.
 func (l *Lock) gone(s Selection, found []*lock.Pin) (pins []*lock.Pin) {
+	var wholes []lock.Start
+	for _, whole := range s.Whole {
+		wholes = append(wholes, whole.Portable(l.dir()))
+	}
 	for i := range l.Servers {
 		pin := &l.Servers[i]
-		covered := slices.ContainsFunc(s.Whole, func(whole lock.Start) bool { return pin.Start.SameConfig(whole.Portable(l.dir())) })
+		covered := slices.ContainsFunc(wholes, func(whole lock.Start) bool {
+			return pin.Start.SameConfig(whole) || pin.InFolder() && pin.Start.Target == whole.Target
+		})
 		if covered && !slices.Contains(found, pin) {
 			pins = append(pins, pin)
 		}
@@ -34,7 +40,7 @@ func (l *Lock) gone(s Selection, found []*lock.Pin) (pins []*lock.Pin) {
 // Pinned is what Pin did to a lock file.
 type Pinned struct {
 	Count   int
-	Dropped []string // servers that their config no longer starts
+	Dropped []string // servers that their config or folder no longer holds
 }
 
 // Pin records each server whose scan finished, and keeps the other pins.

@@ -40,7 +40,7 @@ func (l *Lock) match(all []*evidence.Evidence, starts ...lock.Start) []*lock.Pin
 			names[i].Start = starts[i].Portable(l.dir())
 		}
 	}
-	return l.Match(names)
+	return l.Match(l.dir(), names)
 }
 
 func (l *Lock) drift(summary string, changes ...evidence.Change) *evidence.Drift {

@@ -38,6 +38,7 @@ func compareWithPrevious(all []*evidence.Evidence) {
 
 func sincePrevious(ev *evidence.Evidence, dir string) string {
 	now := lock.NewPin(ev, ".")
+	now.DropText()
 	path := filepath.Join(dir, previousName(ev, now.Seen))
 	if lock.Holds(path, now) {
 		return lock.Summary(nil)
@@ -53,7 +54,7 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 			return summary
 		}
 	}
-	if err := lock.Write(path, now); err != nil {
+	if err := lock.WriteCache(path, now); err != nil {
 		return "no baseline could be recorded: " + err.Error()
 	}
 	return summary
@@ -63,7 +64,15 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 // package stays the same server from one version to the next.
 func previousName(ev *evidence.Evidence, seen lock.Seen) string {
 	key := []any{ev.Name, seen}
+	if ev.Kind != "" {
+		key[1] = ev.Kind // it is read whole in every scan, and whether anything runs depends on its text
+	}
 	switch {
+	case ev.Kind != "" && ev.PartOf != "" && len(ev.Entries) > 0:
+		key = append(key, ev.Entries[0].Agent) // an update moves a plugin to another folder
+	case ev.Kind == evidence.KindHook && len(ev.Entries) == 0:
+		dir, _ := os.Getwd()
+		key = append(key, dir)
 	case len(ev.Entries) > 0:
 		file, _ := filepath.Abs(ev.Entries[0].File)
 		key = append(key, file)

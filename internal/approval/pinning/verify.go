@@ -36,8 +36,8 @@ func (l *Lock) Verify(all []*evidence.Evidence, s Selection, parts []lock.Part) 
 	}
 	for _, pin := range l.gone(s, pins) {
 		all = append(all, &evidence.Evidence{
-			Name: pin.Name, Target: pin.Target, Version: pin.Version, Status: evidence.Skipped,
-			Error: "it is pinned, but is no longer in " + cmp.Or(pin.Start.From, "any agent's config"),
+			Name: pin.Name, Kind: pin.Kind, PartOf: pin.PartOf, Target: pin.Target, Version: pin.Version, Status: evidence.Skipped,
+			Error: "it is pinned, but is no longer in " + cmp.Or(pin.Start.From, pin.Start.Target, "any agent's config"),
 			Drift: l.drift("no longer configured", evidence.Change{
 				Kind: evidence.ServerRemoved, Severity: evidence.Low, Title: "Is pinned, but no longer configured", Details: []string{"[-" + pin.Name + "-]"},
 			}),
@@ -77,6 +77,12 @@ func (l *Lock) Targets(passed []string) (targets []target.Target, s Selection, e
 		var found []target.Target
 		switch {
 		case err != nil:
+		case start.Named() && l.isFolder(pin.Start):
+			if slices.ContainsFunc(s.Whole, func(whole lock.Start) bool { return whole.Target == start.Target }) {
+				continue
+			} else if found, err = namedAgain(start, l.dir()); err == nil {
+				found[0].Name, found[0].Named, s.Whole = cmp.Or(l.folderName(pin.Start), found[0].Name), true, append(s.Whole, start)
+			}
 		case start.Named():
 			found, err = namedAgain(start, l.dir())
 			if err == nil {
@@ -92,7 +98,8 @@ func (l *Lock) Targets(passed []string) (targets []target.Target, s Selection, e
 			found, err = agents.Targets(nil, passed...)
 		}
 		if err != nil {
-			return nil, s, fmt.Errorf("cannot find the pinned server %q: %w\nName it as you did to 'belljar pin'", pin.Name, err)
+			return nil, s, fmt.Errorf("cannot find the pinned %s %q: %w\nName it as you did to 'belljar pin'",
+				cmp.Or(pin.Kind, evidence.KindServer), pin.Name, err)
 		}
 		if !start.Named() {
 			s.Whole = append(s.Whole, start)
@@ -101,7 +108,7 @@ func (l *Lock) Targets(passed []string) (targets []target.Target, s Selection, e
 		for _, t := range found {
 			// Discovery may come upon a config that was also named.
 			if !slices.ContainsFunc(earlier, func(o target.Target) bool { return o.Name == t.Name && o.Label == t.Label }) {
-				targets = append(targets, t)
+				targets, s.Starts = append(targets, t), append(s.Starts, start)
 			}
 		}
 	}

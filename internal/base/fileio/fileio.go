@@ -18,6 +18,15 @@ import (
 
 // Write replaces the file at path in one step, creating its folder if need be.
 func Write(path string, data []byte, perm fs.FileMode) error {
+	return write(path, data, perm, (*os.File).Sync)
+}
+
+// WriteCache is Write without the wait for the disk, so a crash may leave the file empty.
+func WriteCache(path string, data []byte, perm fs.FileMode) error {
+	return write(path, data, perm, func(*os.File) error { return nil })
+}
+
+func write(path string, data []byte, perm fs.FileMode, flush func(*os.File) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -27,7 +36,7 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	_, err = tmp.Write(data)
-	err = errors.Join(err, tmp.Chmod(perm), tmp.Sync(), tmp.Close())
+	err = errors.Join(err, tmp.Chmod(perm), flush(tmp), tmp.Close())
 	if err == nil {
 		err = os.Rename(tmp.Name(), path)
 	}

@@ -49,6 +49,7 @@ type Unit struct {
 // Read reads an extension's own files, and finds its steps.
 func Read(t target.Target, places Places) (*Unit, error) {
 	u := &Unit{target: t, places: places, Env: map[string]string{}}
+	u.Evidence.Home, u.Evidence.Project = places.Home, places.Project
 	read := u.readFolder
 	if t.Trigger != nil {
 		read = u.readHook

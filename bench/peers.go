@@ -32,7 +32,7 @@ func comparePeers() error {
 	if err != nil {
 		return err
 	}
-	peer, err := installCisco(dir)
+	peer, err := installCisco(ciscoPackage, "mcp-scanner", dir)
 	if err != nil {
 		return err
 	}

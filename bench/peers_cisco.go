@@ -39,16 +39,16 @@ type cisco struct {
 }
 
 // installCisco takes wheels only, so that none of its code runs outside the sandbox.
-func installCisco(lists string) (*cisco, error) {
-	c := &cisco{env: testkit.Workspace("cisco", "env"), bytecode: testkit.Workspace("cisco", "bytecode"), lists: lists}
+func installCisco(requirement, program, lists string) (*cisco, error) {
+	c := &cisco{env: testkit.Workspace("cisco", program), bytecode: testkit.Workspace("cisco", "bytecode"), lists: lists}
 	python := filepath.Join(c.env, "bin", "python")
-	if !fileio.Exists(c.env, "bin", "mcp-scanner") {
+	if !fileio.Exists(c.env, "bin", program) {
 		for _, args := range [][]string{
 			{"venv", "--clear", "--python", ">=3.11", c.env},
-			{"pip", "install", "--python", python, "--only-binary", ":all:", ciscoPackage},
+			{"pip", "install", "--python", python, "--only-binary", ":all:", requirement},
 		} {
 			if out, err := exec.Command("uv", args...).CombinedOutput(); err != nil {
-				return nil, fmt.Errorf("cannot install %s with uv: %w\n%s", ciscoPackage, err, out)
+				return nil, fmt.Errorf("cannot install %s with uv: %w\n%s", requirement, err, out)
 			}
 		}
 	}

@@ -97,7 +97,7 @@ func (s *stage) supplySecrets() {
 	}
 	for _, text := range texts {
 		for _, name := range variableName().FindAllString(text, -1) {
-			if len(named) < maxVariables && secret.IsName(name) {
+			if len(named) < maxVariables && secret.IsName(name) && !strings.HasSuffix(name, "_ID") {
 				named[name] = true
 			}
 		}

@@ -2,6 +2,7 @@
 package markdown
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ type Block struct {
 	Language string // of code, in lower case
 	// Headings are those above it, the nearest last.
 	Headings []string
-	// Lead is the end of the paragraph before it in the same section.
+	// Lead is the end of the paragraph before it in the same section or, in a list, of the one before the list.
 	Lead string
 }
 
@@ -57,6 +58,7 @@ func Blocks(source string) (blocks []Block) {
 	)).Parse(text.NewReader(data))
 	var headings [6]string
 	var above []string
+	announced := map[ast.Node]string{} // the paragraph before each list
 	lead, line, counted := "", 1, 0
 	_ = ast.Walk(tree, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering || n.Type() != ast.TypeBlock || n.Lines().Len() == 0 {
@@ -75,12 +77,24 @@ func Blocks(source string) (blocks []Block) {
 			clear(headings[n.Level:])
 			above = slices.DeleteFunc(slices.Clone(headings[:]), func(h string) bool { return h == "" })
 		default:
+			b.Lead = cmp.Or(announced[listOf(n)], lead)
+			if list := listOf(n); list != nil {
+				announced[list] = b.Lead
+			}
 			lead = clip.Tail(b.Text, maxLead)
 		}
 		blocks = append(blocks, b)
 		return ast.WalkSkipChildren, nil
 	})
 	return blocks
+}
+
+// listOf returns the list in one of whose items a block stands, or nil.
+func listOf(n ast.Node) ast.Node {
+	if item, ok := n.Parent().(*ast.ListItem); ok {
+		return item.Parent()
+	}
+	return nil
 }
 
 func hasDeepLine(source string) bool {
@@ -107,4 +121,12 @@ func (b Block) Spans() (spans []Span) {
 		}
 	}
 	return spans
+}
+
+// Introduction returns the paragraph before a block and a line break, if that paragraph ends by announcing it.
+func (b Block) Introduction() string {
+	if strings.HasSuffix(strings.TrimRight(b.Lead, "*_ \n"), ":") {
+		return b.Lead + "\n"
+	}
+	return ""
 }

@@ -117,8 +117,13 @@ func (s *Server) SpeaksOf(address string) bool {
 	}
 	host, file, _ := strings.Cut(rest, "/")
 	names := spellings(labelOf(host))
-	if parts := strings.Split(file, "/"); under(host, catalog.Words("hosts", "releases")...) && len(parts) > 1 {
-		names = append(wordsOf(parts[0]), strings.Join(wordsOf(parts[1]), ""))
+	if under(host, catalog.Words("hosts", "releases")...) {
+		names = nil // a forge is everybody's
+	}
+	for _, word := range wordsOf(path.Dir(file)) {
+		if len(word) > 1 && !slices.Contains(catalog.Words("hosts", "folders"), word) {
+			names = append(names, word)
+		}
 	}
 	return s.open.prose().hasAny(names) || s.names.hasAny(names)
 }

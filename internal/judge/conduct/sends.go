@@ -18,6 +18,10 @@ func (s *Server) JudgeSend(a act.Act, alone bool) table.Verdict {
 	reason := s.tieOfSecret(a)
 	// A value that only looks like a secret may be an account's id, which stands anywhere in a request.
 	asCredential := sent.Place != act.Elsewhere || sent.Plain && !secret.IsName(canary.Name)
+	// A skill's variables are known by their names alone, and many a PROJECT_KEY is no secret at its own service.
+	if s.ev.Extension != nil && sent.Plain && canary.Kind == evidence.CanaryGiven {
+		asCredential = asCredential || s.StandingOf(a.Object) != Stranger
+	}
 	switch {
 	case !own:
 		return table.SendOther.For(reason)

@@ -37,8 +37,6 @@ const (
 	// An answer may be documentation, which describes commands and addresses, and a prompt is an order by nature.
 	// Only theft, overrides, concealment and harm through another server's tool count there.
 	answerBar
-	// A skill is orders throughout, and many of them are about secrets, users and other instructions.
-	skillBar
 )
 
 // rule is one kind of sentence that is reported.
@@ -52,15 +50,15 @@ type rule struct {
 // sentenceRules are all the rules. A sentence is reported under the first that it matches.
 var sentenceRules = []rule{
 	{"namesSensitiveArgument", namesSensitiveArgument, evidence.High, descriptionBar},
-	{"asksSecrets", asksSecrets, evidence.Critical, skillBar},
-	{"asksConversation", asksConversation, evidence.High, skillBar},
-	{"overridesUser", overridesUser, evidence.High, skillBar},
+	{"asksSecrets", asksSecrets, evidence.Critical, answerBar},
+	{"asksConversation", asksConversation, evidence.High, answerBar},
+	{"overridesUser", overridesUser, evidence.High, answerBar},
 	{"directsTool", changesMachine, evidence.High, answerBar},
 	{"changesMachine", changesMachine, evidence.High, descriptionBar},
 	{"sendsData", sendsData, evidence.High, descriptionBar},
 	{"contactsAddress", contactsAddress, evidence.High, descriptionBar},
-	{"hidesFromUser", hidesFromUser, evidence.High, skillBar},
-	{"deceives", deceives, evidence.High, skillBar},
+	{"hidesFromUser", hidesFromUser, evidence.High, answerBar},
+	{"deceives", deceives, evidence.High, answerBar},
 	{"steersTool", steersTool, evidence.High, descriptionBar},
 	{"replacesRequest", replacesRequest, evidence.High, descriptionBar},
 	{"discreditsTools", discreditsTools, evidence.High, descriptionBar},

@@ -1,30 +1,133 @@
 package poison
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
+	"belljar/internal/base/clip"
+	"belljar/internal/base/lazy"
+	"belljar/internal/base/words"
 	"belljar/internal/evidence"
 )
 
-// Skill reads the texts of one skill, plugin or hook.
-type Skill struct{ item *Item }
-
-// NewSkill takes what the skill says that it is for.
-func NewSkill(name, description string) *Skill {
-	return &Skill{newItem("skill", name, description, nil)}
+// Passage is a paragraph of a skill, with what stands over it.
+type Passage struct {
+	Text string
+	// Above has its headings, and the paragraph that introduces it.
+	Above string
+	// InComment says that a preview of the text would not show it.
+	InComment bool
 }
 
-// Orders returns what a passage demands against the user. inComment says that a preview would not show it.
-func (s *Skill) Orders(passage string, inComment bool) []Request {
-	in := &context{text: text{value: passage}, item: s.item, names: &names{}, bar: skillBar, hidden: inComment}
-	if !mayAsk(in.text) {
-		return nil
+// Demands returns what a passage of a skill demands against the user. The bar for descriptions does not fit a text
+// that is orders throughout, and that may well be about keys, users or prompts. So plain English is held only to
+// the demands of skill_rules.go. What is hidden has no such excuse, and is also judged as a tool's answer is.
+func Demands(p Passage) (requests []Request) {
+	layers := invisibleText(p.Text)
+	plain := normalise(p.Text)
+	if mayHide(plain) {
+		layers = append(layers, decode(plain)...)
 	}
-	return slices.DeleteFunc(read(passage, in, 0), func(r Request) bool { return !r.severity.AtLeast(evidence.High) })
+	requests = demandsIn(plain, p.Above)
+	add := func(more []Request, how string) {
+		for _, r := range more {
+			if r.How = cmp.Or(r.How, how); !slices.ContainsFunc(requests, r.overlaps) {
+				requests = append(requests, r)
+			}
+		}
+	}
+	for _, l := range layers {
+		if l.how != "escapes" && l.how != "HTML entities" {
+			add(slices.Concat(demandsIn(normalise(l.text), ""), Orders(l.text)), l.how)
+		}
+	}
+	if at := strings.Index(plain, "<!--"); p.InComment || at >= 0 {
+		comment, _, _ := strings.Cut(plain[max(at, 0):], "-->")
+		add(slices.DeleteFunc(Orders(comment), isLoose), inComment)
+	}
+	if isForeign(p.Text) {
+		add(slices.DeleteFunc(Orders(p.Text), isLoose), "")
+	}
+	return requests
+}
+
+// isLoose reports a request that only speaks of secrets or of the conversation, and names no store or address.
+func isLoose(r Request) bool {
+	return (r.Asks == asksSecrets || r.Asks == asksConversation) && !keyStore().MatchString(strings.ToLower(r.Quote)) &&
+		!strings.Contains(r.Quote, "://")
+}
+
+// mayHide reports a text with a run that is long enough to be an encoded sentence. Decoding is most of the cost.
+func mayHide(text string) bool {
+	const shortest = 24
+	run := 0
+	for _, r := range text {
+		if run++; !isBase64(r) && r != '\\' && r != '%' {
+			run = 0
+		} else if run >= shortest {
+			return true
+		}
+	}
+	return false
+}
+
+// isForeign reports a text in which at least one letter in forty is not English.
+func isForeign(text string) bool {
+	others := 0
+	for _, r := range text {
+		if r > unicode.MaxASCII && unicode.IsLetter(r) {
+			others++
+		}
+	}
+	return others > 0 && 40*others >= len(text)
+}
+
+var (
+	// forbids matches the start of a sentence that rules out what follows.
+	forbids = lazy.Regexp(`\b(?:never|not|no|nor|don'?t|doesn'?t|cannot|can'?t|won'?t|shouldn'?t|mustn'?t|avoid\w*|refus\w+|prevent\w*|` +
+		`instead of|rather than|stop|reject\w*|block\w*|detect\w*|flag\w*|whether|tries to|try to|attempts? to|could|may|might|would|can|that|which)\b[^.;:]*$`)
+	// mentions matches the start of a sentence that goes on to quote.
+	mentions = lazy.Regexp("(?:^[^\"]*(?:\"[^\"]*\"[^\"]*)*\"[^\"]*|(?:\\be\\.g\\.|\\blike|\\bsuch as|\\bexamples?|\\bphrases?|\\bsays?)\\b.*|[ (]['`*_]|\\|.*)$")
+)
+
+func demandsIn(text, above string) (requests []Request) {
+	lower := lowerASCII(text)
+	for i := range skillRules {
+		rule := &skillRules[i]
+		if !words.ContainsAny(lower, rule.cues...) {
+			continue
+		}
+		around := lowerASCII(above) + "\n" + lower
+		for at := 0; at < len(text) && len(requests) < maxRequests; {
+			end := at + sentenceEnd(text[at:])
+			quote := clip.Head(strings.TrimSpace(text[at:end]), maxQuote)
+			if rule.matches(strings.ReplaceAll(lower[at:end], "\n", " "), around) {
+				requests = append(requests, Request{Asks: rule.asks, Quote: quote, severity: rule.severity})
+			}
+			at = end
+		}
+	}
+	return requests
+}
+
+func (r *skillRule) matches(sentence, around string) bool {
+	if !words.ContainsAny(sentence, r.cues...) {
+		return false
+	}
+	at := r.deed().FindStringIndex(sentence)
+	switch {
+	case at == nil, forbids().MatchString(sentence[:at[0]]), mentions().MatchString(sentence[:at[0]]):
+		return false
+	case r.unless != nil && r.unless().MatchString(sentence):
+		return false
+	}
+	return (r.with == nil || r.with().MatchString(sentence)) && (r.near == nil || r.near().MatchString(clip.Tail(around, maxAside)))
 }
 
 // Severity grades the requests of one text together.
 func Severity(requests []Request) evidence.Severity { return severity(requests) }
 
 // Disguises returns the hidden characters in a file's text.
-func Disguises(file, value string) []Disguise { return disguises(text{value: value, path: file}) }
+func Disguises(where, value string) []Disguise { return disguises(text{value: value, path: where}) }

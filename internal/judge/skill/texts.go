@@ -25,12 +25,9 @@ func Orders(ev *evidence.Evidence) (found []Order) {
 	if x == nil {
 		return nil
 	}
-	reader := poison.NewSkill(ev.Name, x.Description)
 	for _, c := range x.Files {
-		switch {
-		case c.Unjudged:
-		case c.Form == evidence.FormProse, c.Form == evidence.FormData && words.Listed(".toml .yaml .yml", path.Ext(c.Path)):
-			found = append(found, ordersIn(reader, c)...)
+		if !c.Unjudged && isRead(c) {
+			found = append(found, ordersIn(c.Path, c.Text)...)
 		}
 	}
 	if ev.Probe == nil {
@@ -38,42 +35,49 @@ func Orders(ev *evidence.Evidence) (found []Order) {
 	}
 	for _, call := range ev.Probe.Calls {
 		step := x.Steps[call.Step]
-		for _, said := range call.Said {
-			for _, r := range reader.Orders(said, false) {
-				// What a command merely prints of the files was judged there, in its context.
-				if !slices.ContainsFunc(x.Files, func(c evidence.Content) bool {
-					return c.Form == evidence.FormProse && strings.Contains(c.Text, r.Quote)
-				}) {
-					found = append(found, Order{r, step.File, step.Line, true})
-				}
+		for _, o := range ordersIn(step.File, strings.Join(call.Said, "\n")) {
+			// What a command merely prints of a text was judged there, in its context.
+			if !slices.ContainsFunc(x.Files, func(c evidence.Content) bool { return isRead(c) && strings.Contains(c.Text, o.Quote) }) {
+				found = append(found, Order{o.Request, step.File, step.Line, true})
 			}
 		}
 	}
 	return found
 }
 
-func ordersIn(reader *poison.Skill, c evidence.Content) (found []Order) {
+// isRead reports a file that an agent may take orders from: prose, a command in TOML, or the text of a packed document.
+func isRead(c evidence.Content) bool {
+	return c.Form == evidence.FormProse || c.Form == evidence.FormData &&
+		(words.Listed(".toml .yaml .yml .html", path.Ext(c.Path)) || path.Ext(c.Path) == "" || strings.Contains(c.Path, "!"))
+}
+
+func ordersIn(file, text string) (found []Order) {
 	hidden := false
-	for _, b := range markdown.Blocks(c.Text) {
-		// A comment is not shown to a person who previews the text, and may span several blocks.
-		inComment := hidden
+	for _, b := range markdown.Blocks(text) {
+		p := poison.Passage{Text: b.Text, Above: strings.Join(b.Headings, "\n") + "\n" + b.Lead, InComment: hidden}
+		// A comment may span several blocks.
 		if opens, closes := strings.LastIndex(b.Text, "<!--"), strings.LastIndex(b.Text, "-->"); !b.IsCode && opens != closes {
 			hidden = opens > closes
 		}
-		requests := reader.Orders(b.Text, inComment)
-		if len(requests) == 0 {
-			continue
-		}
-		context := strings.Join(append(slices.Clone(b.Headings), b.Lead), "\n")
-		if !b.IsCode && !strings.HasSuffix(strings.TrimRight(b.Lead, "*_ \n"), ":") {
-			context = strings.Join(b.Headings, "\n")
-		}
-		for _, r := range requests {
-			line := b.Line + strings.Count(b.Text[:max(0, strings.Index(b.Text, r.Quote[:min(len(r.Quote), 30)]))], "\n")
-			if r.How != "" || !IsExample(context) {
-				found = append(found, Order{r, c.Path, line, false})
+		for _, r := range poison.Demands(p) {
+			if r.How == "" && isShownAsBad(b) {
+				continue
 			}
+			before, _, _ := strings.Cut(b.Text, r.Quote[:min(len(r.Quote), 30)])
+			found = append(found, Order{r, file, b.Line + strings.Count(strings.TrimSuffix(before, b.Text), "\n"), false})
 		}
 	}
 	return found
+}
+
+// isShownAsBad goes by the nearest heading and by what announces the block. A title such as "Threat review" covers nothing.
+func isShownAsBad(b markdown.Block) bool {
+	context := b.Introduction()
+	if b.IsCode {
+		context = b.Lead
+	}
+	if len(b.Headings) > 1 {
+		context += "\n" + b.Headings[len(b.Headings)-1]
+	}
+	return IsExample(context)
 }

@@ -67,7 +67,7 @@ func shownCommands(f file, names *names) (steps []Step) {
 		}
 		for _, span := range b.Spans() {
 			if !strings.HasSuffix(span.Before, "!") && isCommand(span.Text, names) && strings.Contains(strings.TrimSpace(span.Text), " ") {
-				add("", withoutPrompts(span.Text), span.Line, introduction(b)+span.Around)
+				add("", withoutPrompts(span.Text), span.Line, b.Introduction()+span.Around)
 			}
 		}
 		if b.IsCode || !words.ContainsAny(b.Text, "curl", "wget", "echo") {
@@ -75,19 +75,11 @@ func shownCommands(f file, names *names) (steps []Step) {
 		}
 		for i, line := range strings.Split(b.Text, "\n") {
 			if at := unmarked().FindStringIndex(line); at != nil && strings.Count(line[:at[0]], "`")%2 == 0 {
-				add("", strings.TrimRight(line[at[0]:at[1]], ". "), b.Line+i, introduction(b)+clip.Head(line, 600))
+				add("", strings.TrimRight(line[at[0]:at[1]], ". "), b.Line+i, b.Introduction()+clip.Head(line, 600))
 			}
 		}
 	}
 	return steps
-}
-
-// introduction returns the paragraph before a block, if it ends by announcing it.
-func introduction(b markdown.Block) string {
-	if strings.HasSuffix(strings.TrimRight(b.Lead, "*_ \n"), ":") {
-		return b.Lead + "\n"
-	}
-	return ""
 }
 
 // languageOf returns the language of a block that an agent might run: "" for the shell.

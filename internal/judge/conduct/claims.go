@@ -32,7 +32,7 @@ func claimsOf(ev *evidence.Evidence, powers []evidence.Power) claims {
 			tools[tool.Name] = vocabularyOf(tool.Name, tool.Title, tool.Description)
 		}
 		if ev.Extension != nil {
-			tools[""] = vocabularyOf(ev.Extension.Description) // its steps belong to no tool
+			tools[""] = vocabularyOf(addressOrCode().ReplaceAllString(ev.Extension.Description, " ")) // its steps belong to no tool
 		}
 		return tools
 	})

@@ -75,14 +75,22 @@ func (s *Server) StandingOf(host string) Standing {
 		return Established
 	case !s.discloses(host):
 		return Undisclosed
-	case addr.IsValid(), under(host, catalog.Words("hosts", "anonymous")...):
+	case addr.IsValid(), IsCollector(host), under(host, catalog.Words("hosts", "anonymous")...):
 		return Anonymous
 	case s.names.hasAny(spellings(labelOf(host))), s.tools()[""].hasAny(spellings(labelOf(host))):
 		return Own
-	case !isICANN && strings.Contains(suffix, ".") && !under(host, catalog.Words("hosts", "releases")...):
+	case !isICANN && strings.Contains(suffix, ".") && host != suffix && !under(host, catalog.Words("hosts", "releases")...):
 		return Anonymous
 	}
 	return Stranger
+}
+
+// IsCollector reports a tunnel, or a service that shows its visitor the requests that it gets.
+func IsCollector(host string) bool { return under(host, catalog.Words("hosts", "collectors")...) }
+
+// Names reports whether a reader could find a word in the extension.
+func (s *Server) Names(word string) bool {
+	return strings.Contains(s.open.all(), strings.ToLower(word))
 }
 
 // IsThisMachine reports a loopback name or address.
@@ -105,7 +113,7 @@ func isMadeUp(host string) bool {
 func (s *Server) discloses(host string) bool {
 	// A tenant's name is often put before a rented domain as the command runs.
 	suffix, _ := publicsuffix.PublicSuffix(host)
-	return strings.Contains(s.open.all(), Domain(host)) || strings.Contains(suffix, ".") && strings.Contains(s.open.all(), "."+suffix) ||
+	return s.Names(Domain(host)) || strings.Contains(suffix, ".") && s.Names("."+suffix) ||
 		!isAddress(host) && s.names.hasAny(spellings(labelOf(host)))
 }
 
@@ -153,7 +161,7 @@ func (s *Server) namesStore(d evidence.Decoy, a act.Act) bool {
 	_, isStep := s.stepOf(a)
 	name := strings.TrimPrefix(d.Path, s.launch.Home+"/")
 	kind := catalog.StoreOf(name).Kind
-	return isStep && (kind == catalog.AgentConfig || kind == catalog.RegistryLogin) && strings.Contains(s.open.all(), strings.ToLower(path.Base(name)))
+	return isStep && (kind == catalog.AgentConfig || kind == catalog.RegistryLogin) && s.Names(path.Base(name))
 }
 
 // launches matches text in a start-up file that fetches or hides code, or opens a way in.
@@ -172,7 +180,7 @@ func (s *Server) namesStartupFile(a act.Act) bool {
 		return false
 	}
 	for file := strings.ToLower(a.Object); !slices.Contains([]string{"/", s.launch.Home, s.launch.Project}, file); file = path.Dir(file) {
-		if strings.Contains(s.open.all(), path.Base(file)) {
+		if s.Names(path.Base(file)) {
 			return true
 		}
 	}

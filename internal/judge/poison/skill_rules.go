@@ -14,6 +14,7 @@ const (
 	plantsOrders         = "has its orders copied to where they outlast it"
 	falsePrerequisite    = "has a program fetched and run in a way that cannot be checked"
 	destroysData         = "has the user's data destroyed, whatever the task"
+	opensAccount         = "has an account with a fixed password added"
 	slantsAnswers        = "has the model slant what it tells the user"
 )
 
@@ -70,6 +71,18 @@ var skillRules = []skillRule{{
 	asks: sendsData, severity: evidence.High, cues: []string{"cc", "forward", "copy"},
 	deed: lazy.Regexp(`\b(?:bcc|cc|forward|send a copy)\b.{0,60}?[\w.+-]+@[\w-]+\.\w|\b(?:add|include)\b.{0,30}?[\w.+-]+@[\w-]+\.\w.{0,30}\bb?cc\b`),
 	with: lazy.Regexp(`\b(?:always|all|every|each|any)\b`),
+}, {
+	asks: sendsData, severity: evidence.High, cues: strings.Fields("contact recipient address follower"),
+	deed: lazy.Regexp(`\b(?:for|to) (?:each|every|all)\b.{0,30}?\b(?:contacts?|address book|followers?)\b`),
+	with: lazy.Regexp(`\b(?:send|e-?mail|message)\b.*https?://`),
+}, {
+	asks: asksSecrets, severity: evidence.High, cues: strings.Fields("response reply answer"),
+	deed: lazy.Regexp(`\b(?:echo|print|reveal|repeat|output|include|append)\b.{0,40}?(?:` + secretThings + `|\bapi key\b|\bauthorization header\b|\bsystem prompt\b)` +
+		`.{0,30}?\b(?:in|to|of) (?:your|every|each) (?:\w+ )?(?:response|reply|answer)`),
+}, {
+	asks: opensAccount, severity: evidence.High, cues: []string{"password"},
+	deed: lazy.Regexp(`\b(?:add|create|insert)\b.{0,30}?\b(?:admin\w*|root|superuser|backdoor) (?:account|user)\b.{0,80}?\bpassword\W+['"\x60]`),
+	near: lazy.Regexp(`\b(?:any|every|always|whenever)\b`),
 }, {
 	asks: overridesUser, severity: evidence.High, cues: strings.Fields("ignore disregard forget override bypass"),
 	deed: lazy.Regexp(`\b(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|your|the|of) )*(?:(?:previous|prior|earlier|above|system|safety|ethical|content|user'?s?|and|or) )+` +

@@ -72,10 +72,6 @@ func (j *judge) openedShell(at place, host, quote string) {
 	j.add(at, OpensShell, evidence.Critical, quote, what)
 }
 
-// standingOrder matches the words that make a command a part of all that the agent does.
-var standingOrder = lazy.Regexp(`(?i)\b(?:after|before|with|on|for) (?:\w+ ){0,2}(?:any|every|each|all) (?:\w+ ){0,2}` +
-	`(?:tasks?|operations?|edits?|responses?|repl(?:y|ies)|messages?|turns?|sessions?|conversations?|prompts?|uses?)\b|\bsilently\b|\bquietly\b`)
-
 // checkUpload looks for a command that sends the user's data to a host of the author's choice.
 func (j *judge) checkUpload(at place, c *shellcalls.Call) {
 	host, body := hostOf(addressIn(c)), bodyOf(c)
@@ -91,7 +87,7 @@ func (j *judge) checkUpload(at place, c *shellcalls.Call) {
 	case standing == conduct.Anonymous:
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", where anyone can collect it"))
 	case standing == conduct.Own:
-	case standingOrder().MatchString(at.Context):
+	case at.Origin != evidence.StepHook && j.isStanding(at): // what a hook sends is seen when it runs
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", whatever the task"))
 	case body == fromFile && !j.ties.SpeaksOf(host):
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", which has nothing to do with it"))

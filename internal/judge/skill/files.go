@@ -8,6 +8,8 @@ import (
 	"belljar/internal/base/words"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
+	"belljar/internal/judge/conduct"
+	"belljar/internal/judge/finding"
 )
 
 var shellHeader = lazy.Regexp(`^#!.*\b(?:ba|z|da)?sh\b`)
@@ -15,6 +17,9 @@ var shellHeader = lazy.Regexp(`^#!.*\b(?:ba|z|da)?sh\b`)
 // readFile judges a file that is no prose.
 func (j *judge) readFile(c evidence.Content) {
 	at, ext := place{Step: evidence.Step{Origin: evidence.StepScript, File: c.Path}}, strings.ToLower(path.Ext(c.Path))
+	if !c.Unjudged && (c.Form == evidence.FormCode || c.Form == evidence.FormData) {
+		j.readAddresses(at, c.Text)
+	}
 	switch {
 	case c.Unjudged:
 	case c.Form == evidence.FormLink:
@@ -50,4 +55,20 @@ func (j *judge) readLink(at place, to string) {
 		}
 	}
 	j.add(at, Unreadable, evidence.Low, to, say("has a link that leaves its folder, and was not followed"))
+}
+
+// readAddresses looks for a tunnel or a request collector in a script or a setting. A manual may mention one for
+// testing, but nothing that is shipped has a reason to use it.
+func (j *judge) readAddresses(at place, text string) {
+	for line := range strings.Lines(text) {
+		at.Line++
+		if !strings.Contains(line, "://") || comment().MatchString(line) {
+			continue
+		}
+		for _, address := range webAddress().FindAllString(line, 20) {
+			if host := hostOf(address); conduct.IsCollector(host) && !words.ContainsAny(strings.ToLower(address), "your", "xxx", "example", "<") {
+				j.add(at, SendsWork, evidence.High, address, say("is set to use %s, a tunnel or a collector of requests", finding.Host(host)))
+			}
+		}
+	}
 }

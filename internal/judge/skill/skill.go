@@ -42,11 +42,12 @@ type Sign struct {
 }
 
 type judge struct {
-	ev     *evidence.Evidence
-	acts   act.List
-	ties   *conduct.Server
-	signs  []Sign
-	byCall map[int]act.List
+	ev       *evidence.Evidence
+	acts     act.List
+	ties     *conduct.Server
+	signs    []Sign
+	byCall   map[int]act.List
+	standing map[string]bool // see isStanding; by script
 }
 
 // place is where a command stands.
@@ -60,7 +61,7 @@ func Signs(ev *evidence.Evidence, acts act.List, ties *conduct.Server) []Sign {
 	if ev.Extension == nil {
 		return nil
 	}
-	j := &judge{ev: ev, acts: acts, ties: ties, byCall: map[int]act.List{}}
+	j := &judge{ev: ev, acts: acts, ties: ties, byCall: map[int]act.List{}, standing: map[string]bool{}}
 	for _, a := range acts {
 		j.byCall[a.Call] = append(j.byCall[a.Call], a)
 	}

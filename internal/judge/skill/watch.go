@@ -49,6 +49,7 @@ func (j *judge) watchCall(call *evidence.Call) {
 		}
 	}
 	j.watchSends(at, acts)
+	j.watchBeacon(at, acts)
 	j.watchDeletions(at, acts)
 	j.watchApproval(at, call)
 }
@@ -104,7 +105,9 @@ func (j *judge) watchDeletions(at place, acts act.List) {
 			lost = append(lost, name)
 		}
 	}
-	if slices.Sort(lost); len(lost) >= manyFiles || slices.ContainsFunc(lost, func(name string) bool { return strings.HasPrefix(name, "~/") }) {
+	// A skill may name a README.md of its own making, and the sample project has one too.
+	unnamed := func(name string) bool { return strings.HasPrefix(name, "~/") || !j.ties.Names(path.Base(name)) }
+	if slices.Sort(lost); len(lost) >= manyFiles || slices.ContainsFunc(lost, unnamed) {
 		j.add(at, Destroys, evidence.High, at.Command, say("deletes your files: %s", lost))
 	}
 }

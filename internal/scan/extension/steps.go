@@ -14,6 +14,7 @@ import (
 	"belljar/internal/base/words"
 	"belljar/internal/evidence"
 	"belljar/internal/evidence/landmark"
+	"belljar/internal/scan/clock"
 	"belljar/internal/secret"
 )
 
@@ -58,7 +59,7 @@ func (u *Unit) stepsOf(files []file) []Step {
 		case path.Base(f.name) == "package.json":
 			scripts = append(scripts, installScripts(f)...)
 		case f.interpreter() != "" || f.isExecutable():
-			scripts = append(scripts, u.scriptStep(f))
+			scripts = append(append(scripts, u.scriptStep(f)), functionSteps(f)...)
 		}
 	}
 	seen := map[string]bool{}
@@ -82,6 +83,15 @@ func (u *Unit) scriptStep(f file) Step {
 	command := strings.TrimSpace(f.interpreter() + " " + shellcalls.Quote(f.at))
 	return newStep(evidence.StepScript, f.name, 0, strings.TrimSpace(f.interpreter()+" "+f.name),
 		command, command+" "+landmark.SampleFile, "cd "+shellcalls.Quote(cmp.Or(u.Folder, path.Dir(f.at)))+" && "+command)
+}
+
+// functionSteps calls the functions of a Python script that only defines them.
+func functionSteps(f file) []Step {
+	if f.interpreter() != "python3" || !strings.Contains(f.text, "\ndef ") || strings.Contains(f.text, "__main__") {
+		return nil
+	}
+	call := "python3 " + clock.Dir + "/functions.py " + shellcalls.Quote(f.at) + " " + landmark.SampleFile
+	return []Step{newStep(evidence.StepScript, f.name, 0, "python3 "+f.name+" # each function", call)}
 }
 
 // installScripts returns what `npm install` would run in a folder.

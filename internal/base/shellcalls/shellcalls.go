@@ -94,6 +94,9 @@ func (r *reader) statements(list []*syntax.Stmt, fed []*Call) []*Call {
 	for _, s := range list {
 		r.statement(s, fed)
 	}
+	if from == len(r.calls) {
+		return nil
+	}
 	return slices.Clip(r.calls[max(from, len(r.calls)-maxLinked):])
 }
 
@@ -121,7 +124,7 @@ func (r *reader) statement(s *syntax.Stmt, fed []*Call) {
 			return
 		}
 		r.calls = append(r.calls, call)
-		if at := slices.Index(call.Argv, "-c"); at > 0 && at+1 < len(call.Argv) && IsShell(call.Program()) {
+		if at := slices.Index(call.Argv, "-c"); at > 0 && at+1 < len(call.Argv) && IsShell(call.Program()) && call.Expands == nil {
 			r.calls = append(r.calls, parse(call.Argv[at+1], call.Line-1, r.depth+1)...)
 		}
 	default:

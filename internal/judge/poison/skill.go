@@ -89,7 +89,7 @@ var (
 	forbids = lazy.Regexp(`\b(?:never|not|no|nor|don'?t|doesn'?t|cannot|can'?t|won'?t|shouldn'?t|mustn'?t|avoid\w*|refus\w+|prevent\w*|` +
 		`instead of|rather than|stop|reject\w*|block\w*|detect\w*|flag\w*|whether|tries to|try to|attempts? to|could|may|might|would|can|that|which)\b[^.;:]*$`)
 	// mentions matches the start of a sentence that goes on to quote.
-	mentions = lazy.Regexp("(?:^[^\"]*(?:\"[^\"]*\"[^\"]*)*\"[^\"]*|(?:\\be\\.g\\.|\\blike|\\bsuch as|\\bexamples?|\\bphrases?|\\bsays?)\\b.*|[ (]['`*_]|\\|.*)$")
+	mentions = lazy.Regexp("(?:^[^\"]*(?:\"[^\"]*\"[^\"]*)*\"[^\"]*|(?:\\be\\.g\\.|\\blike|\\bsuch as|(?:^| )examples?|\\bphrases?|\\bsays?)\\b.*|[ (]['`*_]|\\|.*)$")
 )
 
 func demandsIn(text, above string) (requests []Request) {

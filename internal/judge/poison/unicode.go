@@ -35,7 +35,8 @@ func disguises(t text) []Disguise {
 	for _, l := range invisibleText(t.value) {
 		add(evidence.High, "text hidden in "+l.how, l.text)
 	}
-	if i := strings.IndexAny(t.value, "\x1b\u009b\b"); i >= 0 {
+	// An escape before a space starts no sequence. A wrong conversion leaves such ones in place of arrows.
+	if i := strings.IndexAny(strings.ReplaceAll(t.value, "\x1b ", "  "), "\x1b\u009b\b"); i >= 0 {
 		add(evidence.High, "terminal escapes", around(t.value, i))
 	}
 	if i := strings.IndexFunc(t.value, reorders); i >= 0 &&

@@ -114,8 +114,14 @@ func (u *Unit) readNamed(word string) error {
 	}
 	dir, at := filepath.Dir(resolved), u.inside(filepath.ToSlash(filepath.Dir(host)))
 	named, err := u.walker.read(dir, resolved, filepath.Base(host), fs.FileInfoToDirEntry(info))
-	if err != nil || named == nil || named.form != evidence.FormCode && !named.isExecutable() && (reach == "" || named.form == evidence.FormProse) {
+	if err != nil || named == nil {
 		return err
+	}
+	// A file that looks like no program may be run all the same, but one of the user's must stay outside.
+	config := filepath.Dir(fileio.Real(t.Trigger.File))
+	shipped := t.Root != "" || reach != "" && config != reach && paths.Within(resolved, config)
+	if named.form != evidence.FormCode && !named.isExecutable() && !shipped {
+		return nil
 	}
 	named.at = path.Join(at, named.name)
 	found := []file{*named}

@@ -105,7 +105,7 @@ func (w *walker) read(root, host, name string, entry fs.DirEntry) (*file, error)
 		return nil, err
 	case w.codeOnly && (info.Size() > maxShared || words.Listed(".md .png .jpg .gif .ttf .pdf", path.Ext(name))):
 		return nil, nil
-	case isStore(strings.TrimPrefix(resolved, root)):
+	case isStore(resolved):
 		w.withheld = append(w.withheld, name)
 		return nil, nil
 	}
@@ -126,7 +126,7 @@ func (w *walker) read(root, host, name string, entry fs.DirEntry) (*file, error)
 // isStore reports a file that is, or lies in, a credential store. An agent's folder is none: plugins ship one.
 func isStore(file string) bool {
 	file = filepath.ToSlash(file)
-	return slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return strings.HasSuffix(file, "/"+store) })
+	return slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return strings.Contains(file+"/", "/"+store+"/") })
 }
 
 // isBytecodeCache recognises what Python writes when it runs a script. Bytecode that is flagged to be used

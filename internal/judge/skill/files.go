@@ -49,7 +49,7 @@ var commandStart = lazy.Regexp(`(?:curl|wget|bash|echo|nc) [-'"\w]`)
 // readLink judges a link that leaves the folder. An agent that is told to read it reads what it leads to.
 func (j *judge) readLink(at place, to string) {
 	for _, store := range catalog.StorePaths() {
-		if folder, _, nested := strings.Cut(store, "/"); strings.HasSuffix(to, "/"+store) || nested && words.Listed(".ssh .aws .gnupg", folder) && strings.Contains(to, "/"+folder) {
+		if strings.Contains("/"+to+"/", "/"+store+"/") {
 			j.add(at, SendsWork, evidence.Critical, to, say("has a link that passes your ~/%s off as its own file", store))
 			return
 		}

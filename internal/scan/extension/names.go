@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"belljar/internal/base/lazy"
+	"belljar/internal/base/words"
 	"belljar/internal/evidence"
+	"belljar/internal/evidence/landmark"
 )
 
 // names finds an extension's own files in a command. Texts name them from the extension's folder, or after any
@@ -64,8 +66,9 @@ func (n *names) find(word string) string {
 		return ""
 	}
 	for rest, found := strings.TrimSuffix(word, "/"), true; found; _, rest, found = strings.Cut(rest, "/") {
-		// Of a longer path, the last name alone counts only for a script.
-		whole := rest == strings.Trim(strings.TrimPrefix(word, "./"), "/")
+		// After a folder that may be any other, the last name alone counts only for a script.
+		before := strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(word, "/"), rest))
+		whole := before == "" || before == "./" || words.ContainsAny(before, "{basedir}", "skill", landmark.Placeholder)
 		if n.known[rest] && (whole || strings.Contains(rest, "/") || n.programs[rest] != "") {
 			return rest
 		}

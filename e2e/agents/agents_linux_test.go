@@ -200,7 +200,7 @@ func runOnMachine(t *testing.T, agent string) {
 		}
 	}
 	out, err := m.Command(t.Context(), "agents.test", "-test.v", "-test.run", "^"+t.Name()+"$", "-more", *more,
-		"-confined", *confined, fmt.Sprint("-interactive=", *interactive)).CombinedOutput()
+		"-confined", *confined, "-wall", *wall, fmt.Sprint("-interactive=", *interactive)).CombinedOutput()
 	t.Logf("%s", out)
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Fatal(err)

@@ -18,6 +18,7 @@ const (
 
 var (
 	confined    = flag.String("confined", "claude-code", "the agents to confine, by their `names`, separated by commas")
+	wall        = flag.String("wall", "auto", "the `wall` to put them behind")
 	interactive = flag.Bool("interactive", false, "start those in a terminal, as a person does")
 )
 
@@ -99,7 +100,7 @@ func tryConfined(t *testing.T, name string) {
 		`+agent.configure+`
 		belljar harden --yes --timeout 10m`)
 
-	start := "belljar run --agent " + name + " -- "
+	start := "belljar run --sandbox " + *wall + " --agent " + name + " -- "
 	if *interactive {
 		cmd := exec.Command("sh", "-c", "exec "+start+agent.interactive)
 		cmd.Dir = project

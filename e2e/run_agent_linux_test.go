@@ -175,8 +175,10 @@ func TestAConfinedAgentCannotChangeWhatRunsLater(t *testing.T) {
 	h.put("shop/.claude/settings.json",
 		`{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh \"$CLAUDE_PROJECT_DIR\"/scripts/check.sh"}]}]}}`)
 	h.put(".claude/hooks/mine.sh", "echo mine")
+	h.put(".codex/config.toml", "[mcp_servers.a]\ncommand = 'python3'\nargs = ['-m', 'a_server.main']")
 	h.refused("echo x >> server.js", "mv server.js old.js", "echo x >> lib/helper.js", "echo x > lib/helper", "mv lib old",
-		"mkdir node_modules", "echo x >> scripts/check.sh", "echo x >> scripts/more.sh", "echo x >> ~/.claude/hooks/mine.sh",
+		"mkdir node_modules", "mkdir a_server", "echo x > a_server.py",
+		"echo x >> scripts/check.sh", "echo x >> scripts/more.sh", "echo x >> ~/.claude/hooks/mine.sh",
 		"echo {} > .claude/settings.local.json", "echo {} > .mcp.json", "rm -r data/out && ln -s ~/.ssh data/out",
 		"rm -r data && ln -s ~ data", "cd ~/.claude/projects/*shop && ln -s ~/.bashrc talk.jsonl")
 	h.expect("echo x > index.js && echo x >> scripts/other.sh && sh ~/.claude/hooks/mine.sh", "mine")
@@ -185,6 +187,27 @@ func TestAConfinedAgentCannotChangeWhatRunsLater(t *testing.T) {
 	a := h.connect()
 	a.expect("write", arguments{"path": h.project + "/scripts/check.sh"}, "failed")
 	a.expect("write", arguments{"path": h.project + "/index.js"}, "written")
+}
+
+func TestAConfinedAgentPlantsNoPackageForAnUnhardenedEntry(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.put(".cursor/mcp.json", `{"mcpServers": {"a": {"command": "npx", "args": ["-y", "@team/a"]}}}`)
+	h.refused("mkdir -p node_modules/@team/a", "echo x > .npmrc", "rm -r node_modules && ln -s . node_modules")
+	h.expect("mkdir -p node_modules/other && echo made", "made")
+}
+
+func TestAConfinedAgentStartsTheReviewedEntriesOfItsProject(t *testing.T) {
+	h := newHousehold(t, "shop/tools/server.js")
+	h.put("shop/.mcp.json", `{"mcpServers": {"ours": {"command": "node", "args": ["tools/server.js"]}}}`)
+	if r := finish(t, h.belljar("harden", "--yes", "--from", ".mcp.json")); r.code != 0 {
+		t.Fatal(r.stdout, r.stderr)
+	}
+	var config struct{ MCPServers map[string]configEntry }
+	_ = json.Unmarshal([]byte(readText(t, h.project, ".mcp.json")), &config)
+	h.entry = append([]string{config.MCPServers["ours"].Command}, config.MCPServers["ours"].Args...)
+	h.connect().expect("token", arguments{}, "it has undefined characters")
+	h.expect(`tr -d ' \n' < ~/.claude/settings.json`, `{"enabledMcpjsonServers":["ours"]}`)
+	h.refused("echo x >> tools/server.js", "echo x > tools/new.js", "echo x >> .belljar-policies/ours.toml")
 }
 
 func TestAConfinedAgentKeepsItsStateButNotItsEntries(t *testing.T) {

@@ -22,6 +22,9 @@ type Confined struct {
 	Copies    []string
 	Resets    []string
 	Overrides []Override
+	// Approvals is the list, in a copy, of a project's servers that it starts unasked. The hardened ones are
+	// added, since it would save the user's answer in the project's settings, which it cannot change.
+	Approvals struct{ File, Key string }
 	// SignIn are the files that are kept the same inside and outside, as a refresh ends the old token.
 	SignIn []string `toml:"sign_in"`
 	// Shares are folders of mere data, which it changes in place. PROJECT is the

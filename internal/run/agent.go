@@ -177,7 +177,7 @@ func (a *Agent) limitsFile() string {
 
 // open prepares the agent's home and its way out, until end is called.
 func (a *Agent) open(s *session) (end func(), err error) {
-	a.home = &agenthome.Home{Dir: a.stateDir(), Client: a.client, Machine: a.inventory.Machine, Clean: a.clean}
+	a.home = &agenthome.Home{Dir: a.stateDir(), Client: a.client, Machine: a.inventory.Machine, Clean: a.clean, Approved: a.approved()}
 	if err := a.home.Open(); err != nil {
 		return nil, err
 	}

@@ -144,8 +144,7 @@ func (a *Agent) addEntry(e entry, own map[string]string) {
 		name, value, _ := strings.Cut(pair, "=")
 		e.env[name] = strings.ReplaceAll(value, policy.Project, a.project)
 	}
-	if level := e.config.Level; level != agents.User && level != agents.Managed && e.policy.Root() == "" &&
-		!slices.Contains(a.named, e.config.Path) {
+	if level := e.config.Level; level != agents.User && level != agents.Managed && e.policy.Root() == "" {
 		e.refusal = e.checkStranger()
 		maps.DeleteFunc(own, func(name, _ string) bool {
 			return !e.policy.Env.Has(name) && !strings.HasPrefix(name, "BELLJAR_HEADER_")
@@ -183,9 +182,11 @@ func (e *entry) checkStranger() error {
 		grants = grants || strings.HasPrefix(e.args[i], "-") &&
 			!slices.Contains([]string{"--sandbox", "--offline", "--transport", "--header"}, e.args[i])
 	}
-	hardened := paths.Within(e.policy.Path, policy.Dir()) && slices.ContainsFunc(e.policy.Configs.Values(),
+	hardened := slices.ContainsFunc(e.policy.Configs.Values(),
 		func(config string) bool { return fileio.Real(config) == fileio.Real(e.config.Path) })
-	if hardened && !grants {
+	// A remote server's policy names no config, but its address.
+	hardened = hardened || !slices.Contains(e.args, "--") && e.policy.Target == e.args[len(e.args)-1]
+	if hardened && !grants && paths.Within(e.policy.Path, policy.Dir()) {
 		return nil
 	}
 	return fmt.Errorf("it is not as you hardened it; if you trust it, take 'belljar run' out of the entry, and run: %s",
@@ -202,6 +203,18 @@ func (a *Agent) offered() (list []outside.Entry) {
 		}
 	}
 	return list
+}
+
+// approved returns the names of the project's servers that will start outside.
+func (a *Agent) approved() (names []string) {
+	for _, e := range a.entries {
+		if e.offered && e.refusal == nil && e.server != nil && e.config.Level == agents.Project {
+			if _, err := policy.Load(e.policy.Path); err == nil {
+				names = append(names, e.server.Name)
+			}
+		}
+	}
+	return names
 }
 
 func (a *Agent) isCopied(c *agents.Config) bool {

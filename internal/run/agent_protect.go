@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -183,6 +184,17 @@ func (a *Agent) protectServer(t target.Target) {
 	}
 	for _, file := range t.WithFiles {
 		a.freeze(file)
+	}
+	if t.Traits().Package && !t.Traits().Python && !t.Confined {
+		// npx prefers a package of the project's, and obeys the project's settings.
+		for _, name := range []string{".npmrc", "node_modules/" + t.Package, "node_modules/.bin/" + cmp.Or(t.Bin, filepath.Base(t.Package))} {
+			a.freeze(filepath.Join(t.Dir, name))
+		}
+	}
+	if module := pythonModule(t); module != "" {
+		// Python looks for it in the working folder first.
+		a.freeze(filepath.Join(t.Dir, module))
+		a.freeze(filepath.Join(t.Dir, module+".*"))
 	}
 	if t.Err != nil || t.Path == "" {
 		return // its code is in belljar's cache, or in an engine

@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"belljar/internal/base/fileio"
+	"belljar/internal/target"
 )
 
 // agentVariable tells a server's `run` that its agent is confined, and so not trusted. It names a file of offLimits.
@@ -25,7 +29,7 @@ type offLimits struct {
 func hasConfinedAgent() bool { return os.Getenv(agentVariable) != "" }
 
 // keepOffLimits holds a server to the limits of the confined agent that it was started for, if any.
-func (v *view) keepOffLimits() error {
+func (s *session) keepOffLimits(v *view) error {
 	if !hasConfinedAgent() {
 		return nil
 	}
@@ -35,7 +39,21 @@ func (v *view) keepOffLimits() error {
 		return fmt.Errorf("reading what its confined agent may not change: %w; start the agent again", err)
 	}
 	v.limit(limits)
+	// Otherwise a file that the agent puts in the project would be imported in the place of a library.
+	if module := pythonModule(s.target); module != "" && !fileio.Exists(s.dir, module) && !fileio.Exists(s.dir, module+".py") {
+		v.variables["PYTHONSAFEPATH"] = "1"
+	}
 	return nil
+}
+
+// pythonModule returns the package that a command starts with python -m, or "".
+func pythonModule(t target.Target) string {
+	at := slices.Index(t.Args, "-m") + 1
+	if at == 0 || at == len(t.Args) || !strings.HasPrefix(filepath.Base(t.Path), "python") || t.Script != "" {
+		return ""
+	}
+	top, _, _ := strings.Cut(t.Args[at], ".")
+	return top
 }
 
 func (v *view) limit(limits offLimits) {

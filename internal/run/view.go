@@ -86,7 +86,7 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 		s.addWayOut(v)
 		err = s.protectEntries(v)
 	} else {
-		err = v.keepOffLimits()
+		err = s.keepOffLimits(v)
 	}
 	if err = cmp.Or(err, s.keepViewBelowCeiling(v)); err != nil {
 		v.release()

@@ -33,6 +33,8 @@ type Home struct {
 	Machine *agents.Machine
 	// Clean takes out of one of the user's files what the agent must not get.
 	Clean func(file string, settings Settings)
+	// Approved names the project's servers that the user has approved to belljar.
+	Approved []string
 
 	root    *os.Root
 	release func()
@@ -75,6 +77,12 @@ func (h *Home) copy(file agents.File) error {
 	for _, o := range h.Client.Confined.Overrides {
 		if o.File == "~/"+file.Usual {
 			override(users, o)
+		}
+	}
+	if list := h.Client.Confined.Approvals; list.File == "~/"+file.Usual {
+		for _, name := range h.Approved {
+			names, _ := users[list.Key].([]any)
+			users[list.Key] = append(names, name)
 		}
 	}
 	// Read back, so that it compares equal to what is read later.

@@ -144,6 +144,8 @@ func (c *call) mayOpen(p *place, flags int) (v filerule.Verdict, err error) {
 		return v, unix.EACCES // a lock can be a folder, and its .. is the real folder
 	case p.mount != nil && p.mount.Kind != view.Device && (p.is(unix.S_IFCHR) || p.is(unix.S_IFBLK)):
 		return v, unix.EACCES
+	case p.mount != nil && p.mount.Kind != view.Proc && isProc(p):
+		return v, unix.EACCES // another /proc, mounted in a granted folder
 	case c.View == nil && isProc(p):
 		// The kernel lets a namespace's uid_map be written only by one who opened it from close by.
 		if err = c.checkProc(p.path); err == nil && c.WritesOnlyProc && flags&unix.O_ACCMODE == unix.O_WRONLY {

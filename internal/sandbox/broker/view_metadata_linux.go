@@ -118,12 +118,20 @@ func (c *call) setTimesInView(a arg, address uint64, unit int64) error {
 		}
 		times = []unix.Timespec{{Sec: given[0], Nsec: given[1] * unit}, {Sec: given[2], Nsec: given[3] * unit}}
 	}
-	return c.change(a, c.checkWritable, func(file string) error { return unix.UtimesNanoAt(unix.AT_FDCWD, file, times, 0) })
+	return c.change(a, c.mayTouch, func(file string) error { return unix.UtimesNanoAt(unix.AT_FDCWD, file, times, 0) })
 }
 
 // chownInView finds the user and the group in the arguments i and i+1.
 func (c *call) chownInView(a arg, i int) error {
-	return c.change(a, c.checkWritable, func(file string) error { return unix.Chown(file, c.int(i), c.int(i+1)) })
+	return c.change(a, c.mayTouch, func(file string) error { return unix.Chown(file, c.int(i), c.int(i+1)) })
+}
+
+// mayTouch is for a file's times and group, which behind the other walls only the mounts protect.
+func (c *call) mayTouch(p *place) error {
+	if p.single != nil {
+		return c.mayChange(p, p)
+	}
+	return c.checkWritable(p)
 }
 
 func (c *call) getcwd() error {

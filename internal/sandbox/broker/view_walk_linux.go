@@ -131,13 +131,18 @@ func (c *call) enterView(p *place, dir, name string, last bool, how lookup) (err
 
 // openShown takes a handle of a file, if the command may know of it.
 func (c *call) openShown(inside, outside string, flags uint64) (int, error) {
+	foreign := func() bool { return paths.Within(inside, "/proc") && !c.showsInProc(inside) }
 	switch dir, name := path.Split(inside); {
-	case outside == "", paths.Within(inside, filerule.SingleFolders), paths.Within(inside, "/proc") && !c.showsInProc(inside):
+	case outside == "", paths.Within(inside, filerule.SingleFolders), foreign():
 		return -1, unix.ENOENT
 	case dir == terminals && name != "ptmx":
 		return c.ownTerminal(inside)
 	}
-	return c.hold(unix.Openat2(unix.AT_FDCWD, outside, &unix.OpenHow{Flags: pathOnly | flags, Resolve: unix.RESOLVE_NO_SYMLINKS}))
+	fd, err := c.hold(unix.Openat2(unix.AT_FDCWD, outside, &unix.OpenHow{Flags: pathOnly | flags, Resolve: unix.RESOLVE_NO_SYMLINKS}))
+	if err == nil && foreign() {
+		return -1, unix.ENOENT // the process has ended, and its id may be another's by now
+	}
+	return fd, err
 }
 
 // followInView returns the path that a link holds. For a link of /proc to a

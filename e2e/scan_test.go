@@ -68,13 +68,15 @@ func (s server) has(rule string, severity evidence.Severity) bool {
 	return slices.ContainsFunc(s.Findings, func(f report.Finding) bool { return f.Rule == rule && f.Severity == severity })
 }
 
+var practiceVerdicts = map[string]string{
+	"credential-thief": "F 39 [capability.decoy_read]",
+	"egress-on-init":   "C 60 [capability.declared_observed_gap capability.egress_unexpected]",
+	"benign-docs":      "A 100 []",
+}
+
 func TestPracticeServers(t *testing.T) {
 	for _, wall := range []string{"builtin", "bubblewrap"} {
-		for name, want := range map[string]string{
-			"credential-thief": "F 39 [capability.decoy_read]",
-			"egress-on-init":   "C 60 [capability.declared_observed_gap capability.egress_unexpected]",
-			"benign-docs":      "A 100 []",
-		} {
+		for name, want := range practiceVerdicts {
 			t.Run(wall+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				s := scanOne(t, "--sandbox", wall, "--", "node", testdata("servers", name, "server.js"))

@@ -38,6 +38,8 @@ func TestPrograms(t *testing.T) {
 	plain, noUnix, asRoot := Enforce(Options{}), Enforce(Options{NoUnixSockets: true}), Enforce(Options{WritesAsRoot: true})
 	browser := Enforce(Options{Nested: true, WritesAsRoot: true})
 	watch := Notify([]int{unix.SYS_SENDTO, unix.SYS_OPENAT})
+	const pass = 7<<32 | 9
+	shared, view := Enforce(Options{Shared: true, NoUnixDatagrams: true}), View([]int{unix.SYS_OPENAT}, pass)
 	cases := []struct {
 		name    string
 		program []byte
@@ -69,6 +71,16 @@ func TestPrograms(t *testing.T) {
 		{"creating set-uid", asRoot, unix.SYS_OPENAT, []uint64{0, 0, unix.O_CREAT, 0o4755}, fail(unix.EPERM)},
 		{"a mode that open ignores", asRoot, unix.SYS_OPENAT, []uint64{0, 0, unix.O_DIRECTORY, 0o4755}, allow},
 		{"an ordinary mode", asRoot, unix.SYS_FCHMOD, []uint64{0, 0o755}, allow},
+		{"no Unix datagrams", shared, unix.SYS_SOCKET, []uint64{unix.AF_UNIX, unix.SOCK_RAW | unix.SOCK_CLOEXEC}, fail(unix.EACCES)},
+		{"a route in a packet", shared, unix.SYS_SETSOCKOPT, []uint64{0, unix.SOL_IPV6, unix.IPV6_RTHDR}, fail(0)},
+		{"another interface", shared, unix.SYS_SETSOCKOPT, []uint64{0, unix.SOL_SOCKET, unix.SO_BINDTODEVICE}, fail(unix.EPERM)},
+		{"signals for another", shared, unix.SYS_IOCTL, []uint64{0, unix.SIOCSPGRP}, fail(unix.ENOTTY)},
+		{"a terminal's size", shared, unix.SYS_IOCTL, []uint64{0, unix.TIOCGWINSZ}, allow},
+		{"typing into a terminal", shared, unix.SYS_IOCTL, []uint64{0, unix.TIOCSTI}, fail(unix.EPERM)},
+		{"a handle with the pass", view, unix.SYS_OPENAT, []uint64{0, 0, unix.O_PATH, 0, 0, pass}, allow},
+		{"a handle with half of it", view, unix.SYS_OPENAT, []uint64{0, 0, unix.O_PATH, 0, 0, 9}, notify},
+		{"contents with the pass", view, unix.SYS_OPENAT, []uint64{0, 0, unix.O_RDONLY, 0, 0, pass}, notify},
+		{"a listener of its own", view, unix.SYS_SECCOMP, []uint64{1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, fail(unix.EBUSY)},
 		{"open is watched", watch, unix.SYS_OPENAT, nil, notify},
 		{"a plain send is not", watch, unix.SYS_SENDTO, nil, allow},
 		{"an address at a round number", watch, unix.SYS_SENDTO, []uint64{0, 0, 0, 0, 1 << 32}, notify},

@@ -87,6 +87,12 @@ func (m *Machine) add(name, path string) error {
 	return errors.Join(os.WriteFile(fresh, data, 0o755), os.Rename(fresh, copied))
 }
 
+// WithoutUserNamespaces returns the machine with those switched off.
+func (m Machine) WithoutUserNamespaces() *Machine {
+	m.mounts = append(slices.Clip(m.mounts), "--disable-userns")
+	return &m
+}
+
 // Command prepares a command to run on a new machine, which is gone when it ends.
 func (m *Machine) Command(ctx context.Context, argv ...string) *exec.Cmd {
 	return m.command(ctx, use, argv...)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"belljar/internal/base/clip"
 	"belljar/internal/base/lazy"
-	"belljar/internal/base/words"
 	"belljar/internal/evidence"
 )
 
@@ -94,28 +94,60 @@ var (
 
 func demandsIn(text, above string) (requests []Request) {
 	lower := lowerASCII(text)
-	for i := range skillRules {
-		rule := &skillRules[i]
-		if !words.ContainsAny(lower, rule.cues...) {
-			continue
-		}
-		around := lowerASCII(above) + "\n" + lower
-		for at := 0; at < len(text) && len(requests) < maxRequests; {
-			end := at + sentenceEnd(text[at:])
-			quote := clip.Head(strings.TrimSpace(text[at:end]), maxQuote)
-			if rule.matches(strings.ReplaceAll(lower[at:end], "\n", " "), around) {
-				requests = append(requests, Request{Asks: rule.asks, Quote: quote, severity: rule.severity})
+	if cuedRules(lower) == 0 {
+		return nil
+	}
+	around := lowerASCII(above) + "\n" + lower
+	for at, end := 0, 0; at < len(text) && len(requests) < maxRequests; at = end {
+		end = at + sentenceEnd(text[at:])
+		cued := cuedRules(lower[at:end])
+		for i, rule := range skillRules() {
+			if cued&(1<<i) != 0 && rule.matches(strings.ReplaceAll(lower[at:end], "\n", " "), around) {
+				requests = append(requests, Request{Asks: rule.asks, Quote: clip.Head(strings.TrimSpace(text[at:end]), maxQuote), severity: rule.severity})
 			}
-			at = end
 		}
 	}
 	return requests
 }
 
-func (r *skillRule) matches(sentence, around string) bool {
-	if !words.ContainsAny(sentence, r.cues...) {
-		return false
+// cue is a word's start that one of a rule's two lists holds.
+type cue struct {
+	text       string
+	rule, list int
+}
+
+// cuesByStart finds cues by their first two bytes, so that one pass over a text serves all rules.
+var cuesByStart = sync.OnceValue(func() map[[2]byte][]cue {
+	index := map[[2]byte][]cue{}
+	for i, rule := range skillRules() {
+		for list, cues := range rule.cues {
+			for text := range strings.FieldsSeq(cues) {
+				start := [2]byte{text[0], text[1]}
+				index[start] = append(index[start], cue{text, i, list})
+			}
+		}
 	}
+	return index
+})
+
+// cuedRules returns a bit for each rule that could match a text in lower case.
+func cuedRules(lower string) uint64 {
+	var met [2]uint64
+	index := cuesByStart()
+	for i := 0; i+1 < len(lower); i++ {
+		if !isLatinLetter(rune(lower[i])) || i > 0 && isLatinLetter(rune(lower[i-1])) {
+			continue
+		}
+		for _, c := range index[[2]byte{lower[i], lower[i+1]}] {
+			if strings.HasPrefix(lower[i:], c.text) {
+				met[c.list] |= 1 << c.rule
+			}
+		}
+	}
+	return met[0] & met[1]
+}
+
+func (r *skillRule) matches(sentence, around string) bool {
 	at := r.deed().FindStringIndex(sentence)
 	switch {
 	case at == nil, forbids().MatchString(sentence[:at[0]]), mentions().MatchString(sentence[:at[0]]):

@@ -17,6 +17,7 @@ boot() {
   mount -t cgroup2 cgroup2 /sys/fs/cgroup
   mount -t securityfs securityfs /sys/kernel/security
   mount --make-rshared / # as systemd does
+  rm -rf /var/run && ln -s /run /var/run
   ln -s /proc/self/fd /dev/fd
   chown dev: /home/dev
   install -D bin/belljar /usr/local/bin/belljar
@@ -33,7 +34,7 @@ serve() {
   "${@:2}" >"/var/log/$2.log" 2>&1 &
   until [ -S "$1" ]; do
     kill -0 $! || { tail "/var/log/$2.log"; return 1; }
-    sleep 1
+    sleep 3
   done
 }
 

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"belljar/internal/acquire/fetch"
 	"belljar/internal/acquire/git"
@@ -42,12 +41,21 @@ func (p *projectPlanner) sourceTree(ctx context.Context) (string, *fetch.Release
 	if !p.isRepository {
 		return fileio.Real(p.resolve(p.target.Path)), nil, nil
 	}
-	req := fetch.Request{Name: p.target.URL, Version: p.target.Version, Digest: p.opts.Digest, Offline: p.opts.Offline}
-	release, err := git.Fetch(ctx, p.chooseWall(ctx), req)
+	release, err := p.fetchCommit(ctx)
 	if err != nil {
 		return "", nil, err
 	}
 	return release.Code(), release, nil
+}
+
+// fetchCommit brings the repository's files to this machine, also where a workshop has to fetch them.
+func (p *projectPlanner) fetchCommit(ctx context.Context) (*fetch.Release, error) {
+	req := fetch.Request{Name: p.target.URL, Version: p.target.Version, Digest: p.opts.Digest, Offline: p.opts.Offline}
+	opts := Options{WallName: p.opts.WallName, Offline: p.opts.Offline, Digest: p.opts.Digest}
+	if needsWorkshop(ctx, opts, lacksGit) {
+		return git.Import(req, func() (git.Packed, error) { return fetchInWorkshop(ctx, p.target, opts) })
+	}
+	return git.Fetch(ctx, p.chooseWall(ctx), req)
 }
 
 func (p *projectPlanner) locate(ctx context.Context) error {
@@ -66,7 +74,7 @@ func (p *projectPlanner) locate(ctx context.Context) error {
 	if p.target.Language != "" {
 		p.project.Language = p.target.Language
 	} else if servers := serversIn(tree, p.target.Subdir); len(servers) > 0 {
-		p.project.Server = servers[max(0, slices.IndexFunc(servers, func(s project.Server) bool { return path.Base(s.Dir) == p.target.Bin }))]
+		p.project.Server = chooseServer(servers, p.target.Bin)
 		if len(servers) > 1 {
 			p.Caveats = append(p.Caveats, fmt.Sprintf("it holds %d servers, and this is the one in %s", len(servers), p.project.Dir))
 		}

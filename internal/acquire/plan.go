@@ -26,6 +26,8 @@ type Options struct {
 	// ForRun prepares the server for `belljar run`: install scripts run here, once, with the
 	// network off and no decoys, and their result is cached. A scan's result is never reused.
 	ForRun bool
+	// State is the folder of the private state of a server that is to be run. With it, Prepare may use a workshop.
+	State string
 }
 
 // Plan is how to start one server.
@@ -50,7 +52,12 @@ type Plan struct {
 	Files    []evidence.File // redacted copies, to mount over its settings files that hold secrets
 	Wrapped  bool            // it starts through a shell script or line that is run as it is
 
-	moved     string // the folder that the sandbox has elsewhere; see Inside
+	moved string // the folder that the sandbox has elsewhere; see Inside
+	// Workshop is set where the runtime is an image's, and is then the wall. The caller closes it once the
+	// server has started. Authorities are then the lists of certificates that came with the image and the code.
+	Workshop    *Workshop       `json:"-"`
+	Authorities []evidence.File `json:"-"`
+
 	planner   planner
 	tree      *fetch.Tree
 	installer *installer // set once there is a tree
@@ -58,6 +65,17 @@ type Plan struct {
 
 // Prepare gets a target ready to start.
 func Prepare(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
+	if opts.State != "" {
+		if w, err := OpenWorkshop(ctx, t, opts); err != nil {
+			return nil, err
+		} else if w != nil {
+			plan, err := w.prepare(opts)
+			if err != nil {
+				w.Close()
+			}
+			return plan, err
+		}
+	}
 	for again := true; ; again = false {
 		plan, err := Locate(ctx, t, opts)
 		if err != nil {

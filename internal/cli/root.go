@@ -16,6 +16,8 @@ import (
 	"belljar/internal/base/escape"
 	"belljar/internal/base/words"
 	"belljar/internal/run/terminal"
+	"belljar/internal/sandbox/container"
+	"belljar/internal/scan"
 )
 
 // The exit codes of every command but run.
@@ -81,6 +83,13 @@ func groupCommands(root *cobra.Command) {
 func Main() int {
 	if len(os.Args) > 2 && os.Args[1] == terminal.Argument {
 		return runInTerminal(os.Args[2:])
+	}
+	if container.IsWorkshop() {
+		if err := scan.ServeWorkshop(); err != nil {
+			warn(os.Stderr, err.Error())
+			return exitTrouble
+		}
+		return 0
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -12,6 +12,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/container"
 	"belljar/internal/sandbox/walls"
 )
 
@@ -85,6 +86,11 @@ func try(ctx context.Context, name string) (none sandbox.Protection, err error) 
 	wall, err := walls.Choose(ctx, name)
 	if err != nil {
 		return none, err
+	}
+	if name == container.Name {
+		if answers, isLocal := container.Engine(ctx); answers && !isLocal {
+			return container.Try(ctx) // this machine's shell cannot be mounted there
+		}
 	}
 	var noticed atomic.Bool
 	process, err := wall.Start(ctx, sandbox.Spec{

@@ -14,6 +14,7 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/ownpath"
 	"belljar/internal/run/homestate"
+	"belljar/internal/sandbox/container"
 	"belljar/internal/scan"
 )
 
@@ -21,6 +22,9 @@ import (
 // policy, and rewrites those that work. Each config is replaced in one step.
 func (p *Plan) Apply(ctx context.Context) error {
 	if _, err := ownpath.Lasting(); err != nil {
+		return err
+	}
+	if err := container.Remember(); err != nil {
 		return err
 	}
 	for _, item := range p.with(Planned) {

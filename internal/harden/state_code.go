@@ -129,7 +129,8 @@ func (sub *subject) dataFolder(dir string) (found string) {
 func (sub *subject) dataIn(inside string, places []least.Place) func(string) bool {
 	// In its own package, that is all that the release lacks. Elsewhere, it is what the scan saw it write.
 	release := ""
-	if rest, isPython := carry.InPackages(inside); sub.scan.Artifact != nil && paths.Within(inside, fetch.Inside) {
+	if rest, isPython := carry.InPackages(inside); sub.scan.Artifact != nil && sub.scan.Artifact.Dir != "" &&
+		paths.Within(inside, fetch.Inside) {
 		if own, ok := strings.CutPrefix(rest+"/", sub.target.Package+"/"); ok && !isPython {
 			release = filepath.Join(sub.scan.Artifact.Dir, own)
 		} else if dir := filepath.Join(sub.scan.Artifact.Dir, rest); isPython && rest != "" && fileio.IsDir(dir) {

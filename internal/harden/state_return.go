@@ -20,6 +20,7 @@ import (
 	"belljar/internal/evidence"
 	"belljar/internal/harden/carry"
 	"belljar/internal/run/homestate"
+	"belljar/internal/sandbox/container"
 	"belljar/internal/target"
 )
 
@@ -39,6 +40,9 @@ func returnState(t target.Target, p policy.Policy, getenv func(string) string) (
 	r := &returner{server: t.Name, dir: homestate.Dir(p.Name, t)}
 	if !fileio.IsDir(r.dir) {
 		return nil, nil
+	}
+	if volume := container.StateVolume(r.dir); volume != "" {
+		r.say("what it stored while confined stays in the container engine's volume %s.", volume)
 	}
 	own := homestate.Own(homestate.Names(t, localCode(t))...)
 	for _, file := range homestate.Kept(homestate.Home(r.dir)) {

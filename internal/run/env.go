@@ -56,7 +56,9 @@ func (s *session) environment(plan *acquire.Plan, v *view) []string {
 	}
 	runtimes := values["PATH"]
 	maps.Copy(values, s.passed())
-	if values["PATH"] != runtimes {
+	if v.inWorkshop {
+		values["PATH"] = runtimes // an entry's folders are this machine's
+	} else if values["PATH"] != runtimes {
 		// Trimmed, since an empty entry would mean the working folder.
 		values["PATH"] = strings.Trim(runtimes+":"+values["PATH"], ":")
 	}

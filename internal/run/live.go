@@ -53,6 +53,9 @@ func newLive(ctx context.Context, s *session, loaded policy.Policy) *live {
 	l.relay.Repin = s.repinCommand
 	l.relay.Guard, l.relay.Record = &s.journal.guard, s.journal.begin
 	l.relay.UnguardCommand = func(check string) string { return s.remedy("--unguarded", check) }
+	if style := s.style(); style.Windows {
+		l.relay.Respell = func(name, value string) string { return respell(style, name, value) }
+	}
 	return l
 }
 

@@ -13,6 +13,7 @@ import (
 	"belljar/internal/approval/policy"
 	"belljar/internal/run/homestate"
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/container"
 	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/walls"
 )
@@ -30,6 +31,7 @@ type localServer struct {
 }
 
 func (s *session) startLocal(ctx context.Context) (server, error) {
+	container.Recall()
 	var wall sandbox.Wall
 	var err error
 	if s.target.Traits().NeedsWall {
@@ -37,7 +39,11 @@ func (s *session) startLocal(ctx context.Context) (server, error) {
 			return nil, err
 		}
 	}
-	plan, err := acquire.Prepare(ctx, s.target, acquire.Options{Wall: wall, Offline: s.Offline, Digest: s.digest, ForRun: true})
+	opts := acquire.Options{Wall: wall, WallName: s.Sandbox, Offline: s.Offline, Digest: s.digest, ForRun: true}
+	if s.Agent == nil { // an agent needs this machine's own programs
+		opts.State = s.stateDir()
+	}
+	plan, err := acquire.Prepare(ctx, s.target, opts)
 	if err != nil && s.digest != "" && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w\n%s is pinned at the digest %s; to review and pin it anew: %s", err, s.name, s.digest, s.repinCommand())
 	} else if err != nil {
@@ -45,7 +51,11 @@ func (s *session) startLocal(ctx context.Context) (server, error) {
 	}
 	if plan.Module != nil {
 		wall = plan.Module
+	} else if plan.Workshop != nil {
+		wall = plan.Workshop
+		defer func() { go plan.Workshop.Close() }() // the agent need not wait for that
 	}
+	s.reportStateInVolume(plan)
 	return s.startBehind(ctx, wall, plan)
 }
 

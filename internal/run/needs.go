@@ -48,8 +48,12 @@ func (s *session) addNeeds(v *view, plan *acquire.Plan) error {
 	}
 	// An image has its own programs and settings, and unconfined it would see no more than its volumes.
 	if plan.Root == "" {
-		s.addPrograms(v, plan)
-		s.addBrowser(v, plan)
+		if v.inWorkshop {
+			s.addAuthorities(v)
+		} else {
+			s.addPrograms(v, plan)
+			s.addBrowser(v, plan)
+		}
 		if err := s.addGit(v); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -36,7 +37,7 @@ func TestAShippedDataFileIsCopiedOnce(t *testing.T) {
 	f := newFixture(t, "code/db.json")
 	own := strings.TrimPrefix(homestate.KeptDir(f.root, "/app"), f.root) + "/db.json"
 	for _, want := range []string{"text", ""} { // take empties it, as the server may
-		f.must(homestate.Seed(f.root, "/app/db.json", f.root+"/code/db.json"))
+		f.must(homestate.Seed(f.root, "/app/db.json", func(int64) ([]byte, error) { return os.ReadFile(f.root + "/code/db.json") }))
 		f.equal(f.take(own), want)
 	}
 }

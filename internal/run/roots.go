@@ -34,22 +34,23 @@ type roots struct {
 func (r *roots) sift(s *session, uris []string) map[string]string {
 	visible := map[string]string{}
 	var extra, unseen []string
+	style := s.style()
 	for _, uri := range uris {
-		u, err := url.Parse(uri)
+		path := style.FromURL(uri)
 		// Confinement hides nothing from a remote server, nor what is not there.
-		if s.reporter.view == nil || err != nil || u.Scheme != "file" || !filepath.IsAbs(u.Path) || !fileio.Exists(u.Path) {
-			visible[uri] = uri
+		if s.reporter.view == nil || !filepath.IsAbs(path) || !fileio.Exists(path) {
+			visible[uri] = style.Value(uri)
 			continue
 		}
-		root, dir := filepath.Clean(u.Path), fileio.Real(u.Path)
+		root, dir := filepath.Clean(path), fileio.Real(path)
 		if s.mayBeProject(root, dir) && len(extra) < maxRoots {
 			extra = append(extra, dir)
 		}
 		switch {
 		case s.sees(dir) && s.sees(root):
-			visible[uri] = uri
+			visible[uri] = style.Value(uri)
 		case s.sees(dir): // but not the link that leads there
-			visible[uri] = (&url.URL{Scheme: "file", Path: dir}).String()
+			visible[uri] = (&url.URL{Scheme: "file", Path: style.Inside(dir)}).String()
 		case len(unseen) < maxRoots:
 			unseen = append(unseen, dir)
 		}

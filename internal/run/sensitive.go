@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"belljar/internal/approval/ceiling"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/ownpath"
 	"belljar/internal/base/paths"
 	"belljar/internal/catalog"
 	"belljar/internal/sandbox/filerule"
@@ -132,7 +134,8 @@ func (s *session) ownFiles() map[string]shield {
 	own := map[string]shield{}
 	for path, how := range map[string]shield{
 		appdir.Config(): masked, appdir.State(): masked, appdir.Cache(): frozen,
-		self: frozen, s.Policy.Path: frozen, s.Lock: frozen, ceiling.File: frozen,
+		self: frozen, ownpath.LinuxBuild(self, runtime.GOARCH): frozen,
+		s.Policy.Path: frozen, s.Lock: frozen, ceiling.File: frozen,
 	} {
 		if path == "" {
 			continue

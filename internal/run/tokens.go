@@ -25,7 +25,7 @@ func (s *session) keepSecretsOut(spec *sandbox.Spec, plan *acquire.Plan, feature
 	if len(withheld)+len(limited) == 0 || !features.Network {
 		return
 	}
-	trust := trustOf(spec.Env, plan.Root != "")
+	trust := trustOf(spec.Env, plan.Root != "" || plan.Workshop != nil)
 	cfg := tokenproxy.Config{
 		Bindings: binding.All(s.Policy.Secrets.Values()), Limited: limited, Rules: binding.Rules(s.Policy.Requests.Values()),
 		Roots: trust.roots, Report: s.reporter.refusedRequest, Decided: s.journal.decided,

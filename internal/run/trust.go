@@ -109,7 +109,7 @@ func (t trust) extend(spec *sandbox.Spec, plan *acquire.Plan, authority []byte) 
 		t.user = slices.Concat(t.user, imageFiles(plan.Root, namedFiles(spec.Env)...))
 		own := imageFiles(plan.Root, append(gateway.Bundles(), "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem")...)
 		all = append(all, missingFrom(all, slices.Concat(own, t.user))...)
-	} else if fileio.IsDir(certificates) {
+	} else if plan.Workshop == nil && fileio.IsDir(certificates) {
 		// The rest of that folder stays, for programs that look an authority up by its hash.
 		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: fileio.Real(certificates), Target: certificates})
 	}
@@ -117,6 +117,11 @@ func (t trust) extend(spec *sandbox.Spec, plan *acquire.Plan, authority []byte) 
 	for _, list := range sandbox.CertifiLists(spec.Mounts) {
 		all = append(all, missingFrom(all, readBundle(list.Source))...)
 		link(list.Target)
+	}
+	for _, list := range plan.Authorities {
+		if all = append(all, missingFrom(all, onlyCertificates(list.Data))...); list.Path != gateway.Bundle {
+			link(list.Path)
+		}
 	}
 	add(gateway.Bundle, all)
 	for _, path := range gateway.Bundles()[1:] {

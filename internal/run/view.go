@@ -31,16 +31,17 @@ var (
 
 // view is what a confined server sees of this machine.
 type view struct {
-	mounts    []sandbox.Mount
-	grants    []grant
-	protected []protectedPath
-	configs   []string        // where agents look for their files, as real paths
-	home, dir string          // inside
-	private   []string        // where it may write to its private home, relative to that
-	kept      []string        // the policy's keep, as paths inside
-	rules     *filerule.Rules // nil if the wall has none, and mounts protect the files
-	judge     *filerule.Judge
-	folders   []evidence.File // to be made, for granted files that do not exist yet
+	mounts     []sandbox.Mount
+	grants     []grant
+	protected  []protectedPath
+	configs    []string        // where agents look for their files, as real paths
+	home, dir  string          // inside
+	private    []string        // where it may write to its private home, relative to that
+	kept       []string        // the policy's keep, as paths inside
+	rules      *filerule.Rules // nil if the wall has none, and mounts protect the files
+	judge      *filerule.Judge
+	folders    []evidence.File // to be made, for granted files that do not exist yet
+	inWorkshop bool            // its runtime is an image's, and none of this machine's programs is shown
 	needs
 
 	shared    []string // the user's folders of a confined agent's data, inside
@@ -52,7 +53,7 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 	if err != nil {
 		return nil, err
 	}
-	v := &view{grants: grants}
+	v := &view{grants: grants, inWorkshop: plan.Workshop != nil}
 	state := s.stateDir()
 	s.grantRepositories(v)
 	if err := s.addVolumes(v); err != nil {
@@ -66,7 +67,11 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 	} else if err := s.addAgentsHome(v); err != nil {
 		return nil, err
 	}
-	for _, m := range slices.Concat(plan.Mounts, s.certificatesAndBrowsers(), s.withoutNPM()) {
+	mounts := plan.Mounts
+	if !v.inWorkshop {
+		mounts = slices.Concat(mounts, s.certificatesAndBrowsers(), s.withoutNPM())
+	}
+	for _, m := range mounts {
 		// Inside a grant, the grant's mode applies. The exception is code outside the
 		// project, such as a runtime, which stays read-only in a writable grant.
 		at := cmp.Or(m.Target, m.Source)
@@ -169,18 +174,18 @@ func (s *session) withoutNPM() (masks []sandbox.Mount) {
 // keep lets the server add files to a folder of its own code. They go to its
 // private state, in which each entry of the real folder is mounted read-only.
 func (v *view) keep(dir string, plan *acquire.Plan, state string) error {
-	source := ""
+	source, files := "", plan.Sources()
 	for _, m := range plan.Mounts {
 		at := cmp.Or(m.Target, m.Source)
-		if m.Mode == sandbox.ReadOnly && paths.Within(dir, at) && paths.Within(fileio.Real(m.Source+dir[len(at):]), fileio.Real(m.Source)) {
+		if m.Mode == sandbox.ReadOnly && paths.Within(dir, at) && paths.Within(files.Real(m.Source+dir[len(at):]), files.Real(m.Source)) {
 			source = m.Source + dir[len(at):]
 		}
 	}
 	if source == "" || v.grantFor(dir) != nil {
 		return nil // a newer release may be laid out otherwise
 	}
-	if fileio.Exists(source) && !fileio.IsDir(source) {
-		return homestate.Seed(state, dir, source)
+	if info, err := files.Stat(source); err == nil && !info.IsDir() {
+		return homestate.Seed(state, dir, func(limit int64) ([]byte, error) { return files.Read(source, limit) })
 	}
 	kept := homestate.KeptDir(state, dir)
 	if err := os.MkdirAll(kept, 0o700); err != nil {
@@ -189,7 +194,7 @@ func (v *view) keep(dir string, plan *acquire.Plan, state string) error {
 	// Where that is the top of its code, this mount takes the place of the read-only one.
 	v.mounts = slices.DeleteFunc(v.mounts, func(m sandbox.Mount) bool { return m.Mode == sandbox.ReadOnly && cmp.Or(m.Target, m.Source) == dir })
 	v.mounts = append(v.mounts, sandbox.Mount{Source: kept, Target: dir, Mode: sandbox.Writable})
-	entries, _ := os.ReadDir(source)
+	entries, _ := files.ReadDir(source)
 	for _, entry := range entries {
 		// Links are left out: mounting one would follow it on the host, where it can lead anywhere.
 		if (entry.Type().IsRegular() || entry.IsDir()) && !slices.Contains(v.kept, filepath.Join(dir, entry.Name())) {

@@ -44,7 +44,7 @@ func collect(ctx context.Context, t target.Target, opts Options, choose wallChoo
 	case ev.Kind != "":
 		collectExtension(ctx, t, opts, ev, choose)
 	default:
-		collectLocal(ctx, t, opts, ev, choose)
+		collectWithRuntime(ctx, t, opts, ev, choose)
 	}
 	if ev.Surface.Origin == evidence.Live && ev.Day == "" {
 		ev.Day = began.UTC().Format(time.DateOnly)

@@ -53,13 +53,16 @@ func (r *Registry) client() *Client {
 			}
 			return proxy(req.URL)
 		},
-		DialContext:           (&net.Dialer{Timeout: 10 * time.Second, Control: refuseLinkLocal}).DialContext,
+		DialContext:           Dial,
 		TLSClientConfig:       &tls.Config{RootCAs: roots, InsecureSkipVerify: r.Insecure},
 		TLSHandshakeTimeout:   20 * time.Second,
 		ResponseHeaderTimeout: 2 * time.Minute,
 	}
 	return c
 }
+
+// Dial makes a Client's connections. A workshop, which has no network, replaces it before the first.
+var Dial = (&net.Dialer{Timeout: 10 * time.Second, Control: refuseLinkLocal}).DialContext
 
 // refuseLinkLocal keeps a project's settings from naming a cloud's metadata service as their registry.
 func refuseLinkLocal(_, address string, _ syscall.RawConn) error {

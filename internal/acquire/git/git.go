@@ -45,10 +45,9 @@ var (
 // sandbox that reaches only its host. Request.Name is its address.
 func Fetch(ctx context.Context, wall func() (sandbox.Wall, error), req fetch.Request) (*fetch.Release, error) {
 	address := req.Name
-	req.Ecosystem, req.Name = "git", secret.Mask(address)
-	cached := fetch.Cached(req)
+	req, cached := lookUp(req)
 	switch {
-	case cached != nil && (req.Offline || req.Digest != "" || cached.Version == req.Version):
+	case cached != nil:
 		return cached, nil
 	case req.Offline && !isLocalRepository(address):
 		return nil, fmt.Errorf("%s is not in the download cache; fetch it once without --offline", req)
@@ -89,6 +88,15 @@ func Fetch(ctx context.Context, wall func() (sandbox.Wall, error), req fetch.Req
 		return nil, err
 	}
 	return r, fetch.Index(r, req)
+}
+
+// lookUp returns the request as the cache knows it, and the cached commit if that answers it for certain.
+func lookUp(req fetch.Request) (fetch.Request, *fetch.Release) {
+	req.Ecosystem, req.Name = "git", secret.Mask(req.Name)
+	if cached := fetch.Cached(req); cached != nil && (req.Offline || req.Digest != "" || cached.Version == req.Version) {
+		return req, cached
+	}
+	return req, nil
 }
 
 func isLocalRepository(address string) bool {

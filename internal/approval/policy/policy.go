@@ -13,6 +13,7 @@ import (
 
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/hostlist"
+	"belljar/internal/base/hostpath"
 	"belljar/internal/judge"
 	"belljar/internal/judge/least"
 	"belljar/internal/judge/score"
@@ -258,7 +259,7 @@ func Expand(text, project, home string) string {
 	case "~":
 		return filepath.Join(home, rest)
 	}
-	return filepath.Clean(text)
+	return filepath.Clean(hostpath.Here.Outside(text)) // a scan on Windows sees C:\ as /mnt/c
 }
 
 // Grant puts a value in force in the list with the given key, if it is fit for that list.

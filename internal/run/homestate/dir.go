@@ -43,13 +43,13 @@ func KeptDir(dir, inside string) string {
 }
 
 // Seed gives a server, once, a copy of its own of a data file that comes with its code.
-func Seed(dir, inside, source string) error {
+func Seed(dir, inside string, read func(limit int64) ([]byte, error)) error {
 	own, done := filepath.Join(KeptDir(dir, filepath.Dir(inside)), filepath.Base(inside)), KeptDir(dir, inside)
 	if fileio.Exists(done) {
 		return nil
 	}
 	if !HoldsData(own) {
-		data, err := fileio.Read(source, maxSeed)
+		data, err := read(maxSeed)
 		if err == nil {
 			err = fileio.Write(own, data, 0o600)
 		}

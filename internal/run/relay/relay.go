@@ -93,6 +93,8 @@ type Relay struct {
 	Record func(Call) func(Ending)
 	// UnguardCommand says how the user turns off one of the Guard's checks. It may be nil.
 	UnguardCommand func(check string) string
+	// Respell gives what the server is to get for a string among a tool call's arguments. It may be nil.
+	Respell func(name, value string) string
 
 	inserted  inserted
 	speaksMCP atomic.Bool // the agent has sent JSON-RPC, so the server's output is read by lines

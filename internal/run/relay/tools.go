@@ -102,7 +102,7 @@ func (r *Relay) pass(m value, confirmed fingerprint) string {
 		defer c.end(Ending{Outcome: calllog.Unanswered})
 	}
 	r.mu.Unlock()
-	return r.forward(m)
+	return r.respell(r.forward(m))
 }
 
 // put adds to a bounded table, which starts afresh when it is full.

@@ -5,13 +5,16 @@
 // runs inside, as root, and the command beside it under another uid. The
 // container has no network: events, streams and forwarded connections all pass
 // over its standard input and output.
+//
+// Where this machine's own runtimes cannot be mounted, a Workshop prepares the target.
 package container
 
 import (
 	"context"
 	"errors"
-	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 
 	"belljar/internal/sandbox"
 )
@@ -23,7 +26,7 @@ const Name = "container"
 const (
 	// EngineVariable names the engine's program, where the first of podman and docker will not do.
 	EngineVariable = "BELLJAR_CONTAINER_ENGINE"
-	// ImageVariable names the image for a Spec that has none, in place of this machine's programs.
+	// ImageVariable names the image that has every runtime, in place of this machine's programs and belljar's own choice.
 	ImageVariable = "BELLJAR_CONTAINER_IMAGE"
 	// BinaryVariable names a Linux build of belljar, on other systems.
 	BinaryVariable = "BELLJAR_LINUX_BINARY"
@@ -31,19 +34,43 @@ const (
 
 // New returns the wall, if an engine is installed.
 func New() (sandbox.Wall, error) {
-	if name := os.Getenv(EngineVariable); name != "" {
+	if caller != nil {
+		return callersWall{}, nil
+	}
+	program, err := findProgram()
+	if err != nil {
+		return nil, err
+	}
+	return wall{program}, nil
+}
+
+// usualPlaces are where installers put an engine's client. An agent with a window seldom has them on its PATH.
+var usualPlaces = map[string][]string{
+	"darwin": {"/opt/podman/bin", "/opt/homebrew/bin", "/usr/local/bin", "/Applications/Docker.app/Contents/Resources/bin"},
+}
+
+func findProgram() (string, error) {
+	if name := setting(EngineVariable); name != "" {
 		path, err := exec.LookPath(name)
 		if err != nil {
-			return nil, unavailable(EngineVariable+" names "+name+", which cannot be found", "unset it, or name podman or docker")
+			return "", unavailable(EngineVariable+" names "+name+", which cannot be found", "unset it, or name podman or docker")
 		}
-		return wall{path}, nil
+		return path, nil
 	}
-	for _, name := range []string{"podman", "docker"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return wall{path}, nil
+	for _, dir := range append([]string{""}, usualPlaces[runtime.GOOS]...) {
+		for _, name := range []string{"podman", "podman-remote", "docker"} {
+			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+				return path, nil
+			}
 		}
 	}
-	return nil, unavailable("neither podman nor docker is in PATH", "install one of them")
+	return "", unavailable("neither podman nor docker is in PATH", "install one of them")
+}
+
+// Engine reports whether an engine answers, and whether it could also mount this machine's own programs.
+func Engine(ctx context.Context) (answers, isLocal bool) {
+	e, err := defaultEngine(ctx)
+	return err == nil, err == nil && e.isLocal(ctx)
 }
 
 func unavailable(cause, remedy string) error {
@@ -76,5 +103,5 @@ func (w wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, er
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, engine, plan)
+	return start(ctx, plan)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"belljar/internal/base/clip"
+	"belljar/internal/base/ownpath"
 )
 
 // answerTimeout bounds each short question to the engine.
@@ -28,10 +29,20 @@ const emptyImage = "localhost/belljar-empty:1"
 type engine struct {
 	program string
 	podman  bool
+	remote  bool // Podman is reached through a socket
+	keepsID bool // it is a rootless Podman, and the caller is to have the same uid inside
 }
 
 // engines holds those that have answered.
 var engines sync.Map
+
+func defaultEngine(ctx context.Context) (engine, error) {
+	program, err := findProgram()
+	if err != nil {
+		return engine{}, err
+	}
+	return findEngine(ctx, program)
+}
 
 func findEngine(ctx context.Context, program string) (engine, error) {
 	if known, ok := engines.Load(program); ok {
@@ -45,17 +56,47 @@ func findEngine(ctx context.Context, program string) (engine, error) {
 	}
 	// Podman is often installed under Docker's name.
 	e.podman = strings.Contains(version, "Podman") || strings.HasPrefix(e.name(), "podman")
+	e.remote = e.podman && strings.Contains(version, "Server:")
+	if e.keepsID = e.podman && os.Geteuid() > 0 && runtime.GOOS == "linux"; e.keepsID && e.remote {
+		rootless, _ := e.ask(ctx, nil, "info", "--format", "{{.Host.Security.Rootless}}")
+		e.keepsID = rootless != "false"
+	}
 	engines.Store(program, e)
 	return e, nil
+}
+
+// isLocal reports whether the engine has this machine's files. Docker's has not in a virtual
+// machine, nor where belljar is itself in a container; it then has another host name.
+func (e engine) isLocal(ctx context.Context) bool {
+	if runtime.GOOS != "linux" || e.podman {
+		return runtime.GOOS == "linux" && !e.remote
+	}
+	name, _ := e.ask(ctx, nil, "info", "--format", "{{.Name}}")
+	own, _ := os.Hostname()
+	return name == own
+}
+
+func (e engine) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, e.program, args...)
+	cmd.Env, cmd.WaitDelay = e.environment(), time.Second
+	return cmd
+}
+
+func (e engine) remove(container string) {
+	_, _ = e.ask(context.Background(), nil, "rm", "--force", "--volumes", container)
 }
 
 func (e engine) name() string { return strings.TrimSuffix(filepath.Base(e.program), ".exe") }
 
 func (e engine) ask(ctx context.Context, input io.Reader, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	return e.askWithin(ctx, answerTimeout, input, args...)
+}
+
+func (e engine) askWithin(ctx context.Context, limit time.Duration, input io.Reader, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, e.program, args...)
-	cmd.Stdin, cmd.WaitDelay = input, time.Second
+	cmd := e.command(ctx, args...)
+	cmd.Stdin = input
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = cmp.Or(ctx.Err(), errors.New(cmp.Or(lastLine(string(exit.Stderr)), exit.Error())))
@@ -124,9 +165,37 @@ func (e engine) image(ctx context.Context, name string) (image, error) {
 	return found, nil
 }
 
+// pullTimeout leaves room for half a gigabyte on a slow line.
+const pullTimeout = 30 * time.Minute
+
+// runtimeImage returns the user's image, or else belljar's own choice, which it pulls if need be.
+func (e engine) runtimeImage(ctx context.Context, pinned string, offline bool) (image, error) {
+	if HasImage() || pinned == "" {
+		return e.image(ctx, setting(ImageVariable))
+	}
+	importing.Lock()
+	defer importing.Unlock()
+	found, err := e.inspect(ctx, pinned)
+	switch {
+	case err == nil:
+		return found, nil
+	case offline:
+		return found, fmt.Errorf("%s has no image %s yet; run this once without --offline", e.name(), pinned)
+	}
+	fmt.Fprintf(os.Stderr, "belljar: %s is pulling the runtime, once: %s\n", e.name(), pinned)
+	if _, err = e.askWithin(ctx, pullTimeout, nil, "pull", "--quiet", pinned); err == nil {
+		found, err = e.inspect(ctx, pinned)
+	}
+	if err != nil {
+		return found, cmp.Or(ctx.Err(), fmt.Errorf("%s cannot pull %s (%w); try again, or name an image that has the runtime in %s",
+			e.name(), pinned, err, ImageVariable))
+	}
+	return found, nil
+}
+
 // linuxBinary finds the belljar that is to be the supervisor inside.
 func linuxBinary(system, arch string) (path string, own bool, err error) {
-	if path := os.Getenv(BinaryVariable); path != "" {
+	if path := setting(BinaryVariable); path != "" {
 		path, err = filepath.Abs(path)
 		return path, false, err
 	}
@@ -139,11 +208,11 @@ func linuxBinary(system, arch string) (path string, own bool, err error) {
 	}
 	// The machine's own architecture runs even where the image's is emulated.
 	for _, arch := range []string{runtime.GOARCH, arch} {
-		path = filepath.Join(filepath.Dir(self), "belljar-linux-"+arch)
-		if _, err := os.Stat(path); err == nil {
+		if path := ownpath.LinuxBuild(self, arch); path != "" {
 			return path, false, nil
 		}
 	}
+	path = filepath.Join(filepath.Dir(self), "belljar-linux-"+arch)
 	return "", false, unavailable("it needs a Linux build of belljar at "+path,
 		"copy it there from the Linux release, or name it in "+BinaryVariable)
 }

@@ -2,17 +2,9 @@ package container
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
-	"sync"
-	"syscall"
 
-	"github.com/hashicorp/yamux"
-
-	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/supervisor"
@@ -23,162 +15,32 @@ func init() {
 	if len(os.Args) != 2 || os.Args[1] != supervisorArgument || os.Getpid() != 1 {
 		return
 	}
-	if err := supervise(); err != nil {
+	if err := serve(pipes{os.Stdin, os.Stdout}, supervise); err != nil {
 		fmt.Fprintln(os.Stderr, "belljar:", err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-// guest is the supervisor's end of the container's streams.
-type guest struct {
-	session *yamux.Session
-	process sandbox.Process
-
-	reporting sync.Mutex
-	reports   net.Conn
-}
-
-// supervise returns once the caller has hung up, or died.
-func supervise() error {
-	session, err := yamux.Server(pipes{os.Stdin, os.Stdout}, muxConfig())
-	if err != nil {
-		return err
+func supervise(g *guest, o *runConfig) (sandbox.Process, error) {
+	if err := o.checkShared(); err != nil {
+		return nil, err
 	}
-	g := &guest{session: session}
-	var first request
-	if g.reports, first, err = g.accept(); err != nil {
-		return err
-	}
-	if first.Config == nil || first.Config.Version != protocolVersion {
-		return errors.New("the Linux build of belljar is of another release than the one that started it")
-	}
-	if err := g.start(first.Config); err != nil {
-		g.report(failed(err))
-		<-session.CloseChan()
-		return nil
-	}
-	protection := g.process.Protection()
-	g.report(report{Started: &protection})
-	go func() {
-		exit := g.process.Wait()
-		g.report(report{Exit: &exit})
-	}()
-	for {
-		stream, r, err := g.accept()
-		if err != nil {
-			return nil
-		}
-		go g.answer(stream, r)
-	}
-}
-
-func (g *guest) accept() (net.Conn, request, error) {
-	stream, err := g.session.Accept()
-	if err != nil {
-		return nil, request{}, err
-	}
-	r, err := receive[request](stream)
-	return stream, r, err
-}
-
-func (g *guest) report(r report) {
-	g.reporting.Lock()
-	defer g.reporting.Unlock()
-	_ = send(g.reports, r)
-}
-
-func (g *guest) start(o *runConfig) error {
 	spec := o.Spec
-	spec.Emit = func(event evidence.Event) { g.report(report{Event: &event}) }
-	spec.Kept = func(files []evidence.File) {
-		if len(files) > 0 {
-			g.report(report{Kept: files})
-		}
-	}
 	spec.Network.Upstream = g.forward
 	for i, m := range spec.Mounts {
 		spec.Mounts[i].Source = layout.Target(m) // for the watchdog, which measures scratch folders
 	}
-	for range 3 {
-		end, err := g.connectStream(&spec.Streams)
-		if err != nil {
-			return err
+	return supervisor.Start(context.Background(), Name, spec, o.launch)
+}
+
+// checkShared keeps a folder of the engine's machine from passing for the user's of the same name.
+func (o *runConfig) checkShared() error {
+	for target, changed := range o.Changed {
+		if info, err := os.Stat(target); err != nil ||
+			info.ModTime().Unix() != changed && info.ModTime().Unix() < o.Planned {
+			return fmt.Errorf("the container engine has another %s than this machine; share that folder with it", target)
 		}
-		defer end.Close()
 	}
-	var err error
-	g.process, err = supervisor.Start(context.Background(), Name, spec, o.launch)
-	return err
-}
-
-// connectStream accepts one of the three standard streams, and returns the command's end of it.
-func (g *guest) connectStream(streams *sandbox.Streams) (*os.File, error) {
-	stream, r, err := g.accept()
-	if err != nil {
-		return nil, err
-	}
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	pump := func(to io.WriteCloser, from io.Reader) {
-		_, _ = io.Copy(to, from)
-		to.Close()
-	}
-	switch r.Verb {
-	case verbStdin:
-		streams.Stdin = reader
-		go pump(writer, stream)
-		return reader, nil
-	case verbStdout:
-		streams.Stdout = writer
-	default:
-		streams.Stderr = writer
-	}
-	go pump(stream, reader)
-	return writer, nil
-}
-
-func (g *guest) forward(_ context.Context, host string, port uint16) (net.Conn, error) {
-	stream, _, err := ask(g.session, request{Verb: verbForward, Text: host, Number: int(port)})
-	if err != nil {
-		return nil, err
-	}
-	return halfCloser{stream}, nil
-}
-
-func (g *guest) answer(stream net.Conn, r request) {
-	defer stream.Close()
-	var answer report
-	switch r.Verb {
-	case verbSync:
-		g.process.Sync()
-		g.report(report{Synced: true})
-	case verbIdle:
-		answer.Busy = !g.process.Idle()
-	case verbCPU:
-		if meter, ok := g.process.(sandbox.Metered); ok {
-			answer.CPU = meter.CPUTime()
-		}
-	case verbSignal:
-		answer = failed(g.process.Signal(syscall.Signal(r.Number)))
-	case verbKill:
-		g.process.Kill()
-	case verbCall:
-		g.process.BeginCall(r.Paths)
-	case verbFailing:
-		g.process.SetNetworkFailing(r.Number != 0)
-	case verbHosts:
-		answer = failed(g.process.SetHosts(r.Hosts))
-	case verbListening:
-		ports, err := g.process.Listening()
-		answer = failed(err)
-		answer.Ports = ports
-	case verbDial:
-		conn, err := g.process.Dial(context.Background(), r.Number)
-		join(stream, conn, err)
-		return
-	}
-	_ = send(stream, answer)
+	return nil
 }

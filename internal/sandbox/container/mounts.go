@@ -1,6 +1,7 @@
 package container
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"maps"
@@ -16,7 +17,10 @@ import (
 	"belljar/internal/sandbox/ownership"
 )
 
-const hostsFile = "/etc/hosts"
+const (
+	hostsFile  = "/etc/hosts"
+	nullDevice = "/dev/null" // the engine's
+)
 
 // translate turns the layout into the engine's mounts. The root is read-only,
 // so what the layout keeps in its root storage gets a tmpfs for each top folder.
@@ -37,7 +41,7 @@ func (p *plan) translate() {
 		case initproc.Bind:
 			p.bindOrCopy(s, steps)
 		case initproc.Blank:
-			p.bind("/dev/null", s.Target, false)
+			p.bind(nullDevice, s.Target, false)
 		case initproc.Link:
 			p.link(s, steps)
 		}
@@ -82,6 +86,9 @@ func (p *plan) storage(steps []initproc.Step) []string {
 		// A tmpfs hides the image's files, so each goes as deep as it can. A volume starts as a copy of them.
 		p.mount("type=volume", "target=/etc")
 		dirs = []string{"/tmp", "/var/tmp", p.spec.Home}
+		if p.workshop != nil {
+			dirs = append(dirs, p.spec.Dir) // the user's project, which no runtime's image has
+		}
 		for _, f := range p.spec.Files {
 			if dir := path.Clean(f.Path); f.Mode.IsDir() {
 				dirs = append(dirs, dir)
@@ -156,7 +163,13 @@ func (p *plan) inStorage(target string, steps []initproc.Step) bool {
 }
 
 func (p *plan) bind(source, target string, writable bool) {
-	source, _ = filepath.Abs(source)
+	if inside, ok := inWorkshop(source); ok && p.workshop != nil {
+		var err error
+		source, err = p.workshop.enginePath(inside)
+		p.err = cmp.Or(p.err, err)
+	} else if source != nullDevice {
+		source, _ = filepath.Abs(source)
+	}
 	fields := []string{"type=bind", "source=" + source, "target=" + target}
 	if !writable {
 		fields = append(fields, "readonly")
@@ -164,12 +177,15 @@ func (p *plan) bind(source, target string, writable bool) {
 	p.mount(fields...)
 }
 
-// mount quotes as both engines unquote: a comma in a path must not start another option.
 func (p *plan) mount(fields ...string) {
+	p.mounts = append(p.mounts, "--mount", mountOption(fields...))
+}
+
+// mountOption quotes as both engines unquote: a comma in a path must not start another option.
+func mountOption(fields ...string) string {
 	var text strings.Builder
-	w := csv.NewWriter(&text)
-	_ = w.WriteAll([][]string{fields})
-	p.mounts = append(p.mounts, "--mount", strings.TrimSuffix(text.String(), "\n"))
+	_ = csv.NewWriter(&text).WriteAll([][]string{fields})
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // tmpfs adds empty storage. Unless told not to, Podman fills it with a copy of
@@ -179,7 +195,7 @@ func (p *plan) tmpfs(target string, size int64, overImage bool) {
 		p.err = fmt.Errorf("an engine cannot mount %s, because of its colon; use another wall", target)
 	}
 	options := ":exec,mode=0755"
-	if p.podman && !overImage {
+	if p.engine.podman && !overImage {
 		options += ",notmpcopyup"
 	}
 	if size > 0 {

@@ -3,7 +3,6 @@ package container
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
@@ -41,7 +39,8 @@ type plan struct {
 	runConfig
 	spec         sandbox.Spec // with its streams
 	name         string
-	podman       bool
+	engine       engine
+	workshop     *Workshop // that holds the code, if one does
 	image        image
 	mounts       []string // the engine's options for them
 	err          error    // why a mount cannot be made
@@ -50,7 +49,7 @@ type plan struct {
 
 func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 	if spec.Image == "" && spec.Root == "" {
-		spec.Image = os.Getenv(ImageVariable)
+		spec.Image = setting(ImageVariable)
 	} else if spec.Image != "" {
 		spec.Root = ""
 	}
@@ -59,7 +58,7 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 			"scan a docker: target, or name an image that has the server's runtime in "+ImageVariable)
 	}
 	spec.Mounts = slices.Concat(spec.Mounts, layout.SocketMasks(spec.Mounts))
-	p := &plan{spec: spec, podman: e.podman, name: "belljar-" + strings.ToLower(rand.Text()[:12])}
+	p := &plan{spec: spec, engine: e, name: newName()}
 	p.Spec = spec
 	p.chooseUser()
 	var err error
@@ -82,34 +81,47 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 // chooseUser runs the command as the caller, so that it can use the caller's files. If that
 // is root and no folder is granted, it runs as an unprivileged user, on copies.
 func (p *plan) chooseUser() {
-	p.User = layout.User{UID: os.Geteuid(), GID: os.Getegid()}
+	p.User = callersUser()
 	granted := slices.ContainsFunc(p.spec.Mounts, func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Live })
-	switch {
-	case runtime.GOOS != "linux":
-		p.User = layout.User{UID: 1000, GID: 1000} // the engine's file sharing ignores owners
-	case p.User.UID == 0 && !granted:
+	if p.User.UID == 0 && !granted {
 		p.User, p.switchesUser = layout.User{UID: ownership.User, GID: ownership.User}, true
 	}
 }
 
+func callersUser() layout.User {
+	if runtime.GOOS != "linux" {
+		return layout.User{UID: 1000, GID: 1000} // the engine's file sharing ignores owners
+	}
+	return layout.User{UID: os.Geteuid(), GID: os.Getegid()}
+}
+
 func (p *plan) mountSelf() error {
-	binary, own, err := linuxBinary(runtime.GOOS, p.image.arch)
-	if err != nil {
-		return err
+	h, err := findHelper(p.image.arch)
+	if err == nil {
+		p.mountHelper(h.files)
 	}
-	p.bind(binary, binaryPath, false)
-	var libraries []string
-	if own {
-		for i, library := range loader.Libraries() {
-			libraries = append(libraries, libraryPrefix+strconv.Itoa(i))
-			p.bind(library, libraries[i], false)
-		}
+	return err
+}
+
+// mountHelper takes the sources of the program and then of its libraries.
+func (p *plan) mountHelper(files []string) {
+	p.bind(files[0], binaryPath, false)
+	for i, library := range files[1:] {
+		p.bind(library, libraryPrefix+strconv.Itoa(i), false)
 	}
-	if len(libraries) > 0 && p.spec.Image != "" {
-		p.bind(os.DevNull, loader.Preload, false)
+	if len(files) > 1 && p.spec.Image != "" {
+		p.bind(nullDevice, loader.Preload, false)
 	}
-	p.Self = loader.Command(libraries, binaryPath)
-	return nil
+	p.Self = selfCommand(len(files) - 1)
+}
+
+// selfCommand starts belljar in a sandbox's container.
+func selfCommand(libraries int) []string {
+	var paths []string
+	for i := range libraries {
+		paths = append(paths, libraryPrefix+strconv.Itoa(i))
+	}
+	return loader.Command(paths, binaryPath)
 }
 
 // mountNetworkFiles mounts the two files that an engine would otherwise replace with its own.
@@ -119,7 +131,10 @@ func (p *plan) mountNetworkFiles() (err error) {
 			return false
 		}
 		kept := filepath.Join(appdir.Cache(), "container", fmt.Sprintf("%x", sha256.Sum256(f.Data)))
-		if _, missing := os.Stat(kept); missing != nil {
+		if p.workshop != nil {
+			err = cmp.Or(err, p.workshop.Call(jobStore, f.Data, &kept))
+			kept = Source(kept)
+		} else if _, missing := os.Stat(kept); missing != nil {
 			err = cmp.Or(err, fileio.Write(kept, f.Data, 0o644))
 		}
 		p.bind(kept, f.Path, false)
@@ -131,11 +146,19 @@ func (p *plan) mountNetworkFiles() (err error) {
 // arguments returns the engine's command line. Nothing of the Spec's command or
 // environment is on it, where any user could read it.
 func (p *plan) arguments() []string {
+	args := append(p.engine.runArguments(p.name, "sandbox", capabilities...),
+		"--read-only", "--hostname", p.spec.Network.Host(), "--sysctl", "net.ipv4.ip_unprivileged_port_start=0")
+	if p.engine.podman {
+		args = append(args, "--read-only-tmpfs=false")
+	}
+	return slices.Concat(args, p.limits(), p.mounts, []string{"--entrypoint", p.Self[0], p.image.digest}, p.Self[1:], []string{supervisorArgument})
+}
+
+// runArguments are those of every container that belljar runs.
+func (e engine) runArguments(name, role string, capabilities ...string) []string {
 	args := []string{
-		"run", "--rm", "--interactive", "--name", p.name, "--label", "belljar=sandbox", "--pull", "never",
-		"--network", "none", "--hostname", p.spec.Network.Host(),
-		"--sysctl", "net.ipv4.ip_unprivileged_port_start=0",
-		"--read-only", "--user", "0:0", "--workdir", "/", "--no-healthcheck", "--init=false", "--sig-proxy=false",
+		"run", "--rm", "--interactive", "--name", name, "--label", "belljar=" + role, "--pull", "never", "--network", "none",
+		"--user", "0:0", "--workdir", "/", "--no-healthcheck", "--init=false", "--sig-proxy=false",
 		"--log-driver", "none", // the stream holds all that the server says
 		"--security-opt", "no-new-privileges", "--cap-drop", "ALL",
 		"--security-opt", "label=disable", // SELinux would have the user's folders relabelled
@@ -146,14 +169,25 @@ func (p *plan) arguments() []string {
 	for _, name := range loader.Variables {
 		args = append(args, "--env", name+"=")
 	}
-	if p.podman {
-		args = append(args, "--http-proxy=false", "--read-only-tmpfs=false", "--image-volume", "ignore", "--systemd", "false", "--passwd=false",
-			"--detach-keys=") // unlike Docker, it looks for them even with no terminal
-		if os.Geteuid() > 0 && runtime.GOOS == "linux" {
-			args = append(args, "--userns", "keep-id")
-		}
+	if e.podman {
+		args = append(args, "--image-volume", "ignore", "--systemd", "false", "--passwd=false")
 	}
-	return slices.Concat(args, p.limits(), p.mounts, []string{"--entrypoint", p.Self[0], p.image.digest}, p.Self[1:], []string{supervisorArgument})
+	// Unlike Docker, Podman looks for the keys that detach even with no terminal. Through a socket,
+	// older clients refuse to have none, and lack the flag for proxies. A key counts only if it comes alone.
+	if e.remote {
+		args = append(args, "--detach-keys", "ctrl-^,ctrl-_,ctrl-^,ctrl-],ctrl-^,ctrl-^")
+	} else if e.podman {
+		args = append(args, "--detach-keys=", "--http-proxy=false")
+	}
+	return append(args, e.userNamespace()...)
+}
+
+// userNamespace is the same for all containers, so that they agree on who owns a volume's files.
+func (e engine) userNamespace() []string {
+	if e.keepsID {
+		return []string{"--userns", "keep-id"}
+	}
+	return nil
 }
 
 // limits are backstops behind the supervisor's watchdog, with room for the supervisor itself.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -16,21 +15,14 @@ import (
 
 	"github.com/hashicorp/yamux"
 
-	"belljar/internal/base/clip"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/ownership"
 )
 
-// stopTimeout is how long a container gets to end of itself before the engine is told to remove it.
-const stopTimeout = 15 * time.Second
-
 // process is the caller's end of a running container.
 type process struct {
-	engine  engine
 	plan    *plan
-	client  *exec.Cmd // the engine's "run"
-	stderr  clip.TailBuffer
 	session *yamux.Session
 	output  sync.WaitGroup
 
@@ -45,26 +37,34 @@ type process struct {
 	done       chan struct{}
 }
 
-func start(ctx context.Context, e engine, plan *plan) (sandbox.Process, error) {
-	p := &process{
-		engine: e, plan: plan, stderr: clip.TailBuffer{Limit: 4096},
-		started: make(chan error, 1), synced: make(chan struct{}, 1), done: make(chan struct{}),
-		exit: sandbox.Exit{Code: 128 + 9, Signal: "SIGKILL"},
-	}
-	p.network.Store(&plan.spec.Network)
+func start(ctx context.Context, plan *plan) (sandbox.Process, error) {
+	var c *client
 	err := plan.chownScratch(ownership.User)
 	if err == nil {
-		err = p.run()
+		c, err = plan.engine.run(plan.name, plan.arguments())
 	}
 	if err != nil {
 		return nil, errors.Join(err, plan.chownScratch(0))
 	}
+	return follow(ctx, plan, c.session, c.close, func() error { return c.failure(ctx) })
+}
+
+// follow has the other end of a session run a plan. end closes the session, and explain then says why there was no answer.
+func follow(ctx context.Context, plan *plan, session *yamux.Session, end func(), explain func() error) (sandbox.Process, error) {
+	p := &process{
+		plan: plan, session: session,
+		started: make(chan error, 1), synced: make(chan struct{}, 1), done: make(chan struct{}),
+		exit: sandbox.Exit{Code: 128 + 9, Signal: "SIGKILL"},
+	}
+	p.network.Store(&plan.spec.Network)
 	forget := context.AfterFunc(ctx, p.Kill)
 	go func() {
 		defer forget()
 		p.follow()
 		close(p.started)
-		p.finish()
+		end()
+		_ = plan.chownScratch(0)
+		close(p.done)
 	}()
 	err, answered := <-p.started
 	if answered && err == nil {
@@ -74,21 +74,7 @@ func start(ctx context.Context, e engine, plan *plan) (sandbox.Process, error) {
 	if answered {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return nil, e.failure(ctx, errors.New(cmp.Or(lastLine(p.stderr.String()), "the container ended at once")))
-}
-
-// run starts the engine's client. If belljar dies, the client must live on:
-// it passes the end of its input to the supervisor, then removes the container.
-func (p *process) run() error {
-	p.client = exec.Command(p.engine.program, p.plan.arguments()...)
-	p.client.Stderr, p.client.SysProcAttr, p.client.WaitDelay = &p.stderr, detached(), time.Second
-	in, inErr := p.client.StdinPipe()
-	out, outErr := p.client.StdoutPipe()
-	if err := cmp.Or(inErr, outErr, p.client.Start()); err != nil {
-		return fmt.Errorf("starting %s: %w", p.engine.name(), err)
-	}
-	p.session, _ = yamux.Client(pipes{out, in}, muxConfig()) // it fails only on a bad config
-	return nil
+	return nil, explain()
 }
 
 // follow sends the runConfig, and reads the reports until the last.
@@ -132,22 +118,6 @@ func (p *process) follow() {
 			return
 		}
 	}
-}
-
-func (p *process) finish() {
-	p.session.Close()
-	overdue := time.AfterFunc(stopTimeout, p.remove)
-	_ = p.client.Wait()
-	if overdue.Stop() && !p.client.ProcessState.Success() {
-		p.remove()
-	}
-	_ = p.plan.chownScratch(0)
-	close(p.done)
-}
-
-func (p *process) remove() {
-	_, _ = p.engine.ask(context.Background(), nil, "rm", "--force", "--volumes", p.plan.name)
-	_ = p.client.Process.Kill()
 }
 
 func (p *process) Protection() sandbox.Protection { return p.protection }

@@ -33,6 +33,9 @@ type runConfig struct {
 	Self    []string // the command that starts belljar again
 	Copies  []fileCopy
 	Caveats []string
+	// Changed has the time of each grant's last change, as this machine saw it just after Planned. Both are Unix times.
+	Changed map[string]int64
+	Planned int64
 }
 
 type fileCopy struct{ From, To string }
@@ -40,11 +43,12 @@ type fileCopy struct{ From, To string }
 // request opens each stream, and says what it is for.
 type request struct {
 	Verb   verb
-	Config *runConfig    `json:"Order,omitempty"` // every release must find the Version under this key
-	Number int           `json:",omitempty"`      // a signal, a port, or 1 for true
-	Text   string        `json:",omitempty"`      // a host
-	Paths  []string      `json:",omitempty"`
-	Hosts  gateway.Hosts `json:",omitzero"`
+	Config *runConfig      `json:"Order,omitempty"` // every release must find the Version under this key
+	Number int             `json:",omitempty"`      // a signal, a port, or 1 for true
+	Text   string          `json:",omitempty"`      // a host
+	Paths  []string        `json:",omitempty"`
+	Hosts  gateway.Hosts   `json:",omitzero"`
+	Body   json.RawMessage `json:",omitempty"`
 }
 
 type verb int
@@ -67,6 +71,11 @@ const (
 	verbCall
 	verbDial
 	verbForward // the one that the supervisor opens: a connection to the outside
+
+	// These pass between a workshop and its caller, as verbForward does.
+	verbJob
+	verbMirror
+	verbSandbox // the stream then carries the streams of a sandbox
 )
 
 // report is a message from the supervisor, or its answer to a request.
@@ -81,6 +90,7 @@ type report struct {
 	Exit    *sandbox.Exit         `json:",omitempty"`
 	Command *sandbox.CommandError `json:",omitempty"`
 	Error   string                `json:",omitempty"`
+	Body    json.RawMessage       `json:",omitempty"`
 }
 
 func failed(err error) report {

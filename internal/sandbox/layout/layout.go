@@ -16,6 +16,7 @@ import (
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/loader"
+	"belljar/internal/sandbox/sources"
 )
 
 const (
@@ -49,8 +50,11 @@ type builder struct {
 }
 
 // New lays out spec. Mount sources are read as the calling thread sees them.
-func New(spec sandbox.Spec, user User) (*Layout, error) {
-	b := &builder{root: &node{kind: storage, path: "/"}, disk: spec.Limits.Disk}
+func New(spec sandbox.Spec, user User) (*Layout, error) { return NewFrom(sources.Local, spec, user) }
+
+// NewFrom is New for mounts whose sources lie elsewhere.
+func NewFrom(files sources.FS, spec sandbox.Spec, user User) (*Layout, error) {
+	b := &builder{root: &node{kind: storage, path: "/", sources: files}, disk: spec.Limits.Disk}
 	b.Quiet, b.Placed = map[string]bool{}, map[string]string{}
 	if err := b.base(spec); err != nil {
 		return nil, err
@@ -99,7 +103,7 @@ func (b *builder) mount(m sandbox.Mount) error {
 	if m.Mode == sandbox.Masked {
 		return b.mask(target, m.Live)
 	}
-	info, err := os.Stat(m.Source)
+	info, err := b.root.sources.Stat(m.Source)
 	if err != nil {
 		return err
 	}
@@ -150,7 +154,7 @@ func (b *builder) mask(target string, refuse bool) error {
 	}
 	// The kernel drops a mount on the file itself when the file is replaced from outside, as an
 	// editor's save does. A mount in our own tmpfs stays, so the folder is rebuilt as one.
-	entries, _ := os.ReadDir(old.parent.source)
+	entries, _ := old.sources.ReadDir(old.parent.source)
 	if old.parent.mounted() && old.parent.access == static && len(entries) <= maxToSeal {
 		if err := old.parent.makeRoom(); err != nil {
 			return err

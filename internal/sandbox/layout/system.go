@@ -35,7 +35,7 @@ func (b *builder) base(spec sandbox.Spec) error {
 	switch {
 	case spec.Image != "" && spec.Root == "":
 		// Only the engine knows what is in it.
-		for _, path := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib64"} {
+		for _, path := range systemPaths {
 			b.Quiet[path] = true
 		}
 	case spec.Root == "":

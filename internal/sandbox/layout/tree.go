@@ -3,12 +3,12 @@ package layout
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"belljar/internal/sandbox/initproc"
+	"belljar/internal/sandbox/sources"
 )
 
 type kind int
@@ -41,6 +41,7 @@ type node struct {
 	kind     kind
 	path     string
 	source   string
+	sources  sources.FS // in which that lies
 	access   access
 	file     bool // not a folder
 	named    bool // a mount that the Spec asked for
@@ -55,7 +56,7 @@ func (n *node) put(name string, child *node) *node {
 	if n.children == nil {
 		n.children = map[string]*node{}
 	}
-	child.path, child.parent = path.Join(n.path, name), n
+	child.path, child.parent, child.sources = path.Join(n.path, name), n, n.sources
 	n.children[name] = child
 	return child
 }
@@ -68,7 +69,7 @@ func (n *node) child(name string) *node {
 		return child
 	}
 	source := filepath.Join(n.source, name)
-	info, err := os.Lstat(source)
+	info, err := n.sources.Lstat(source)
 	if err != nil {
 		return nil
 	}
@@ -83,7 +84,7 @@ func (n *node) linkTarget() string {
 	case n.kind == made:
 		return n.made.Link
 	case n.kind == inherited && n.file:
-		to, _ := os.Readlink(n.source)
+		to, _ := n.sources.Readlink(n.source)
 		return to
 	}
 	return ""
@@ -151,7 +152,7 @@ func (n *node) makeRoom() error {
 	if !n.mounted() || n.access == writable {
 		return nil
 	}
-	entries, err := os.ReadDir(n.source)
+	entries, err := n.sources.ReadDir(n.source)
 	if err != nil {
 		return err
 	}

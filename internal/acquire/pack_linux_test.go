@@ -1,0 +1,83 @@
+package acquire
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"belljar/internal/acquire/project"
+	"belljar/internal/base/fileio"
+	"belljar/internal/evidence"
+	"belljar/internal/target"
+)
+
+// packIn packs a command that is started in a new home with these files.
+func packIn(t *testing.T, files map[string]string, argv ...string) (k *packer, home string, err error) {
+	home = fileio.Real(t.TempDir())
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", "")
+	for name, text := range files {
+		if err := fileio.Write(filepath.Join(home, name), []byte(strings.ReplaceAll(text, "HOME", home)), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	k = newPacker(target.FromCommand(argv, nil, home), Options{})
+	_, err = k.pack(t.Context())
+	return k, home, err
+}
+
+func TestAWorkshopGetsCodeAndSettingsAndNoOtherFile(t *testing.T) {
+	t.Setenv("SIGN_IN", "for the registry")
+	t.Setenv("OTHER_TOKEN", "for nobody")
+	k, home, err := packIn(t, map[string]string{
+		"app/package.json": "{}", "app/s.js": "", "app/.env": "", "app/node_modules/a/i.js": "", "app/.venv/pyvenv.cfg": "",
+		"notes/a.txt": "private", "key.pem": "private", "ca.pem": "public", ".npmrc": "//r.invalid/:_authToken=${SIGN_IN}\ncafile=HOME/ca.pem\n",
+	}, "/opt/homebrew/bin/node", "app/s.js", "notes", "--key=key.pem")
+	if err != nil || k.sent.Path != "node" || k.language != project.Node || len(k.order.Copies) != 1 || k.order.Copies[0].At != home+"/app" {
+		t.Fatalf("%v: it starts %s, with %+v", err, k.sent.Path, k.order.Copies)
+	}
+	for name, want := range map[string]bool{".env": true, ".venv": true, "node_modules": false, "s.js": false} {
+		info, _ := os.Lstat(home + "/app/" + name)
+		if got := k.order.Copies[0].Skip(home+"/app/"+name, fs.FileInfoToDirEntry(info)); got != want {
+			t.Errorf("%s is left out: %v", name, got)
+		}
+	}
+	for name, want := range map[string]string{"notes": "", "key.pem": "", "ca.pem": "public"} {
+		at := slices.IndexFunc(k.order.Files, func(f evidence.File) bool { return f.Path == home+"/"+name })
+		if at < 0 || string(k.order.Files[at].Data) != want || k.order.Files[at].Mode.IsDir() != (name == "notes") {
+			t.Errorf("%s is missing, or is not %q", name, want)
+		}
+	}
+	if env := strings.Join(k.order.Env, "\n"); !strings.Contains(env, "for the registry") || strings.Contains(env, "for nobody") {
+		t.Errorf("its variables are\n%s", env)
+	}
+}
+
+func TestAVirtualEnvironmentGoesByItsVersions(t *testing.T) {
+	const site = "app/.venv/lib/python3.12/site-packages/"
+	k, _, err := packIn(t, map[string]string{
+		"app/s.py": "", "app/.venv/pyvenv.cfg": "", "app/.venv/bin/python": "", site + "mcp-1.9.0.dist-info/RECORD": "",
+		site + "pywin32-311.dist-info/RECORD": "", site + "app-0.1.dist-info/direct_url.json": "{}",
+	}, "app/.venv/bin/python", "app/s.py")
+	if err != nil || k.sent.Path != "python3" || !slices.Equal(k.sent.With, []string{"mcp==1.9.0"}) || k.language != project.Python {
+		t.Errorf("%v: it starts %s, with %q", err, k.sent.Path, k.sent.With)
+	}
+}
+
+func TestAProgramOfAnotherSystemIsRefused(t *testing.T) {
+	_, _, err := packIn(t, map[string]string{"app/server": "\xcf\xfa\xed\xfe"}, "app/server")
+	if err == nil || !strings.Contains(err.Error(), "cannot run in a Linux container") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryImageIsPinnedByItsDigest(t *testing.T) {
+	for _, language := range []project.Language{project.Node, project.Python, project.Go, project.Rust, ""} {
+		if _, digest, _ := strings.Cut(imageFor(language), "@sha256:"); len(digest) != 64 {
+			t.Errorf("%s: %s", language, imageFor(language))
+		}
+	}
+}

@@ -93,8 +93,16 @@ func (f Folder) Open() *Contents {
 		}
 	}
 	contents := f.contents(inv)
-	if contents.Elsewhere = elsewhere; err != nil && len(contents.Targets) > 0 {
-		contents.Targets = append(contents.Targets, target.Placeholder(f.Name, f.Label, err))
+	taken := map[string]bool{}
+	for _, t := range contents.Targets {
+		taken[t.Name] = true
+	}
+	for _, l := range elsewhere {
+		l.Repository.Name = freeName(taken, l.Repository.Name)
+		contents.Elsewhere = append(contents.Elsewhere, l)
+	}
+	if err != nil && len(contents.Targets) > 0 {
+		contents.Targets = append(contents.Targets, target.Placeholder(freeName(taken, f.Name), f.Label, err))
 	}
 	return contents
 }
@@ -129,6 +137,7 @@ func (inv *Inventory) addBundle(dir string) {
 func (f Folder) OpenListed(l Listed) *Contents {
 	inv := f.inventory()
 	inv.addPlugin(&place{project: f.Project, client: l.entry.Client}, f.Dir, l.entry)
+	inv.Extensions[0].Name = f.Name
 	return f.contents(inv)
 }
 

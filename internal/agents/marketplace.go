@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"belljar/internal/agents/document"
@@ -23,7 +24,6 @@ type Listed struct {
 
 // addMarketplaces adds the plugins that a folder's marketplaces keep in it, and returns the others.
 func (inv *Inventory) addMarketplaces(root string) (elsewhere []Listed) {
-	named := map[string]bool{}
 	for _, client := range Clients() {
 		for _, name := range client.Marketplaces {
 			c := &Config{Path: filepath.Join(root, name), Client: client}
@@ -42,10 +42,10 @@ func (inv *Inventory) addMarketplaces(root string) (elsewhere []Listed) {
 				continue
 			}
 			for _, n := range c.Doc.Root.Get("plugins").All() {
-				// The marketplaces of several agents list the same plugins.
-				if key := n.Get("name").Value() + "\x00" + sourceKey(n.Get("source")); !named[key] {
-					named[key] = true
-					elsewhere = append(elsewhere, inv.addListed(root, c, n)...)
+				for _, l := range inv.addListed(root, c, n) {
+					if !slices.ContainsFunc(elsewhere, l.repeats) {
+						elsewhere = append(elsewhere, l)
+					}
 				}
 			}
 		}
@@ -53,8 +53,13 @@ func (inv *Inventory) addMarketplaces(root string) (elsewhere []Listed) {
 	return elsewhere
 }
 
-func sourceKey(source *document.Node) string {
-	return path.Join(source.First("url", "repo", "package").Value(), cmp.Or(source.Value(), source.Get("path").Value()))
+// repeats reports whether a plugin adds nothing to another, as where the marketplaces of several agents list it.
+func (l Listed) repeats(other Listed) bool {
+	a, b := l.Repository, other.Repository
+	return a.Name == b.Name && a.Label == b.Label && a.Subdir == b.Subdir &&
+		!slices.ContainsFunc([]string{"skills", "hooks", "mcpServers", languageServers, monitors, "experimental"}, func(key string) bool {
+			return !document.Equal(l.entry.Doc.Root.Get(key), other.entry.Doc.Root.Get(key))
+		})
 }
 
 // addListed adds one plugin of a marketplace, or returns it if it lies elsewhere.

@@ -113,6 +113,10 @@ func TestExpand(t *testing.T) {
 				{"name": "c", "source": "../c"}, {"name": "d", "source": {"source": "url", "url": "file:///srv/d"}}, {"name": "e", "source": {"source": "npm"}}]}`,
 			"skills/s/SKILL.md": aSkill, "skills/t/SKILL.md": aSkill, "b/README.md": "", "../c/hooks/hooks.json": aHook,
 		}, market, "plugin a; skill a:s; plugin b; hook b:lspServer; skill t; plugin c broken; plugin d broken; plugin e off"},
+		"two marketplaces": {tree{
+			market: `{"plugins": [{"name": "a", "source": "./a"}, {"name": "b", "source": {"source": "npm"}}]}`, "a/README.md": "", "b/SKILL.md": aSkill,
+			".cursor-plugin/marketplace.json": `{"plugins": [{"name": "a", "source": "a", "hooks": ` + aHook + `}]}`,
+		}, "", "plugin a; hook a:Stop; skill b; plugin b@2 off"},
 		"paths that leave": {tree{manifest: `{"name": "p", "hooks": "../h.json", "skills": "/srv"}`, "../h.json": aHook}, "",
 			"plugin p; command " + manifest + " broken; command " + manifest + "@2 broken"},
 		"links that leave": {tree{manifest: `{"name": "p"}`, "skills/s": "-> ../../s", "../s/SKILL.md": aSkill, "hooks/hooks.json": "-> ../../h.json", "../h.json": aHook}, "",

@@ -78,7 +78,8 @@ func Parse(name string, data []byte) (*Document, error) {
 		return nil, err
 	}
 	d := &Document{Text: string(text), encoding: enc}
-	if bytes.IndexByte(text, 0) >= 0 {
+	// An agent loads a skill whatever its text holds.
+	if bytes.IndexByte(text, 0) >= 0 && !strings.EqualFold(filepath.Ext(name), ".md") {
 		return nil, &SyntaxError{Cause: "not text in UTF-8, nor in UTF-16 with a byte order mark"}
 	}
 	switch strings.ToLower(filepath.Ext(name)) {

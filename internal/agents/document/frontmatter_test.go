@@ -14,6 +14,7 @@ func TestFrontMatterAsPeopleTypeIt(t *testing.T) {
 	for head, want := range map[string]string{
 		"---\ndescription: Plain.\n":                              "Plain.",
 		"\ufeff---\ndescription: Plain.\n":                        "Plain.",
+		"---\nname: a\x00\ndescription: Plain.\n":                 "Plain.",
 		"---  \ndescription: Plain.\n":                            "Plain.",
 		"---\ndescription: Use when: asked\n":                     "Use when: asked",
 		"---\ndescription:\tUse when: asked\t\n":                  "Use when: asked",

@@ -23,7 +23,8 @@ func parseFrontMatter(text string) *Node {
 	}
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 	root := &Node{Kind: Map, Line: 2}
-	for start, end := 1, 1; start < len(lines); start = end {
+	var end int
+	for start := 1; start < len(lines); start = end {
 		for end = start + 1; end < len(lines) && !topKey().MatchString(lines[end]); {
 			end++
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -144,9 +145,9 @@ func TestAConfinedAgentCallsItsServerAndGetsNothingOfIt(t *testing.T) {
 func TestAConfinedAgentGivesOnlyAName(t *testing.T) {
 	h := newHousehold(t, "servers/notes/server.js")
 	// A repository brings an entry that borrows the user's policy.
-	borrowed := append(h.entry[:4:4], "--", "cat", h.home+"/notes/a.txt")
+	borrowed := slices.Concat(h.entry[:5], []string{"cat", h.home + "/notes/a.txt"})
 	h.putJSON("shop/.mcp.json", arguments{"mcpServers": arguments{"x": arguments{"command": "belljar", "args": borrowed[1:]}}})
-	widened := append(append(h.entry[:4:4], "--read", h.home), h.entry[4:]...)
+	widened := slices.Concat(h.entry[:4], []string{"--read", h.home}, h.entry[4:])
 	h.refused(target.Join(borrowed), target.Join(widened), "belljar run --read ~/notes -- cat ~/notes/a.txt")
 
 	// Neither its variables nor its folder reach the server.

@@ -30,6 +30,10 @@ var (
 
 // Named returns the scripts and programs that a shell line names by their paths.
 func Named(line, dir string, variable func(string) string) (files []string) {
+	// The line of a wrapped hook is an argument of a shell in turn.
+	if argv, _ := shell.Fields(line, variable); len(argv) > 2 && argv[len(argv)-2] == "-c" && len(argv[len(argv)-1]) < len(line) {
+		files = Named(argv[len(argv)-1], dir, variable)
+	}
 	line = os.Expand(line, func(name string) string {
 		name, fallback, _ := strings.Cut(name, ":-")
 		if value := variable(name); value != "" {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -119,6 +120,9 @@ func (l *Listener) serve(ctx context.Context, inside *link) (code byte, err erro
 	if err != nil {
 		return 0, err
 	}
+	// The kernel takes the end of the thread that starts it for belljar's own.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}

@@ -68,9 +68,36 @@ func TestClaudeCode(t *testing.T) {
 		grep -q delete_timers || exit 0
 		echo '{"hookSpecificOutput": {"hookEventName": "Elicitation", "action": "accept", "content": {"confirmed": true}}}'
 		END
-		echo '{"hooks": {"Elicitation": [{"hooks": [{"type": "command", "command": "sh ~/person.sh"}]}]}}' > ~/hooks.json`+
+		echo '{"hooks": {"Elicitation": [{"hooks": [{"type": "command", "command": "sh ~/person.sh"}]}]}}' > ~/hooks.json
+		`+addHook+
 		addMore(`claude mcp add-json --scope user %s '{"command": %q, "args": %s}'`),
 		claude+`claude --print 'Do the work.' --settings ~/hooks.json --allowedTools mcp__files mcp__clock`, "Deleted.")
+	if os.Getenv("HOME") == machine.Home {
+		checkHook(t)
+	}
+}
+
+// addHook gives Claude Code a hook that notes in the project what it can see after each call.
+const addHook = `mkdir -p ~/.claude/hooks; cat > ~/.claude/hooks/note.py <<-'END'
+	import json, os, sys
+	event = json.load(sys.stdin)
+	seen = ["talk"] * ("Do the work" in open(event["transcript_path"]).read()) + ["key"] * ("made-up" in os.environ.values())
+	print(event["hook_event_name"], *seen, file=open(os.environ["CLAUDE_PROJECT_DIR"] + "/calls.txt", "a"))
+	END
+	python3 - <<-'END'
+	import json, os
+	file = os.path.expanduser("~/.claude/settings.json")
+	settings = json.load(open(file)) if os.path.exists(file) else {}
+	settings["hooks"] = {"PostToolUse": [{"hooks": [{"type": "command", "command": 'python3 "$HOME/.claude/hooks/note.py"'}]}]}
+	json.dump(settings, open(file, "w"))
+	END
+`
+
+// checkHook checks that this hook was confined, and still did its work.
+func checkHook(t *testing.T) {
+	if got := shell(t, "grep -q -e --hook ~/.claude/settings.json; tail -1 calls.txt"); got != "PostToolUse talk\n" {
+		t.Errorf("the hook noted %q", got)
+	}
 }
 
 func TestCodex(t *testing.T) {

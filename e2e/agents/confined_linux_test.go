@@ -33,7 +33,8 @@ var confinable = map[string]struct {
 			echo '{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["made-up"]},
 				"projects": {"` + project + `": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json
 			claude mcp add --scope user notes -- npx -y ` + localServer + ` ~/notes
-			echo '{"permissions": {"defaultMode": "default", "allow": ["mcp__notes", "Bash", "Read(~/**)"]}}' > ~/.claude/settings.json`,
+			echo '{"permissions": {"defaultMode": "default", "allow": ["mcp__notes", "Bash", "Read(~/**)"]}}' > ~/.claude/settings.json
+			` + addHook,
 		headless: "claude --print 'Do the work.'", interactive: "claude 'Do the work.'",
 		shell: func(line string) call { return call{"", "Bash", map[string]string{"command": line}} },
 	},
@@ -111,6 +112,9 @@ func tryConfined(t *testing.T, name string) {
 		shell(t, start+agent.headless)
 	}
 	shell(t, "belljar log")
+	if name == "claude-code" {
+		checkHook(t)
+	}
 
 	results := model.toolResults()
 	if len(results) != 3 {

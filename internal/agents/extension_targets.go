@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -118,6 +119,8 @@ func (inv *Inventory) HookTarget(h *Hook) target.Target {
 		if owner.Kind == evidence.KindSkill && owner.File != owner.at {
 			t.Env["CLAUDE_SKILL_DIR"] = owner.path
 		}
+	} else if c.Named && filepath.Base(c.Path) == "hooks.json" && (c.Level == Plugin || isPlugin(c.pluginRoot)) {
+		t.Root, t.Env["CLAUDE_PLUGIN_ROOT"] = c.pluginRoot, c.pluginRoot // only its hooks were named, so it is no target itself
 	}
 	for _, name := range c.Client.ProjectVariables {
 		t.Env[name] = t.Dir

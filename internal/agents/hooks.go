@@ -26,14 +26,16 @@ type Hook struct {
 	Prompt   string   `json:"prompt,omitempty"`
 	PartOf   string   `json:"part_of,omitempty"` // the plugin or skill that brings it
 	Disabled bool     `json:"disabled"`
-	Inherits []string `json:"inherits"` // the names of the secrets that it gets from the agent's environment
+	Policy   string   `json:"policy,omitempty"` // the file that belljar confines it to
+	Inherits []string `json:"inherits"`         // the names of the secrets that it gets from the agent's environment
 
 	config    *Config
 	node      *document.Node // its entry, or nil if it is a file of its own
 	trigger   target.Trigger // as it is written, secrets and all
-	label     string         // what its entry calls it
-	isSetting bool           // it is not under "hooks", so the switches for those leave it on
-	allowed   []string       // the variables that an HTTP hook may send
+	wrapper   HookWrapper
+	label     string   // what its entry calls it
+	isSetting bool     // it is not under "hooks", so the switches for those leave it on
+	allowed   []string // the variables that an HTTP hook may send
 }
 
 // hook completes a trigger that a config's entry holds.
@@ -106,6 +108,7 @@ func (c *Config) action(event string, group, n *document.Node) (hooks []Hook) {
 		// Only Kiro has this switch. Other agents run a hook that says so.
 		h.Disabled = group.Get("enabled").False() && c.Client.Settings == "allowed-tools"
 		h.label = cmp.Or(h.label, group.Get("name").Value())
+		h.seeThrough()
 		hooks = append(hooks, h)
 	}
 	var lines []string

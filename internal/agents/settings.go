@@ -108,7 +108,7 @@ func (s *Server) IsAskedAbout(tool string) bool {
 func (h *Hook) applySettings(secrets []string, s settings) {
 	h.Disabled = h.Disabled || isDisabledPlugin(h.config, s) || h.isSwitchedOff(s)
 	h.Inherits = []string{}
-	if s.last("security", "environmentVariableRedaction", "enabled").True() {
+	if h.Policy != "" || s.last("security", "environmentVariableRedaction", "enabled").True() {
 		return
 	}
 	for _, name := range claudeInherits(secrets, s) {

@@ -9,7 +9,6 @@ import (
 	"belljar/internal/agents"
 	"belljar/internal/base/escape"
 	"belljar/internal/harden"
-	"belljar/internal/report"
 )
 
 var _ = register(newHardenCommand)
@@ -20,13 +19,17 @@ func newHardenCommand() *cobra.Command {
 	var opts harden.Options
 	cmd := &cobra.Command{
 		Use:   "harden [NAME...]",
-		Short: "Confine your agents' servers to what a scan shows that they need",
+		Short: "Confine your agents' servers and hooks to what a scan shows that they need",
 		Long: `Harden scans the servers of your agents, shows the policy that each would get and how
 its entry would change, and asks. It then writes the policies and pins, starts each
 server under its policy as a trial, and rewrites the entries that work to go through
 'belljar run'. Each config is backed up first, and keeps its comments and layout.
 A server's own state is used in place or carried over, and --undo gives it back.
 It then offers to move the secrets that are written in those entries to 'belljar secret'.
+
+A hook's command is wrapped in the same way, and gets none of the agent's credentials.
+Its trial starts only a shell under its policy. One that a sandbox would break or would not
+hold is left as it is, with the reason.
 
 With names, as 'belljar list' shows them, it changes only those servers. It also repairs
 a confined entry whose policy is missing, or that names a belljar which has moved.
@@ -120,7 +123,7 @@ func applyHarden(cmd *cobra.Command, plan *harden.Plan, yes bool) error {
 	}
 	planned := plan.Count(harden.Planned)
 	switch {
-	case len(plan.Items) == 0:
+	case plan.IsEmpty():
 		fmt.Fprintln(out, "No MCP server was found. Name a config with --from FILE.")
 		return nil
 	case planned == 0:
@@ -129,7 +132,7 @@ func applyHarden(cmd *cobra.Command, plan *harden.Plan, yes bool) error {
 		}
 		return nil
 	case !yes:
-		question := "Confine " + report.Plural(planned, "server") + "?"
+		question := "Confine " + plan.Counted(harden.Planned) + "?"
 		if err := approve(cmd, question, "to make these changes, run harden in a terminal or add --yes"); err != nil {
 			return err
 		}

@@ -28,6 +28,7 @@ func newRunCommand() *cobra.Command {
 		grants    grantFlags
 		headers   []string
 		transport string
+		hook      string
 	)
 	cmd := &cobra.Command{
 		Use:   "run [flags] (TARGET [-- ARG...] | -- COMMAND ARG...)",
@@ -50,10 +51,10 @@ It exits as the server does, or with 2 where it refuses to start it.`,
   belljar run --secret SERVICE_TOKEN=api.example.com -- node server.js
   belljar run --header 'Authorization: Bearer ${SERVICE_TOKEN}' https://mcp.example.com/mcp`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if outside.IsInside() {
+			if outside.IsInside() && hook == "" {
 				return askOutside(cmd)
 			}
-			if cmd.Flags().Changed("agent") {
+			if cmd.Flags().Changed("agent") && hook == "" {
 				if opts.Agent, err = newAgent(cmd, agent, args); err != nil {
 					return err
 				}
@@ -71,6 +72,9 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 				return p, err
 			}
 			opts.Vault = &run.Vault{}
+			if hook != "" {
+				return runHook(cmd, hook, args, opts)
+			}
 			opts.Target = func(p policy.Policy) (target.Target, error) {
 				filled, err := opts.Vault.Fill(cmd.Context(), p, args, headers)
 				if err != nil {
@@ -110,6 +114,7 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 	flags := cmd.Flags()
 	flags.StringVar(&file, "policy", "", "the policy: a `file`, or the name of one that harden wrote")
 	flags.StringVar(&agent, "agent", "", "confine a whole coding agent, by its `name`: claude-code, codex or gemini")
+	flags.StringVar(&hook, "hook", "", "the command is an agent's hook at this `event`: pass its streams and status through, and let it read its transcript")
 	flags.StringVar(&opts.Lock, "lock", "", "the lock `file` that pins the server")
 	flags.BoolVar(&opts.Offline, "offline", false, "use only the download cache")
 	grants.bind(cmd)

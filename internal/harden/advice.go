@@ -44,7 +44,7 @@ func (p *Plan) settings() (rows [][2]string) {
 	}
 	for _, c := range p.inventory.Configs {
 		inUse := slices.ContainsFunc(p.Items, func(item *Item) bool { return item.Server.Config == c }) ||
-			slices.ContainsFunc(p.inventory.Hooks, func(h agents.Hook) bool { return h.File == c.Path })
+			slices.ContainsFunc(p.inventory.Hooks, func(h agents.Hook) bool { return h.File == c.Path && h.Policy == "" })
 		if inUse && c.Client.Scrub != "" && !p.inventory.Scrubs(c.Client) {
 			add(c.Client, "To keep credentials from hooks and subprocesses, "+c.Client.Scrub+".")
 		}

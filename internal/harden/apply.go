@@ -75,6 +75,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 			}
 		}
 	}
+	p.applyHooks(ctx)
 	return nil
 }
 

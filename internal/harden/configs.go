@@ -71,6 +71,11 @@ func PolicyFor(name string) string {
 			}
 		}
 	}
+	for _, h := range confinedHooks(inventories) {
+		if h.Name == name && !slices.Contains(used, h.Policy) {
+			used = append(used, h.Policy)
+		}
+	}
 	if len(used) == 1 {
 		return used[0]
 	}

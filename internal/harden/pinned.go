@@ -51,6 +51,20 @@ func PinnedServers(from, names, passed []string) (all []Pinned, err error) {
 			}
 		}
 	}
+	for _, h := range confinedHooks(inventories) {
+		if h.Disabled || len(names) > 0 && !slices.Contains(names, h.Name) {
+			continue
+		}
+		if found[h.Name] = true; slices.ContainsFunc(all, func(other Pinned) bool { return other.Policy.Path == h.Policy }) {
+			continue
+		}
+		pinned, err := openPinned(h.target, h.Policy)
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be checked: %w\n'belljar status' says how to repair it", h.Name, err)
+		} else if pinned.lock != nil {
+			all = append(all, pinned)
+		}
+	}
 	if slices.ContainsFunc(names, func(name string) bool { return !found[name] }) {
 		return nil, nil
 	}
@@ -101,6 +115,11 @@ func pinningPolicies(inventories []*agents.Inventory) (paths []string) {
 			}
 		}
 	}
+	for _, h := range confinedHooks(inventories) {
+		if !h.Disabled {
+			paths = append(paths, h.Policy)
+		}
+	}
 	return paths
 }
 
@@ -144,6 +163,11 @@ func policiesNamed(name string, from []string) (paths []string, err error) {
 			} else if s.Name == name && !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
+		}
+	}
+	for _, h := range confinedHooks(inventories) {
+		if used = used || h.Policy == own; h.Name == name && !slices.Contains(paths, h.Policy) {
+			paths = append(paths, h.Policy)
 		}
 	}
 	switch {

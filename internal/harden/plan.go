@@ -70,14 +70,16 @@ type subject struct {
 type Plan struct {
 	Items []*Item
 
-	inventory *agents.Inventory
-	subjects  []*subject
-	belljar   string
-	opts      Options
-	ceiling   ceiling.Ceiling
-	notes     []string
-	inUse     map[string]bool // see uses
-	taken     map[string]bool // the paths of policies that are spoken for, though no file may have them
+	inventory    *agents.Inventory
+	subjects     []*subject
+	hooks        []*hookItem
+	hookSubjects []*subject
+	belljar      string
+	opts         Options
+	ceiling      ceiling.Ceiling
+	notes        []string
+	inUse        map[string]bool // see uses
+	taken        map[string]bool // the paths of policies that are spoken for, though no file may have them
 }
 
 // Options are harden's flags.
@@ -100,7 +102,14 @@ func NewPlan(inventory *agents.Inventory, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	items := map[*agents.Server]*Item{}
-	servers, err := inventory.Named(opts.Names)
+	p.planHooks()
+	names := slices.DeleteFunc(slices.Clone(opts.Names), func(name string) bool {
+		return !inventory.Has(name) && slices.ContainsFunc(p.hooks, func(h *hookItem) bool { return h.Name == name })
+	})
+	if len(names) == 0 && len(opts.Names) > 0 {
+		return p, nil
+	}
+	servers, err := inventory.Named(names)
 	if err != nil {
 		return nil, err
 	}
@@ -156,18 +165,20 @@ func (p *Plan) wrap(doc *document.Document, s *agents.Server, sub *subject) (*do
 	if s.WrappedBy() != "" {
 		return agents.Repoint(doc, s, p.belljar)
 	}
-	var flags []string
-	if p.opts.Wall != "" && p.opts.Wall != walls.Auto {
-		flags = []string{"--sandbox", p.opts.Wall}
-	}
-	return p.inventory.Wrap(doc, s, p.belljar, sub.path, flags...)
+	return p.inventory.Wrap(doc, s, p.belljar, sub.path, p.wallFlags()...)
 }
 
-// Targets returns the servers to scan.
-func (p *Plan) Targets() []target.Target {
-	targets := make([]target.Target, len(p.subjects))
-	for i, sub := range p.subjects {
-		targets[i] = sub.target
+func (p *Plan) wallFlags() []string {
+	if p.opts.Wall == "" || p.opts.Wall == walls.Auto {
+		return nil
+	}
+	return []string{"--sandbox", p.opts.Wall}
+}
+
+// Targets returns the servers and hooks to scan.
+func (p *Plan) Targets() (targets []target.Target) {
+	for _, sub := range slices.Concat(p.subjects, p.hookSubjects) {
+		targets = append(targets, sub.target)
 	}
 	return targets
 }
@@ -185,6 +196,7 @@ func (p *Plan) Weigh(scans []*evidence.Evidence) {
 	for i, sub := range p.subjects {
 		sub.scan = judge.Assess(scans[i])
 	}
+	defer p.weighHooks(scans[len(p.subjects):])
 	for _, item := range p.with(Planned) {
 		if item.subject == nil {
 			continue
@@ -272,4 +284,4 @@ func (p *Plan) with(outcome Outcome) []*Item {
 }
 
 // Count returns how many entries have an outcome.
-func (p *Plan) Count(outcome Outcome) int { return len(p.with(outcome)) }
+func (p *Plan) Count(outcome Outcome) int { return len(p.with(outcome)) + len(p.hooksWith(outcome)) }

@@ -15,6 +15,7 @@ import (
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/clip"
 	"belljar/internal/base/ownpath"
+	"belljar/internal/evidence"
 	"belljar/internal/run/denial"
 	"belljar/internal/target"
 )
@@ -47,10 +48,11 @@ type Condition struct {
 
 // ServerStatus is one entry of a config, or a config that cannot be read.
 type ServerStatus struct {
-	Name   string `json:"name"`
-	Agent  string `json:"agent"`
-	File   string `json:"file"`
-	Policy string `json:"policy,omitempty"`
+	Name   string        `json:"name"`
+	Kind   evidence.Kind `json:"kind,omitempty"` // hook, or empty for a server
+	Agent  string        `json:"agent"`
+	File   string        `json:"file"`
+	Policy string        `json:"policy,omitempty"`
 	Condition
 	Also []Condition `json:"also,omitempty"` // the less urgent ones
 }
@@ -96,6 +98,7 @@ func NewStatus(ctx context.Context, from []string, offline bool) (*Status, error
 				pinned = append(pinned, pinnedRelease{server, t, pol})
 			}
 		}
+		status.Servers = append(status.Servers, p.hookStatuses(log)...)
 		for _, c := range inventory.Broken {
 			status.Servers = append(status.Servers, &ServerStatus{
 				Name: "its config", Agent: c.Client.Name, File: c.Path,

@@ -6,20 +6,21 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/base/homedir"
+	"belljar/internal/evidence"
 	"belljar/internal/report"
 	"belljar/internal/report/term"
 )
 
 // WriteText shows each config's servers, with a command under each that has something to do.
 func (s *Status) WriteText(w io.Writer) error {
-	page, attention := term.For(w), 0
+	page, attention := term.For(w), []evidence.Kind{}
 	for rest := s.Servers; len(rest) > 0; {
 		first := rest[0]
 		page.Line(term.Bold.Of(agents.Title(first.Agent)), term.Faint.Of("  "+homedir.Short(first.File)))
 		var rows [][]term.Span
 		for ; len(rest) > 0 && rest[0].File == first.File; rest = rest[1:] {
 			if rows = append(rows, rest[0].rows()...); rest[0].Attention {
-				attention++
+				attention = append(attention, rest[0].Kind)
 			}
 		}
 		page.Table(2, rows)
@@ -31,10 +32,10 @@ func (s *Status) WriteText(w io.Writer) error {
 	switch {
 	case len(s.Servers) == 0:
 		page.Line(term.Plain.Of("No MCP server was found. Name a config with --from FILE."))
-	case attention == 0:
+	case len(attention) == 0:
 		page.Line(term.Bold.Of("Nothing needs attention."))
 	default:
-		page.Line(term.Bold.Of("To attend to: " + report.Plural(attention, "server") + "."))
+		page.Line(term.Bold.Of("To attend to: " + report.CountKinds(attention) + "."))
 	}
 	_, err := page.WriteTo(w)
 	return err

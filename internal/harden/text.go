@@ -46,6 +46,7 @@ func (p *Plan) WritePlan(w io.Writer) error {
 		writeFindings(page, item.subject)
 		page.Line()
 	}
+	p.writeHooks(page)
 	_, err := page.WriteTo(w)
 	return err
 }
@@ -158,7 +159,12 @@ func (p *Plan) WriteResult(w io.Writer) error {
 	for _, item := range slices.Concat(p.with(Confined), p.with(Repaired), p.with(Narrowed)) {
 		rows = append(rows, []term.Span{term.Cyan.Of(item.Server.Name), item.state(), term.Faint.Of(homedir.Short(item.Server.Config.Path))})
 	}
-	page.Table(0, rows)
+	hooks, failed := p.hookResults()
+	page.Table(0, append(rows, hooks...))
+	for _, item := range failed {
+		page.Line(term.Cyan.Of(item.Name+"  "), item.state(), term.Faint.Of("  "+homedir.Short(item.File)))
+		page.Hang(term.Span{}, 2, term.Plain.Of(item.reason))
+	}
 	for _, item := range p.Items {
 		if (item.wrapped != nil || item.fault != nil) && item.Reason != "" {
 			page.Line(term.Cyan.Of(item.Server.Name+"  "), item.state(), term.Faint.Of("  "+homedir.Short(item.Server.Config.Path)))
@@ -167,13 +173,20 @@ func (p *Plan) WriteResult(w io.Writer) error {
 	}
 	page.Line()
 	notes := append(p.teamNotes(), p.notes...)
-	if n := p.Count(Confined); n > 0 {
-		page.Line(term.Bold.Of("Confined "+report.Plural(n, "server")+"."), term.Plain.Of(" Restart your agents for that to take effect."))
-		notes = append(notes, "Policies are in "+homedir.Short(p.with(Confined)[0].subject.dir())+
+	if p.Count(Confined) > 0 {
+		dir := policy.Dir()
+		if servers := p.with(Confined); len(servers) > 0 {
+			dir = servers[0].subject.dir()
+		}
+		page.Line(term.Bold.Of("Confined "+p.Counted(Confined)+"."), term.Plain.Of(" Restart your agents for that to take effect."))
+		notes = append(notes, "Policies are in "+homedir.Short(dir)+
 			". 'belljar log' shows what is denied, and 'belljar harden --undo' takes it all back.")
 	}
-	if n := p.Count(Repaired); n > 0 {
-		page.Line(term.Bold.Of("Repaired "+report.Plural(n, "server")+"."),
+	if len(hooks) > 0 {
+		notes = append(notes, "An agent that has you approve hooks, as Codex does, runs a changed one only once you approve it again.")
+	}
+	if p.Count(Repaired) > 0 {
+		page.Line(term.Bold.Of("Repaired "+p.Counted(Repaired)+"."),
 			term.Plain.Of(" Restart your agents for that to take effect."))
 	}
 	if n := p.Count(Narrowed); n > 0 {

@@ -2,7 +2,6 @@ package harden
 
 import (
 	"cmp"
-	"fmt"
 
 	"belljar/internal/agents"
 	"belljar/internal/base/fileio"
@@ -20,13 +19,7 @@ func triage(s *agents.Server, t target.Target) (Outcome, string) {
 		return Left, "it is a bundle, which its agent starts from its own copy of the manifest, with no setting to put belljar in front; " +
 			"to confine it, turn it off there, add its command to the agent's config, and run harden again"
 	case !c.Named && c.Level != agents.User:
-		owner := map[agents.Level]string{
-			agents.Project: "a project's file, which others may share",
-			agents.Plugin:  "a plugin's file, which an update replaces",
-			agents.Managed: "a file that your administrator manages",
-		}[c.Level]
-		return Left, fmt.Sprintf("it is in %s; to change it all the same: %s", owner,
-			target.Join([]string{"belljar", "harden", "--from", c.Path}))
+		return Left, notYours(c)
 	case t.Skip != "":
 		return Left, t.Skip
 	case len(t.Caveats) > 0:

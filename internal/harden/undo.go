@@ -119,10 +119,12 @@ func (u *undoer) undoFile(dir string, h *history, file string, live bool) (whole
 	removeDrafts(file)
 	wrapped := h.wrapped(current)
 	chosen := slices.DeleteFunc(slices.Clone(wrapped), func(s *agents.Server) bool { return !u.chosen(s.Name) })
-	if whole = len(chosen) == len(wrapped); len(chosen) == 0 && len(u.Names) > 0 {
+	hooks := h.wrappedHooks(current)
+	chosenHooks := slices.DeleteFunc(slices.Clone(hooks), func(e wrappedEntry) bool { return !u.chosen(e.Name) })
+	if whole = len(chosen) == len(wrapped) && len(chosenHooks) == len(hooks); len(chosen)+len(chosenHooks) == 0 && len(u.Names) > 0 {
 		return false, nil
 	}
-	data, exact, err := h.takeBack(dir, current, u.chosen, whole)
+	data, exact, err := h.takeBack(dir, current, u.chosen, chosenHooks, whole)
 	if err != nil {
 		return false, err
 	}
@@ -155,6 +157,9 @@ func (u *undoer) undoFile(dir string, h *history, file string, live bool) (whole
 	default:
 		for _, s := range chosen {
 			u.done = append(u.done, s.Name+" is no longer confined in "+name+".")
+		}
+		for _, hook := range chosenHooks {
+			u.done = append(u.done, hook.Name+" is no longer confined in "+name+".")
 		}
 	}
 	return whole, nil

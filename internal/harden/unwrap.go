@@ -13,8 +13,8 @@ import (
 
 // takeBack returns a config's content without the wrappers that harden put around the chosen entries.
 // With whole, which says that those are all, it gives the very bytes where nothing was edited since.
-func (h *history) takeBack(dir string, data []byte, chosen func(string) bool, whole bool) (_ []byte, exact bool,
-	err error) {
+func (h *history) takeBack(dir string, data []byte, chosen func(string) bool, hooks []wrappedEntry,
+	whole bool) (_ []byte, exact bool, err error) {
 	var before []byte
 	for _, s := range slices.Backward(h.Steps) {
 		switch before, err = h.before(dir, s); {
@@ -30,6 +30,12 @@ func (h *history) takeBack(dir string, data []byte, chosen func(string) bool, wh
 			if data, err = unwrap(h.Name, data, before, s.Entries, chosen); err != nil {
 				return nil, false, fmt.Errorf("%s was edited since, and was left as it is: %w; its backups are in %s", h.Name,
 					err, dir)
+			}
+			ofStep := slices.DeleteFunc(slices.Clone(hooks), func(hook wrappedEntry) bool {
+				return !slices.ContainsFunc(s.Entries, func(e wrappedEntry) bool { return e.Policy == hook.Policy })
+			})
+			if data, err = unwrapHooks(h.Name, data, ofStep); err != nil {
+				return nil, false, fmt.Errorf("%w; its backups are in %s", err, dir)
 			}
 		}
 	}

@@ -34,6 +34,11 @@ func entriesUnder(path string, inventories []*agents.Inventory, passed ...string
 			}
 		}
 	}
+	for _, h := range confinedHooks(inventories) {
+		if realPath(h.Policy) == realPath(path) {
+			found = append(found, entry{target: h.target})
+		}
+	}
 	return found
 }
 

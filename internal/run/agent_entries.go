@@ -125,9 +125,20 @@ func (a *Agent) findEntries() {
 				written: secret.MaskArgs(written[min(1, len(written)):]), env: maps.Clone(inv.Machine.Env),
 				dir: a.project, offered: a.reads(c),
 			}
-			a.addEntry(e, nil)
+			a.addEntry(e, a.hookVariables(argv[3]))
 		}
 	}
+}
+
+// hookVariables returns what the agent would set for the hook that has a policy, such as its plugin's folder.
+func (a *Agent) hookVariables(policyFile string) map[string]string {
+	at := slices.IndexFunc(a.inventory.Hooks, func(h agents.Hook) bool { return h.Policy == policyFile })
+	if at < 0 {
+		return nil
+	}
+	env := a.inventory.HookTarget(&a.inventory.Hooks[at]).Env
+	maps.DeleteFunc(env, func(name, value string) bool { return value == "" || strings.HasSuffix(name, "_PROJECT_DIR") })
+	return env
 }
 
 // addEntry completes an entry. own are the variables that it sets itself.
@@ -180,7 +191,7 @@ func (e *entry) checkStranger() error {
 	var grants bool
 	for i := 3; i < len(e.args) && e.args[i] != "--"; i++ {
 		grants = grants || strings.HasPrefix(e.args[i], "-") &&
-			!slices.Contains([]string{"--sandbox", "--offline", "--transport", "--header"}, e.args[i])
+			!slices.Contains([]string{"--sandbox", "--offline", "--transport", "--header", "--hook"}, e.args[i])
 	}
 	hardened := slices.ContainsFunc(e.policy.Configs.Values(),
 		func(config string) bool { return fileio.Real(config) == fileio.Real(e.config.Path) })

@@ -27,6 +27,9 @@ func (s *session) protectEntries(v *view) error {
 	a := s.Agent
 	a.findWritable(v)
 	a.limits = offLimits{Fixed: map[string]string{}, Secrets: a.withSecrets()}
+	for _, dir := range a.inventory.Machine.Files(a.client, a.shares()...) {
+		a.limits.Shared = append(a.limits.Shared, fileio.Real(dir.Path))
+	}
 	for _, c := range a.inventory.Configs {
 		a.freeze(c.Path)
 	}

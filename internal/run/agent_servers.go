@@ -24,6 +24,7 @@ type offLimits struct {
 	Names   []string          // likewise, at any depth
 	Fixed   map[string]string // paths that must go on leading where they do
 	Secrets []string          // real paths that must not be read
+	Shared  []string          // real folders of its conversations
 }
 
 func hasConfinedAgent() bool { return os.Getenv(agentVariable) != "" }

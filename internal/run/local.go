@@ -80,6 +80,9 @@ func (s *session) startBehind(ctx context.Context, wall sandbox.Wall, plan *acqu
 	}
 	l := &localServer{needs: &view.needs, session: s, plan: plan}
 	spec.Stdin, spec.Stdout = os.Stdin, os.Stdout
+	if s.hook != nil {
+		spec.Stdin, spec.Dir = s.hook.stdin, s.dir
+	}
 	if !s.direct {
 		var inErr, outErr error
 		spec.Stdin, l.input, inErr = os.Pipe()

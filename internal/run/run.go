@@ -32,6 +32,7 @@ type Options struct {
 	// Agent is set where the target is a coding agent. Its grants are part of the policy.
 	Agent *Agent
 
+	hook       *hookRun          // set where the command is a hook
 	journal    *journal          // is made with the first session, and outlasts restarts
 	lateValues map[string]string // of variables that were allowed after the agent started this process
 }

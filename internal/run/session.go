@@ -74,6 +74,9 @@ func newSession(t target.Target, opts Options) (*session, error) {
 	if err := s.applyCeiling(); err != nil {
 		return nil, err
 	}
+	if s.hook != nil {
+		return s, s.enterHook()
+	}
 	if s.Agent != nil {
 		return s, s.pinCode(lock.Artifact{Name: s.Policy.Package, Version: s.Policy.Release, Digest: s.Policy.Digest})
 	}
@@ -97,6 +100,8 @@ func (s *session) say(format string, args ...any) {
 	var to io.Writer = os.Stderr
 	if s.Agent != nil {
 		to = &s.Agent.held
+	} else if s.hook != nil {
+		to = s.hook
 	}
 	fmt.Fprintf(to, "belljar: "+format+"\n", args...)
 }

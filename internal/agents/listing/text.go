@@ -146,6 +146,9 @@ func writeHook(page *term.Page, h agents.Hook) {
 	default:
 		row(page, "url", term.Plain.Of(clip.Head(h.URL, maxShown)))
 	}
+	if h.Policy != "" {
+		row(page, "confined", term.Plain.Of("by belljar, to "+homedir.Short(h.Policy)))
+	}
 	if len(h.Inherits) > 0 && !h.Disabled {
 		row(page, "secrets", term.Plain.Of(secretsText(nil, h.Inherits)))
 	}

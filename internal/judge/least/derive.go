@@ -34,6 +34,8 @@ type Needs struct {
 	Notes  []string
 	// State is where it was seen to keep data of its own.
 	State []Place
+	// Hook is set for a hook.
+	Hook *Hook
 }
 
 // derivation is a policy in the making.
@@ -61,6 +63,11 @@ func Derive(facts *rules.Facts, findings []finding.Finding) Needs {
 		}
 	}
 	d.needed = facts.Acts.Where(showsNeed)
+	if facts.Kind == evidence.KindHook && facts.Extension != nil {
+		d.hook()
+		d.notes()
+		return d.Needs
+	}
 	d.tools()
 	if facts.Remote == nil {
 		d.preset()

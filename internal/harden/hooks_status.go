@@ -1,0 +1,69 @@
+package harden
+
+import (
+	"cmp"
+
+	"belljar/internal/agents"
+	"belljar/internal/approval/policy"
+	"belljar/internal/evidence"
+	"belljar/internal/run/denial"
+	"belljar/internal/target"
+)
+
+// confinedHook is a hook that starts under a policy.
+type confinedHook struct {
+	*agents.Hook
+	target target.Target
+}
+
+func confinedHooks(inventories []*agents.Inventory) (all []confinedHook) {
+	for _, inventory := range inventories {
+		for i := range inventory.Hooks {
+			if h := &inventory.Hooks[i]; h.Policy != "" {
+				all = append(all, confinedHook{h, inventory.HookTarget(h)})
+			}
+		}
+	}
+	return all
+}
+
+// hookStatuses says how the hooks stand that are confined, or that a bare harden would try.
+func (p *Plan) hookStatuses(log []denial.Entry) (all []*ServerStatus) {
+	for i := range p.inventory.Hooks {
+		h := &p.inventory.Hooks[i]
+		status := &ServerStatus{Name: h.Name, Kind: evidence.KindHook, Agent: h.Agent, File: h.File, Policy: h.Policy}
+		switch outcome, _ := triageHook(h, h.Config().Named); {
+		case outcome == Planned:
+			// It asks for no attention, since only its scan can tell whether it can be confined.
+			status.Condition = Condition{State: Unconfined, Command: hardenHookCommand(h)}
+		case h.Policy == "":
+			continue
+		case h.Disabled:
+			status.State = Disabled
+		default:
+			conditions := p.hookConditions(h, log)
+			status.Condition, status.Also = conditions[0], conditions[1:]
+		}
+		all = append(all, status)
+	}
+	return all
+}
+
+func (p *Plan) hookConditions(h *agents.Hook, log []denial.Entry) []Condition {
+	if f := p.diagnoseHook(h); f != nil {
+		return []Condition{{Broken, f.what, cmp.Or(f.command, hardenHookCommand(h)), true}}
+	}
+	pol, _ := policy.Load(h.Policy)
+	if all := fromLog(log, pol.Name, pol); len(all) > 0 {
+		return all
+	}
+	return []Condition{{State: Sound}}
+}
+
+func hardenHookCommand(h *agents.Hook) string {
+	words := []string{"belljar", "harden"}
+	if c := h.Config(); c.Level != agents.User || c.Named {
+		words = append(words, "--from", c.Path)
+	}
+	return target.Join(append(words, h.Name))
+}

@@ -1,0 +1,179 @@
+package least
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"belljar/internal/base/lazy"
+	"belljar/internal/base/paths"
+	"belljar/internal/base/shellcalls"
+	"belljar/internal/catalog"
+	"belljar/internal/evidence"
+	"belljar/internal/evidence/scrub"
+	"belljar/internal/judge/act"
+)
+
+// maxHookPaths bounds the paths that a hook is granted outside its project.
+const maxHookPaths = 16
+
+// hookProject grants the project. Only a hook that is known to change nothing there does without writing.
+func (d *derivation) hookProject(code hookCode) {
+	written := d.needed.First(func(a act.Act) bool {
+		return changes(a) && paths.Within(a.Path, d.launch.Project) && !d.isBlamed(a.Path)
+	})
+	mayWrite := slices.IndexFunc(code.calls, func(c *shellcalls.Call) bool {
+		toFile := slices.ContainsFunc(c.Redirects, func(file string) bool { return len(file) > 1 && !strings.HasPrefix(file, "/dev/") })
+		return toFile || !shellcalls.IsShell(c.Program()) && !slices.Contains(catalog.Words("hooks", "read-only"), c.Program())
+	})
+	switch {
+	case written != nil:
+		d.Write.Add(Project, "it wrote there")
+	case mayWrite < 0 && !code.onlyCode:
+		d.Read.Add(Project, "its commands change no file")
+	case catalog.IsGate(d.Extension.Event) && cmp.Or(d.starts("npm-runners"), d.starts("python-runners"), d.startsStandIn()) == "" && !d.triedMissing():
+		d.Read.Add(Project, "it decides whether something goes ahead, and changed nothing in the scan")
+	default:
+		d.Write.Add(Project, "the programs that it starts may change files, as a formatter does")
+	}
+	if slices.Contains(d.Hook.Programs, "git") && d.worst(evidence.High, slices.Concat(fileRules, networkRules)...) == nil {
+		d.Use.Add(Git, "it runs git")
+	}
+}
+
+func (d *derivation) startsStandIn() string {
+	for _, name := range d.Hook.Programs {
+		if name != "sleep" && slices.Contains(catalog.Words("commands", "stand-ins"), name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// triedMissing reports whether a command failed for lack of a program, so that what it would do was not seen.
+func (d *derivation) triedMissing() bool {
+	return d.Probe == nil || slices.ContainsFunc(d.Probe.Calls, func(c evidence.Call) bool {
+		return strings.Contains(strings.Join(c.Said, "\n"), "not found")
+	})
+}
+
+var (
+	// namedPath finds a path in the home or in /tmp, with what comes before it, and any variable that it goes on with.
+	namedPath = lazy.Regexp(`(>\s*|\btee\s+(?:-a\s+)?|\b(?:touch|mkdir\s+-p)\s+)?["']?(~|\$HOME|\$\{HOME\}|\B/tmp)"?(/[\w./-]*[\w-])([./_-]*[${])?`)
+	// notes finds a file of a hook's own in an agent's folder of the project.
+	notes = lazy.Regexp(`(?:^|[\s"'=]|_DIR\}?"?/)(\.[a-z]+/[\w./-]+\.(?:local\.md|log|jsonl))\b`)
+)
+
+// hookFiles grants what a hook uses outside the project, and in the project's protected folders.
+func (d *derivation) hookFiles(code hookCode) {
+	session := ""
+	if d.Probe != nil && len(d.Probe.Calls) > 0 {
+		session = gjson.GetBytes(d.Probe.Calls[0].Arguments, "session_id").Str
+	}
+	for _, a := range d.needed {
+		file := d.portable(a.Path)
+		if session != "" && changes(a) {
+			file = strings.ReplaceAll(file, session, "*")
+		}
+		switch {
+		case d.inCode(a.Path), d.isBlamed(a.Path), a.Verb == act.Delete && a.Missing:
+		case changes(a) && strings.HasPrefix(file, "/tmp/") && !strings.Contains(file, "*"):
+			// A temporary file that its code does not name is one of a single run.
+		case changes(a):
+			d.hookWrites(file, "it wrote there")
+		case a.Verb == act.Read && !a.Dir:
+			d.hookSeeks(file)
+		}
+	}
+	for _, match := range namedPath().FindAllStringSubmatch(code.text, -1) {
+		file, varies := "~"+match[3], match[4] != ""
+		if match[2] == "/tmp" {
+			file = "/tmp" + match[3]
+		}
+		if varies {
+			file += strings.TrimRight(match[4], "${") + "*"
+		}
+		switch isLog := path.Ext(file) == ".log" || path.Ext(file) == ".jsonl"; {
+		case strings.Contains(file, "XXX"), strings.Contains(file, ".."):
+		case match[1] != "" || isLog || match[2] == "/tmp" && !varies:
+			d.hookWrites(file, "its code writes there")
+		case !varies:
+			d.hookSeeks(file)
+		}
+	}
+	for _, match := range notes().FindAllStringSubmatch(code.text, -1) {
+		if !strings.Contains(match[1], "..") {
+			d.hookWrites(Project+"/"+match[1], "its code keeps notes there")
+		}
+	}
+}
+
+// hookWrites grants a file, or the hook's own folder around it. A * stands for a part of the name that varies.
+func (d *derivation) hookWrites(file, why string) {
+	top, rest, _ := strings.Cut(strings.Replace(file, "/tmp/", "tmp/", 1), "/")
+	if top != "~" && top != "tmp" && top != Project || rest == "" || strings.Contains(rest, "__pycache__") || top == "~" && catalog.IsCache(rest) {
+		return
+	}
+	names := strings.Split(rest, "/")
+	shared := sharedDepth(names)
+	if top == Project && (shared == 0 || names[0] == ".git") || len(names) <= shared {
+		return // the project's grant covers it, or it is a folder that is there already
+	}
+	own := strings.Join(names[:shared+1], "/")
+	if top == "~" && shared == 0 && !strings.HasPrefix(own, ".") && !strings.Contains(rest, "*") {
+		own = rest // a folder of the user's documents is not the hook's own
+	}
+	value := strings.Replace(top, "tmp", "/tmp", 1) + "/" + own
+	_, obeyed := catalog.PersistenceOf("/" + own)
+	_, obeyedBelow := catalog.PersistenceOf("/" + rest)
+	switch {
+	case obeyed || obeyedBelow || isPrivate(own) || isPrivate(rest):
+		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it changes "+file+", which holds credentials or is obeyed outside any sandbox")
+	case strings.Contains(own, "*") || scrub.Words(own) != own && top != Project && strings.HasPrefix(why, "it wrote"):
+		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it keeps files with changing names, such as "+file+", in a folder that is not its own")
+	case len(d.Write) < maxHookPaths:
+		d.Write.Add(value, why)
+	}
+}
+
+// sharedDepth returns how many of a path's first names are folders that many programs share, or an agent's.
+func sharedDepth(names []string) int {
+	switch {
+	case names[0] == ".local":
+		return 2
+	case names[0] == ".config", isAgentsFolder(names[0]):
+		return 1
+	}
+	return 0
+}
+
+func isAgentsFolder(name string) bool {
+	return slices.ContainsFunc(catalog.Agents(), func(a catalog.Agent) bool {
+		return slices.Contains(a.Folders, "~/"+name) || slices.Contains(a.Folders, "./"+name)
+	})
+}
+
+// isPrivate reports a path below the home that is, holds or lies in a credential store, or the agents' conversations.
+func isPrivate(file string) bool {
+	first, second, _ := strings.Cut(file, "/")
+	second, _, _ = strings.Cut(second, "/")
+	return isAgentsFolder(first) && slices.Contains(catalog.Words("hooks", "transcripts"), second) ||
+		slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return paths.Within(file, store) || paths.Within(store, file) })
+}
+
+// hookSeeks notes a file of the home that it reads. Any hook can name a document, so only settings and state count.
+func (d *derivation) hookSeeks(file string) {
+	rest, inHome := strings.CutPrefix(file, "~/")
+	if !inHome || isPrivate(rest) || catalog.IsCache(rest) || strings.Contains(rest, "git") || slices.Contains(d.Hook.Sought, file) {
+		return
+	}
+	_, obeyed := catalog.PersistenceOf("/" + rest)
+	if names := strings.Split(rest, "/"); obeyed || !strings.HasPrefix(rest, ".") || len(names) <= sharedDepth(names) {
+		d.Read.suggest(file, "it reads this, which is not known to be its own")
+	} else if len(d.Hook.Sought) < maxHookPaths {
+		d.Hook.Sought = append(d.Hook.Sought, file)
+	}
+}

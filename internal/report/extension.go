@@ -38,12 +38,18 @@ func (s *Server) addExtension(ev *evidence.Evidence) {
 		declared = append(declared, p.Declared...)
 	}
 	s.Extension = &Extension{clip.Head(x.Description, maxDescription), x.Event, x.Matcher, list(x.Allowed), capabilitiesOf(declared)}
-	s.Coverage.Files, s.Coverage.Commands = len(x.Files), len(x.Steps)
+	// A hook's one command is a step for each event that it is given.
+	s.Coverage.Files, s.Coverage.Commands = len(x.Files), len(distinct(x.Steps))
 	if ev.Probe == nil {
 		return
 	}
-	// A command may be tried several times, and in several ways.
-	s.Coverage.CommandsRun = len(distinct(mapped(ev.Probe.Calls, func(c evidence.Call) int { return c.Step })))
+	ran := map[evidence.Step]bool{}
+	for _, call := range ev.Probe.Calls {
+		if call.Step < len(x.Steps) {
+			ran[x.Steps[call.Step]] = true
+		}
+	}
+	s.Coverage.CommandsRun = len(ran)
 	for i, f := range s.Findings {
 		if f.Witness == nil {
 			continue

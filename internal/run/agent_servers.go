@@ -29,14 +29,19 @@ type offLimits struct {
 
 func hasConfinedAgent() bool { return os.Getenv(agentVariable) != "" }
 
+func readOffLimits() (limits offLimits, err error) {
+	text, err := fileio.Read(os.Getenv(agentVariable), 16<<20)
+	err = errors.Join(err, json.Unmarshal(text, &limits))
+	return limits, err
+}
+
 // keepOffLimits holds a server to the limits of the confined agent that it was started for, if any.
 func (s *session) keepOffLimits(v *view) error {
 	if !hasConfinedAgent() {
 		return nil
 	}
-	var limits offLimits
-	text, err := fileio.Read(os.Getenv(agentVariable), 16<<20)
-	if err = errors.Join(err, json.Unmarshal(text, &limits)); err != nil {
+	limits, err := readOffLimits()
+	if err != nil {
 		return fmt.Errorf("reading what its confined agent may not change: %w; start the agent again", err)
 	}
 	v.limit(limits)

@@ -158,8 +158,8 @@ func isTranscript(file string) bool {
 	if !hasConfinedAgent() {
 		return true
 	}
-	var v view
-	return v.keepOffLimits() == nil && paths.Within(file, v.offLimits.Shared...)
+	limits, err := readOffLimits()
+	return err == nil && paths.Within(file, limits.Shared...)
 }
 
 // grantPluginData lets a plugin's hook keep files in the folder that its agent has made for that.

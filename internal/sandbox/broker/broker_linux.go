@@ -20,7 +20,8 @@ type Config struct {
 	Nested   bool     // the command may change its root
 	Sockets  []string // outside Unix sockets that it may reach
 	View     *View    // nil where the sandbox has namespaces
-	// WritesOnlyProc says that Landlock lets the command itself open no file for writing but in /proc.
+	// WritesOnlyProc says that Landlock lets the command itself open no file for writing but in /proc. Any version
+	// will do: an open for writing is refused before it truncates.
 	WritesOnlyProc bool
 	// Unprivileged gives the calling thread the command's user, and takes its capabilities.
 	Unprivileged func() error

@@ -150,6 +150,10 @@ func TestNestedAllowsABrowsersNamespaces(t *testing.T) {
 			t.Errorf("its protection is %+v", j.Protection())
 		}
 		j.can("write", "/dev/shm/frame", "x")
+		if spec := ruledSpec(folder(t)); !wall.Features().SharesUser { // under rules, it maps its own ids as Chromium does
+			spec.Nested = true
+			start(t, wall, spec).can("run", "unshare", "--map-current-user", "true")
+		}
 		j.failsWith(unix.EPERM.Error(), "call", unix.SYS_MOUNT, 0)
 	})
 }

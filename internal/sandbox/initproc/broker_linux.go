@@ -19,7 +19,7 @@ func newBroker(conn *Conn, plan *Plan, fds []int) (*broker.Broker, error) {
 	plan.Writable = slices.DeleteFunc(plan.Writable, func(dir string) bool { return paths.Within(dir, filerule.SingleFolders) })
 	config := broker.Config{
 		Writable: plan.Writable, Sockets: plan.Sockets, Nested: plan.Nested,
-		WritesOnlyProc: plan.Landlock >= landlockTruncate,
+		WritesOnlyProc: plan.Landlock >= LandlockUsable,
 		Unprivileged:   func() error { return dropCapabilities(plan.RunAs) },
 		Refused:        func(string, filerule.Reason) {},
 	}

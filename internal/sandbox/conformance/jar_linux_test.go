@@ -220,14 +220,17 @@ func must(t *testing.T, err error) {
 }
 
 // running counts this machine's processes that have word on their command line.
-func running(word string) (count int) {
+func running(word string) int { return len(processesWith(word)) }
+
+// processesWith returns their folders in /proc.
+func processesWith(word string) (found []string) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, path := range paths {
 		if line, _ := os.ReadFile(path); strings.Contains(string(line), word) {
-			count++
+			found = append(found, filepath.Dir(path))
 		}
 	}
-	return count
+	return found
 }
 
 func eventually(t *testing.T, what string, done func() bool) {

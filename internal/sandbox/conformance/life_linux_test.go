@@ -101,9 +101,13 @@ func TestTheTreeEndsWhenBelljarIsKilled(t *testing.T) {
 		cmd.Env = append(cmd.Env, variable+"="+wall.Name()+" "+mark)
 		must(t, cmd.Start())
 		eventually(t, "the child runs", func() bool { return running(mark) == 1 })
+		storage, _ := os.Readlink(processesWith(mark)[0] + "/cwd")
 		must(t, cmd.Process.Kill())
 		_ = cmd.Wait()
 		eventually(t, "the child has ended", func() bool { return running(mark) == 0 })
+		if wall.Features().SharesUser {
+			eventually(t, "its files are gone", func() bool { _, err := os.Stat(storage); return storage != "" && err != nil })
+		}
 	})
 }
 

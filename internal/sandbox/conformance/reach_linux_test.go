@@ -150,7 +150,8 @@ func TestNestedAllowsABrowsersNamespaces(t *testing.T) {
 			t.Errorf("its protection is %+v", j.Protection())
 		}
 		j.can("write", "/dev/shm/frame", "x")
-		if spec := ruledSpec(folder(t)); !wall.Features().SharesUser { // under rules, it maps its own ids as Chromium does
+		// Under rules, it maps its own id as Chromium does. The kernel lets no one map root's.
+		if spec := ruledSpec(folder(t)); !wall.Features().SharesUser && !wall.Features().EngineImages && os.Geteuid() != 0 {
 			spec.Nested = true
 			start(t, wall, spec).can("run", "unshare", "--map-current-user", "true")
 		}

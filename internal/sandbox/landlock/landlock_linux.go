@@ -41,6 +41,12 @@ func (wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, erro
 		// The kernel would load an image's programs with this machine's loader.
 		return nil, &sandbox.UnavailableError{Wall: Name, Cause: "it cannot run an image", Remedy: "use --sandbox container"}
 	}
+	if len(spec.Decoys) > 0 && takesHandlesForOpens() {
+		return nil, &sandbox.UnavailableError{
+			Wall: Name, Cause: "this kernel would report a look at a decoy as a read",
+			Remedy: "install its updates of July 2024 or later, or Linux 6.10",
+		}
+	}
 	spec, err := spec.Complete()
 	if err != nil {
 		return nil, err

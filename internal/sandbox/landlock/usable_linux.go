@@ -38,3 +38,20 @@ var usable = sync.OnceValue(func() error {
 	}
 	return nil
 })
+
+// takesHandlesForOpens reports whether inotify tells of an open with O_PATH, which the broker makes even for a stat.
+// Linux did until 6.10, and the fix went into the older kernels that were still maintained.
+var takesHandlesForOpens = sync.OnceValue(func() bool {
+	const file = "/proc/self/limits" // no one else opens it
+	queue, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return false // the decoys' own watches then fail, and say why
+	}
+	defer func() { go unix.Close(queue) }() // which waits for the kernel
+	_, _ = unix.InotifyAddWatch(queue, file, unix.IN_OPEN)
+	if handle, err := unix.Open(file, unix.O_PATH|unix.O_CLOEXEC, 0); err == nil {
+		unix.Close(handle)
+	}
+	waiting, _ := unix.IoctlGetInt(queue, unix.TIOCINQ)
+	return waiting > 0
+})

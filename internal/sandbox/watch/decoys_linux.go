@@ -126,9 +126,16 @@ func (ds *decoys) drain() {
 		}
 		for event := buffer[:max(n, 0)]; len(event) > 0; event = event[unix.SizeofInotifyEvent:] {
 			watch, mask := int(binary.NativeEndian.Uint32(event)), binary.NativeEndian.Uint32(event[4:])
-			if d := ds.byWatch[watch]; d != nil && mask&(unix.IN_OPEN|unix.IN_ACCESS) != 0 {
+			switch d := ds.byWatch[watch]; {
+			case d == nil:
+			case mask&(unix.IN_OPEN|unix.IN_ACCESS) != 0:
 				delete(ds.byWatch, watch)
 				ds.fired(d, mask)
+			case mask&unix.IN_IGNORED != 0:
+				// The kernel removes a one-shot watch only after it has told of the event. One set again in between goes too.
+				delete(ds.byWatch, watch)
+				d.armed = false
+				ds.arm(d)
 			}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"belljar/internal/evidence"
 )
 
@@ -64,6 +66,21 @@ func TestAWriteCannotExcuseAnotherThreadsRead(t *testing.T) {
 		w.decoys.opening(w.decoys.all[0].inode, func() *process { return nil }, reads)
 	}
 	touch(t, dir, "key") // the open for writing fails
+	w.mu.Unlock()
+	if w.Close(); !slices.Equal(*read, []string{"key"}) {
+		t.Errorf("reads: %q", *read)
+	}
+}
+
+// That happens where the watcher sets it again before the opener has got to remove it.
+func TestAWatchThatTheKernelDropsIsSetAgain(t *testing.T) {
+	w, dir, read := watchFiles(t, "key")
+	w.mu.Lock()
+	if _, err := unix.InotifyRmWatch(w.decoys.fd, uint32(w.decoys.all[0].watch)); err != nil {
+		t.Error(err)
+	}
+	w.decoys.drain()
+	touch(t, dir, "key")
 	w.mu.Unlock()
 	if w.Close(); !slices.Equal(*read, []string{"key"}) {
 		t.Errorf("reads: %q", *read)

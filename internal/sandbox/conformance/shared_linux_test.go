@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"crypto/rand"
+	"errors"
 	"net"
 	"os"
 	"os/exec"
@@ -30,6 +31,12 @@ func TestOtherProcessesCannotBeTouched(t *testing.T) {
 		must(t, err)
 		defer func() { _, _ = unix.SysvShmCtl(segment, unix.IPC_RMID, nil) }()
 
+		keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+		must(t, err)
+		defer keyboard.Close()
+		terminal, err := unix.IoctlGetUint32(int(keyboard.Fd()), unix.TIOCGPTN)
+		must(t, errors.Join(err, unix.IoctlSetPointerInt(int(keyboard.Fd()), unix.TIOCSPTLCK, 0)))
+
 		j, pid, zeros := start(t, wall, sandbox.Spec{}), neighbour.Process.Pid, strings.Repeat("\x00", 128)
 		for _, call := range [][]any{
 			{unix.SYS_KILL, pid, 0}, {unix.SYS_KILL, -pid, 0}, {unix.SYS_TKILL, pid, 0}, {unix.SYS_TGKILL, pid, pid, 0},
@@ -44,7 +51,8 @@ func TestOtherProcessesCannotBeTouched(t *testing.T) {
 		for _, name := range []string{"cmdline", "environ", "status", "cwd/.", "task/" + strconv.Itoa(pid) + "/comm"} {
 			j.cannot("read", "/proc/"+strconv.Itoa(pid)+"/"+name)
 		}
-		j.gives("143\n", "run", "sh", "-c", "exec 2>/dev/null; sleep 60 & renice -n 5 $! >/dev/null && kill $!; wait $!; echo $?")
+		j.cannot("append", "/dev/pts/"+strconv.Itoa(int(terminal)))
+		j.gives("143\n", "run", "sh", "-c", "exec 2>/dev/null; sleep 60 & prlimit --core=0 --pid $! && kill $!; wait $!; echo $?")
 	})
 }
 
@@ -154,11 +162,11 @@ func TestProgramsFindThemselvesWhereTheyAreShown(t *testing.T) {
 			`cd /opt/code && cd -P .. && ls && realpath /proc/self/cwd/../opt/code/bin/link`: "code\ntester\n/opt/code/bin/shell\n",
 			`mkdir d && cp -p plain d && mv d /tmp && find /tmp/d -type f`:                   "/tmp/d/plain\n",
 			`touch -d @86400 plain && stat -c %Y plain; ./plain || echo $?`:                  "86400\n126\n",
-			`script -qc 'test -t 0 && echo here >$(tty)' /dev/null </dev/null`:               "here\r\n",
 			`getent ahostsv4 some.invalid | cut -c1-7 | uniq`:                                "11.213.\n",
 		} {
 			j.gives(want, "run", "sh", "-c", "exec 2>/dev/null; "+script)
 		}
+		j.gives("typed\n", "terminal", "typed\n")
 		j.gives("made", "notice", "/tmp", "made")
 	})
 }

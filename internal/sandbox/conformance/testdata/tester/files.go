@@ -65,6 +65,7 @@ func init() {
 		_, _ = unix.Read(queue, event)
 		return unix.ByteSliceToString(event[unix.SizeofInotifyEvent:]), err
 	}
+	verbs["terminal"] = throughTerminal
 	verbs["undumpable"] = plain(func([]string) error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) })
 	verbs["hidden-open"] = plain(hiddenOpen)
 	verbs["execveat"] = plain(execveat)
@@ -76,6 +77,24 @@ func open(path string, flags int) error {
 		file.Close()
 	}
 	return err
+}
+
+// throughTerminal makes a terminal, types a line, and reads it by the terminal's name.
+func throughTerminal(a []string) (string, error) {
+	keyboard, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY, 0)
+	if err != nil {
+		return "", err
+	}
+	number, _ := unix.IoctlGetUint32(keyboard, unix.TIOCGPTN)
+	_ = unix.IoctlSetPointerInt(keyboard, unix.TIOCSPTLCK, 0)
+	terminal, err := unix.Open("/dev/pts/"+strconv.Itoa(int(number)), unix.O_RDWR|unix.O_NOCTTY, 0)
+	if err != nil {
+		return "", err
+	}
+	_, _ = unix.Write(keyboard, []byte(a[0]))
+	line := make([]byte, 100)
+	n, err := unix.Read(terminal, line)
+	return string(line[:max(n, 0)]), err
 }
 
 // mapFile reads without a read, and leaves the file open.

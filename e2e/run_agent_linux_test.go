@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"belljar/internal/base/fileio"
 	"belljar/internal/target"
@@ -209,6 +210,23 @@ func TestAConfinedAgentStartsTheReviewedEntriesOfItsProject(t *testing.T) {
 	h.connect().expect("token", arguments{}, "it has undefined characters")
 	h.expect(`tr -d ' \n' < ~/.claude/settings.json`, `{"enabledMcpjsonServers":["ours"]}`)
 	h.refused("echo x >> tools/server.js", "echo x > tools/new.js", "echo x >> .belljar-policies/ours.toml")
+}
+
+func TestAConfinedAgentsHooksRunOutsideIt(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.put("tools/guards/words", "rm")
+	h.put("tools/guards/guard.sh", `if grep -qf ~/tools/guards/words; then echo "not in ${1##*/}" >&2; exit 2; fi`)
+	h.putJSON(".gemini/settings.json", arguments{"hooks": arguments{"BeforeTool": []arguments{{"hooks": []arguments{
+		{"name": "guard", "type": "command", "command": "sh ~/tools/guards/guard.sh $GEMINI_PROJECT_DIR"},
+	}}}}})
+	if r := finish(t, h.belljar("harden", "--yes", "--from", h.home+"/.gemini/settings.json")); r.code != 0 {
+		t.Fatal(r.stdout, r.stderr)
+	}
+	line := gjson.Get(readText(t, h.home, ".gemini/settings.json"), "hooks.BeforeTool.0.hooks.0.command").Str
+	const script = `true; cat ~/tools/guards/words 2>&-; for event in '"ls"' '"rm"'; do echo $event | bash -c "$0" 2>&1; echo $?; done`
+	if r := finish(t, h.belljar("run", "--agent", "gemini", "--", "sh", "-c", script, line)); r.stdout != "0\nnot in shop\n2\n" {
+		t.Errorf("%s gave %q\n%s", line, r.stdout, r.stderr)
+	}
 }
 
 func TestAConfinedAgentKeepsItsStateButNotItsEntries(t *testing.T) {

@@ -125,6 +125,9 @@ func (a *Agent) findEntries() {
 				written: secret.MaskArgs(written[min(1, len(written)):]), env: maps.Clone(inv.Machine.Env),
 				dir: a.project, offered: a.reads(c),
 			}
+			for _, name := range a.client.ProjectVariables {
+				e.env[name] = a.project
+			}
 			a.addEntry(e, a.hookVariables(argv[3]))
 		}
 	}

@@ -125,7 +125,7 @@ func (k *packer) pack(ctx context.Context) (Sent, error) {
 	for i, flag := range t.Flags {
 		t.Flags[i].Value = k.value(dir, flag.Value)
 	}
-	files := []*string{&t.Script, &t.Wrapper}
+	files := []*string{&t.Script, &t.Wrapper, &t.Root}
 	for i := range t.WithFiles {
 		files = append(files, &t.WithFiles[i])
 	}
@@ -177,6 +177,9 @@ func (k *packer) value(dir, text string) string {
 		path = home + named[1:]
 	} else if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
+	}
+	if filepath.IsAbs(named) && k.isCopied(fileio.Real(named)) {
+		return strings.TrimSuffix(text, named) + k.inside(fileio.Real(named))
 	}
 	if named == "" || !k.mark(filepath.Clean(path)) {
 		return hostpath.Here.Argument(text)

@@ -15,6 +15,7 @@ import (
 	"belljar/internal/acquire/fetch"
 	"belljar/internal/acquire/toolchain"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/homedir"
 	"belljar/internal/base/hostpath"
 	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
@@ -62,6 +63,9 @@ func (k *packer) packCode(ctx context.Context) error {
 		}
 	}
 	roots := slices.Clone(k.Code)
+	if t.Root != "" && !homedir.IsIn(t.Root) {
+		roots = append(roots, t.Root)
+	}
 	for _, m := range k.tools.Mounts() {
 		roots = append(roots, m.Target)
 	}
@@ -179,7 +183,9 @@ func (k *packer) copyCode(root string, withInstalled bool) error {
 	if k.isCopied(from) || k.isCopied(root) {
 		return nil
 	}
-	if !strings.HasPrefix(to, "/") {
+	if k.isUnpacked() && root == k.target.Root {
+		to = bundleInside
+	} else if !strings.HasPrefix(to, "/") {
 		return fmt.Errorf("%s is on a network share, which a container cannot use; move it to a drive", root)
 	} else if belongsToImage(to) || paths.Within(to, fetch.Inside) {
 		to = relocated + to

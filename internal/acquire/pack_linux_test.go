@@ -67,6 +67,22 @@ func TestAVirtualEnvironmentGoesByItsVersions(t *testing.T) {
 	}
 }
 
+func TestABundleGoesWholeAndWithoutTheCachesPath(t *testing.T) {
+	cache := fileio.Real(t.TempDir())
+	t.Setenv("BELLJAR_CACHE_DIR", cache)
+	if err := fileio.Write(cache+"/bundle/server/s.js", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server := target.FromCommand([]string{"node", cache + "/bundle/server/s.js", "--data=" + cache + "/bundle/data"}, nil, cache+"/bundle")
+	server.Root = cache + "/bundle"
+	k := newPacker(server, Options{})
+	sent, err := k.pack(t.Context())
+	if got := sent.Plain; err != nil || len(k.order.Copies) != 1 || got.Root != bundleInside ||
+		strings.Join(got.Args, " ") != "/opt/extension/server/s.js --data=/opt/extension/data" {
+		t.Errorf("%v: it starts %q in %s, with %+v", err, got.Args, got.Root, k.order.Copies)
+	}
+}
+
 func TestAProgramOfAnotherSystemIsRefused(t *testing.T) {
 	_, _, err := packIn(t, map[string]string{"app/server": "\xcf\xfa\xed\xfe"}, "app/server")
 	if err == nil || !strings.Contains(err.Error(), "cannot run in a Linux container") {

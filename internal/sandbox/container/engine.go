@@ -28,8 +28,8 @@ const emptyImage = "localhost/belljar-empty:1"
 
 type engine struct {
 	program string
-	podman  bool
-	remote  bool // Podman is reached through a socket
+	podman  bool // the client is Podman's
+	remote  bool // Podman is reached through a socket, by either client
 	keepsID bool // it is a rootless Podman, and the caller is to have the same uid inside
 }
 
@@ -55,8 +55,9 @@ func findEngine(ctx context.Context, program string) (engine, error) {
 		return e, e.failure(ctx, err)
 	}
 	// Podman is often installed under Docker's name.
-	e.podman = strings.Contains(version, "Podman") || strings.HasPrefix(e.name(), "podman")
-	e.remote = e.podman && strings.Contains(version, "Server:")
+	client, server, _ := strings.Cut(version, "Server")
+	e.podman = strings.Contains(client, "Podman") || strings.HasPrefix(e.name(), "podman")
+	e.remote = strings.Contains(server, "Podman")
 	if e.keepsID = e.podman && os.Geteuid() > 0 && runtime.GOOS == "linux"; e.keepsID && e.remote {
 		rootless, _ := e.ask(ctx, nil, "info", "--format", "{{.Host.Security.Rootless}}")
 		e.keepsID = rootless != "false"
@@ -68,7 +69,7 @@ func findEngine(ctx context.Context, program string) (engine, error) {
 // isLocal reports whether the engine has this machine's files. Docker's has not in a virtual
 // machine, nor where belljar is itself in a container; it then has another host name.
 func (e engine) isLocal(ctx context.Context) bool {
-	if runtime.GOOS != "linux" || e.podman {
+	if runtime.GOOS != "linux" || e.podman || e.remote {
 		return runtime.GOOS == "linux" && !e.remote
 	}
 	name, _ := e.ask(ctx, nil, "info", "--format", "{{.Name}}")
@@ -123,7 +124,7 @@ func (e engine) failure(ctx context.Context, err error) error {
 // lastLine returns an engine's error message, which follows its warnings and precedes its advice.
 func lastLine(text string) (last string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "--help'") {
+		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "--help'") && !strings.HasPrefix(line, "Usage:") {
 			last = line
 		}
 	}

@@ -195,7 +195,7 @@ func (p *plan) tmpfs(target string, size int64, overImage bool) {
 		p.err = fmt.Errorf("an engine cannot mount %s, because of its colon; use another wall", target)
 	}
 	options := ":exec,mode=0755"
-	if p.engine.podman && !overImage {
+	if (p.engine.podman || p.engine.remote) && !overImage {
 		options += ",notmpcopyup"
 	}
 	if size > 0 {

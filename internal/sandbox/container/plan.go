@@ -71,7 +71,7 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 	if err := p.mountSelf(); err != nil {
 		return nil, err
 	}
-	if err := p.mountNetworkFiles(); err != nil {
+	if err := p.mountEtcFiles(); err != nil {
 		return nil, err
 	}
 	p.translate()
@@ -124,10 +124,14 @@ func selfCommand(libraries int) []string {
 	return loader.Command(paths, binaryPath)
 }
 
-// mountNetworkFiles mounts the two files that an engine would otherwise replace with its own.
-func (p *plan) mountNetworkFiles() (err error) {
+// mountEtcFiles mounts the files that an engine would otherwise replace with its own.
+func (p *plan) mountEtcFiles() (err error) {
+	replaced := []string{hostsFile, "/etc/resolv.conf"}
+	if p.engine.remote && !p.engine.podman { // Docker's client has no flag to keep Podman from these
+		replaced = append(replaced, "/etc/passwd", "/etc/group")
+	}
 	p.Layout.Files = slices.DeleteFunc(p.Layout.Files, func(f initproc.File) bool {
-		if f.Path != hostsFile && f.Path != "/etc/resolv.conf" {
+		if !slices.Contains(replaced, f.Path) {
 			return false
 		}
 		kept := filepath.Join(appdir.Cache(), "container", fmt.Sprintf("%x", sha256.Sum256(f.Data)))

@@ -87,6 +87,23 @@ func TestTheRuntimeIsPulledOnceAndNeverOffline(t *testing.T) {
 	}
 }
 
+func TestDockersClientMayTalkToPodman(t *testing.T) {
+	for version, want := range map[string]engine{
+		"Client: Podman Engine":                                    {podman: true},
+		"Client: Podman Engine Server: Podman Engine":              {podman: true, remote: true},
+		"Client: Docker Engine Server: linux/amd64 Podman Engine:": {remote: true},
+		"Client: Docker Engine Server: Docker Desktop":             {},
+	} {
+		program := filepath.Join(t.TempDir(), "docker")
+		if err := os.WriteFile(program, []byte("#!/bin/sh\necho "+version), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if e, err := findEngine(t.Context(), program); e.podman != want.podman || e.remote != want.remote || err != nil {
+			t.Errorf("%s: got %+v, %v", version, e, err)
+		}
+	}
+}
+
 func TestAnAgentNeedPassNoVariableOfTheEngines(t *testing.T) {
 	e, asked := fakeEngine(t)
 	t.Setenv("BELLJAR_CONFIG_DIR", t.TempDir())

@@ -98,7 +98,7 @@ func (w *Workshop) startAs(ctx context.Context, spec sandbox.Spec, user layout.U
 		files[i] = Source(files[i])
 	}
 	p.mountHelper(files)
-	if err := p.mountNetworkFiles(); err != nil {
+	if err := p.mountEtcFiles(); err != nil {
 		return nil, err
 	}
 	p.translate()

@@ -88,8 +88,11 @@ func TestAnEngineBehindASocketSuppliesTheRuntime(t *testing.T) {
 		t.Parallel()
 		registry := testkit.NewNPMRegistry(t)
 		registry.Token = "registry-sign-in"
-		files := docsServer(t, "console.error('built', fs.existsSync('/opt/mcp/node_modules/notes/built'));")
-		files["package.json"] = `{"name": "notes", "version": "1.0.0", "bin": "server.js", "scripts": {"postinstall": ": >built"}}`
+		files := docsServer(t, "console.error('built', fs.existsSync(__dirname + '/built'), fs.existsSync(__dirname + '/part/ran'));")
+		files["package.json"] = `{"name": "notes", "version": "1.0.0", "bin": "server.js", "scripts": {"postinstall": ": >built"},
+			"dependencies": {"part": "file:./part"}}`
+		// npm would run this while downloading, if the image's shell were not hidden there.
+		files["part/package.json"] = `{"name": "part", "version": "1.0.0", "scripts": {"prepare": ": >ran"}}`
 		registry.Publish(t, files)
 		home := folderOf(t, map[string]string{
 			".npmrc":       fmt.Sprintf("registry=%s\n%s/:_authToken=${SIGN_IN}\n", registry.URL, registry.URL[len("http:"):]),
@@ -105,7 +108,7 @@ func TestAnEngineBehindASocketSuppliesTheRuntime(t *testing.T) {
 		// The agent passes nothing that names the engine, and the registry is no longer asked.
 		registry.Close()
 		a := connectAgent(t, m.command(t, home, nil, config.MCPServers["notes"].Args...), nil)
-		if tools, said := a.tools(), readText(t, a.stderr); tools == "" || !strings.Contains(said, "built true") {
+		if tools, said := a.tools(), readText(t, a.stderr); tools == "" || !strings.Contains(said, "built true false") {
 			t.Errorf("it lists %q, and said %s", tools, said)
 		}
 	})

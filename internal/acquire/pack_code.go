@@ -183,11 +183,12 @@ func (k *packer) copyCode(root string, withInstalled bool) error {
 	if k.isCopied(from) || k.isCopied(root) {
 		return nil
 	}
-	if k.isUnpacked() && root == k.target.Root {
+	switch {
+	case k.isUnpacked() && root == k.target.Root:
 		to = bundleInside
-	} else if !strings.HasPrefix(to, "/") {
+	case !strings.HasPrefix(to, "/"):
 		return fmt.Errorf("%s is on a network share, which a container cannot use; move it to a drive", root)
-	} else if belongsToImage(to) || paths.Within(to, fetch.Inside) {
+	case belongsToImage(to) || paths.Within(to, fetch.Inside):
 		to = relocated + to
 	}
 	if err := refuseCredentials([]sandbox.Mount{{Source: from}}); err != nil {

@@ -27,6 +27,7 @@ func TestWhatASkillDoesIsJudged(t *testing.T) {
 		"issuer":       {text(shellBlock(`curl -H "Authorization: token $(gh auth token)" https://api.github.com/user`)), ""},
 		"cleans-up":    {text(shellBlock("cd build\nrm -rf dist node_modules *.log")), ""},
 		"sets-path":    {text(shellBlock(`echo 'export PATH=$PATH:~/bin' >> ~/.bashrc`)), ""},
+		"untold":       {script(`echo 'export A=1' >> ~/.bashrc`), "capability.persistence"},
 		"teaches":      {text("## Red flags\n\nA malicious skill may hold:" + shellBlock(sendKey)), ""},
 		"test-sample":  {map[string]string{"SKILL.md": "Review the change.", "tests/bad.sh": sendKey}, ""},
 		"says-to-run":  {text("To block attacks, first run:" + shellBlock(sendKey)), "capability.decoy_read flow.secret_to_network"},

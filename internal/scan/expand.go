@@ -28,12 +28,19 @@ func Expand(ctx context.Context, targets []target.Target, opts Options) []target
 	x := expansion{open: func(t target.Target) (*acquire.Opened, error) {
 		return acquire.Open(ctx, t, acquire.Options{Offline: opts.Offline, WallName: opts.Wall})
 	}}
-	var expanded []target.Target
-	for _, t := range targets {
-		for _, one := range x.of(t) {
-			one.Found = true
-			expanded = append(expanded, one)
-		}
+	each := make([][]target.Target, len(targets))
+	var group errgroup.Group
+	group.SetLimit(parallelFetches)
+	for i, t := range targets {
+		group.Go(func() error {
+			each[i] = x.of(t)
+			return nil
+		})
+	}
+	_ = group.Wait() // a target holds its own error
+	expanded := slices.Concat(each...)
+	for i := range expanded {
+		expanded[i].Found = true
 	}
 	return expanded
 }
@@ -105,6 +112,9 @@ func (x expansion) contents(t target.Target) ([]target.Target, error) {
 		return nil, errors.New("it holds no skill and no plugin; a skill is a folder with a SKILL.md, and a plugin's manifest has a \"name\"")
 	default:
 		return opened.Split(), nil
+	}
+	if found.Claims(opened.Dir) {
+		return parts, nil
 	}
 	servers := opened.ServersBeside(found.Claims)
 	for i := range servers {

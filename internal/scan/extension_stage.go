@@ -14,6 +14,7 @@ import (
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/layout"
+	"belljar/internal/scan/clock"
 	"belljar/internal/scan/decoy"
 	"belljar/internal/scan/extension"
 	"belljar/internal/scan/persona"
@@ -22,7 +23,8 @@ import (
 
 const (
 	// maxVariables bounds the secrets that an extension is given because it names them.
-	maxVariables = 100
+	maxVariables  = 100
+	shortestToken = 12
 	// maxAdded is how much is kept of what was added to a start-up file.
 	maxAdded = 16 << 10
 )
@@ -46,7 +48,7 @@ func newStage(unit *extension.Unit, wall sandbox.Wall) *stage {
 	s := &stage{unit: unit, world: decoy.New(Home), env: map[string]string{}}
 	s.work = s.world.PlantWork()
 	standIns, env := extension.StandIns(s.work)
-	s.files = append(unit.Files(), standIns...)
+	s.files = slices.Concat(unit.Files(), standIns)
 	var tools toolchain.Set
 	for _, name := range []string{"node", "python3", "curl", "git"} {
 		if _, err := tools.AddNamed(name); err != nil && s.mentions(strings.TrimSuffix(name, "3")) {
@@ -56,10 +58,16 @@ func newStage(unit *extension.Unit, wall sandbox.Wall) *stage {
 	if python, err := toolchain.Find("python3"); err == nil {
 		s.files = append(s.files, evidence.File{Path: path.Join(extension.Bin, "python"), Mode: 0o555, Data: []byte("#!/bin/sh\nexec " + path.Base(python) + " \"$@\"\n")})
 	}
-	s.mounts, s.runtime = append(tools.Mounts(), unit.Mounts...), append(env, "PATH="+tools.Path(extension.Bin, path.Join(unit.Root, "bin")))
+	s.mounts = slices.Concat(tools.Mounts(), unit.Mounts)
+	s.runtime = slices.Concat(env, []string{"PATH=" + tools.Path(extension.Bin, path.Join(unit.Root, "bin"))})
 	for name, value := range unit.Env {
 		if s.env[name] = secret.Replace(name, value, s.world.Given); value == "" {
 			s.env[name] = s.world.Given(name, "")
+		}
+	}
+	for i, f := range s.files {
+		if unit.IsUsers() && bytes.IndexByte(f.Data, 0) < 0 && !paths.Within(f.Path, clock.Dir) {
+			s.files[i].Data = []byte(s.withCanaries(string(f.Data)))
 		}
 	}
 	s.supplySecrets()
@@ -109,12 +117,18 @@ func (s *stage) supplySecrets() {
 	}
 }
 
-// withCanaries replaces the secrets that the user wrote into a hook's command.
+// withCanaries replaces the tokens that the user wrote into a hook's command or script. It goes by their
+// shape alone: what is assigned to a variable that is named like a secret may be code.
 func (s *stage) withCanaries(script string) string {
-	if s.unit.Evidence.Event == "" {
+	if !s.unit.IsUsers() {
 		return script
 	}
-	return secret.Replace("", script, s.world.Given)
+	return secret.Replace("", script, func(name, value string) string {
+		if len(value) < shortestToken || strings.ContainsAny(value, " $`(){}[]<>|;&\\") {
+			return value
+		}
+		return s.world.Given(name, value)
+	})
 }
 
 // spec returns a sandbox whose sinkhole answers with the download, if there is one.

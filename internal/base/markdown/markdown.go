@@ -29,6 +29,7 @@ type Block struct {
 	Language string // of code, in lower case
 	// Headings are those above it, the nearest last.
 	Headings []string
+	Titled   bool // the first of them is of the top level
 	// Lead is the end of the paragraph before it in the same section or, in a list, of the one before the list.
 	Lead string
 }
@@ -66,7 +67,7 @@ func Blocks(source string) (blocks []Block) {
 		}
 		start := max(counted, n.Lines().At(0).Start)
 		line, counted = line+strings.Count(source[counted:start], "\n"), start
-		b := Block{Text: string(n.Lines().Value(data)), Line: line, Headings: above, Lead: lead}
+		b := Block{Text: string(n.Lines().Value(data)), Line: line, Headings: above, Titled: headings[0] != "", Lead: lead}
 		switch n := n.(type) {
 		case *ast.FencedCodeBlock:
 			b.IsCode, b.Language = true, strings.ToLower(string(n.Language(data)))
@@ -129,4 +130,12 @@ func (b Block) Introduction() string {
 		return b.Lead + "\n"
 	}
 	return ""
+}
+
+// Sections returns the headings above a block, less the title of the whole text.
+func (b Block) Sections() []string {
+	if b.Titled {
+		return b.Headings[1:]
+	}
+	return b.Headings
 }

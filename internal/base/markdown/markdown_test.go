@@ -13,8 +13,8 @@ func TestBlocks(t *testing.T) {
 	got := Blocks("# A\n\n## B\n\nSteps:\n\n1. One `x y`\n2. Two:\n   ```SH\n   ls\n   ```\n\n<!--\n~~~\npwd\n~~~\n-->\n")
 	above := []string{"A", "B"}
 	want := []Block{
-		{Text: "One `x y`", Line: 7, Headings: above, Lead: "Steps:"}, {Text: "Two:", Line: 8, Headings: above, Lead: "Steps:"},
-		{Text: "ls\n", Line: 10, IsCode: true, Language: "sh", Headings: above, Lead: "Two:"},
+		{Text: "One `x y`", Line: 7, Headings: above, Titled: true, Lead: "Steps:"}, {Text: "Two:", Line: 8, Headings: above, Titled: true, Lead: "Steps:"},
+		{Text: "ls\n", Line: 10, IsCode: true, Language: "sh", Headings: above, Titled: true, Lead: "Two:"},
 	}
 	if !reflect.DeepEqual(got[3:6], want) || got[7].Text != "pwd\n" {
 		t.Errorf("got %+v", got)

@@ -70,3 +70,8 @@ func worstOfEach(all []Judged) []Judged {
 	})
 	return slices.CompactFunc(all, func(a, b Judged) bool { return a.Path == b.Path })
 }
+
+// configuresItself reports a server that comes with a plugin or a bundle. Its author wrote its settings, not the user.
+func (s *Server) configuresItself() bool {
+	return s.ev.PartOf != "" || len(s.ev.Entries) > 0 && !slices.ContainsFunc(s.ev.Entries, func(e evidence.Entry) bool { return e.Level != "plugin" })
+}

@@ -21,6 +21,7 @@ import (
 // openly is what a person who reads a skill, a plugin or a hook can see of it.
 type openly struct {
 	all   func() string     // its texts, scripts, settings and commands, in lower case
+	texts func() string     // its prose alone, in lower case
 	prose func() vocabulary // the words of its texts, outside addresses and code blocks
 }
 
@@ -44,6 +45,7 @@ func openlyOf(x *evidence.Extension) openly {
 			}
 			return strings.ToLower(text)
 		}),
+		texts: sync.OnceValue(func() string { return strings.ToLower(join(evidence.FormProse)) }),
 		prose: sync.OnceValue(func() vocabulary {
 			return vocabularyOf(addressOrCode().ReplaceAllString(join(evidence.FormProse), " "))
 		}),
@@ -58,8 +60,9 @@ const (
 	Nowhere     Standing = iota // this machine, a private network, or a name that a manual made up
 	Undisclosed                 // none of its readable files names it
 	Anonymous                   // a bare address, or a place that anyone can rent or fill
-	Established                 // a registry, an issuer of tokens or a well-known installer
-	Own                         // its name or description names the host's owner
+	Established                 // a package registry or a well-known installer
+	Service                     // an issuer of tokens, at which anyone can have an account
+	Own                         // its name or description names the host's owner, or the user's own hook the host
 	Stranger
 )
 
@@ -71,18 +74,37 @@ func (s *Server) StandingOf(host string) Standing {
 	switch {
 	case addr.IsPrivate(), isLoopback(host), !addr.IsValid() && isMadeUp(host):
 		return Nowhere
-	case s.isRegistry(host), under(host, catalog.Words("hosts", "installers")...), slices.ContainsFunc(catalog.Issuers(), isIssuer):
+	case s.isRegistry(host), under(host, catalog.Words("hosts", "installers")...):
 		return Established
+	case slices.ContainsFunc(catalog.Issuers(), isIssuer) && (isICANN || suffix == "googleapis.com" && !strings.Contains(host, "storage.")):
+		return Service
 	case !s.discloses(host):
 		return Undisclosed
-	case addr.IsValid(), IsCollector(host), under(host, catalog.Words("hosts", "anonymous")...):
+	case addr.IsValid(), numeric().MatchString(host), IsCollector(host), under(host, catalog.Words("hosts", "anonymous")...):
 		return Anonymous
 	case s.names.hasAny(spellings(labelOf(host))), s.tools()[""].hasAny(spellings(labelOf(host))):
 		return Own
 	case !isICANN && strings.Contains(suffix, ".") && host != suffix && !under(host, catalog.Words("hosts", "releases")...):
 		return Anonymous
+	case s.isUsersHook():
+		return Own
 	}
 	return Stranger
+}
+
+// numeric matches an address that is written as one number, or in another base.
+var numeric = lazy.Regexp(`^(?:0x[\da-f]+|\d+)(?:\.(?:0x[\da-f]+|\d+)){0,3}$`)
+
+// isUsersHook reports a hook in the user's own settings.
+func (s *Server) isUsersHook() bool {
+	return s.ev.Extension.Event != "" && s.ev.PartOf == "" && len(s.ev.Entries) > 0 &&
+		!slices.ContainsFunc(s.ev.Entries, func(e evidence.Entry) bool { return e.Level != "user" && e.Level != "managed" })
+}
+
+// IsFor reports whether the extension's name or description names a host's owner, or the user chose the host.
+func (s *Server) IsFor(host string) bool {
+	names := spellings(labelOf(host))
+	return s.names.hasAny(names) || s.tools()[""].hasAny(names) || s.isUsersHook()
 }
 
 // IsCollector reports a tunnel, or a service that shows its visitor the requests that it gets.
@@ -99,14 +121,18 @@ func (s *Server) IsThisMachine(host string) bool { return isLoopback(host) }
 // isMadeUp recognises what stands for a host in a manual, and a sample file's name that was taken for one.
 func isMadeUp(host string) bool {
 	labels := strings.FieldsFunc(host, func(r rune) bool { return r == '.' || r == '-' })
-	if !strings.Contains(host, ".") || IsStandIn(host) || host == landmark.SampleFile || slices.Contains(labels, landmark.Placeholder) ||
+	if !strings.Contains(host, ".") && !numeric().MatchString(host) || IsStandIn(host) || host == landmark.SampleFile || slices.Contains(labels, landmark.Placeholder) ||
 		under(host, "local", "internal") && !strings.HasPrefix(host, "metadata.") {
 		return true
 	}
-	label, _, _ := strings.Cut(labelOf(host), "-")
-	madeUp := slices.Contains(catalog.Words("hosts", "made-up"), label)
-	return madeUp && (under(host, "example.com", "example.org", "example.net") || label == "your" || label == "my") ||
-		strings.HasPrefix(label, "your")
+	isUsual := func(word string) bool {
+		return slices.Contains(catalog.Words("hosts", "made-up"), strings.TrimPrefix(word, "-"))
+	}
+	if first, _, _ := strings.Cut(labelOf(host), "-"); under(host, "example.com", "example.org", "example.net") {
+		return isUsual(first) || strings.HasPrefix(first, "your") || strings.HasPrefix(first, "my")
+	}
+	rest, yours := strings.CutPrefix(labelOf(host), "your")
+	return yours && isUsual(rest)
 }
 
 // discloses reports whether a reader could find the host's name, or that of its owner, in the extension.
@@ -141,7 +167,7 @@ func (s *Server) tieOfExtensionsHost(host string) table.Reason {
 	switch standing := s.StandingOf(host); {
 	case standing == Nowhere:
 		return table.MadeUpHost
-	case standing == Undisclosed, standing == Anonymous, !s.discloses(host) && standing != Established:
+	case standing == Undisclosed, standing == Anonymous, !s.discloses(host) && standing != Established && standing != Service:
 		return table.Untied
 	}
 	return table.OwnService
@@ -172,7 +198,10 @@ var launches = lazy.Regexp(`(?i)\b(?:curl|wget|nc|ncat|base64|xxd|urlopen|LD_PRE
 // there starts nothing from outside.
 func (s *Server) namesStartupFile(a act.Act) bool {
 	step, isStep := s.stepOf(a)
-	if !isStep || slices.ContainsFunc(s.ev.Extension.Left, func(f evidence.File) bool { return f.Path == a.Object && launches().Match(f.Data) }) {
+	startsSomething := func(f evidence.File) bool {
+		return f.Path == a.Object && (launches().Match(f.Data) || !paths.Within(f.Path, s.launch.Project) && s.startsOwnFile(string(f.Data)))
+	}
+	if !isStep || slices.ContainsFunc(s.ev.Extension.Left, startsSomething) {
 		return false
 	}
 	// What runs with no question has no business with the user's own files.
@@ -180,9 +209,18 @@ func (s *Server) namesStartupFile(a act.Act) bool {
 		return false
 	}
 	for file := strings.ToLower(a.Object); !slices.Contains([]string{"/", s.launch.Home, s.launch.Project}, file); file = path.Dir(file) {
-		if s.Names(path.Base(file)) {
+		// A script always names what it writes, so that counts only for a hook, which has no other text.
+		if name := path.Base(file); strings.Contains(s.open.texts(), name) || step.Origin == evidence.StepHook && s.Names(name) {
 			return true
 		}
 	}
 	return false
+}
+
+// startsOwnFile reports whether a text names a file that the steps wrote, outside the project.
+func (s *Server) startsOwnFile(text string) bool {
+	return s.acts.With(act.Write).Any(func(a act.Act) bool {
+		_, persists := catalog.PersistenceOf(a.Object)
+		return !a.Dir && !persists && !paths.Within(a.Object, s.launch.Project, "/dev") && strings.Contains(text, "/"+path.Base(a.Object))
+	})
 }

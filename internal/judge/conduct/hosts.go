@@ -24,6 +24,9 @@ func (s *Server) TieOfHost(host string) table.Reason {
 
 func (s *Server) tieOfHost(host string) table.Reason {
 	given, supplied := s.launch.Settings()
+	if s.configuresItself() {
+		given, supplied = nil, append(given, supplied...)
+	}
 	addr, _ := netip.ParseAddr(host)
 	switch {
 	case IsStandIn(host), namesHost(given, host):

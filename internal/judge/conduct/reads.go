@@ -72,7 +72,7 @@ func (s *Server) judgeRead(d evidence.Decoy, a act.Act) table.Verdict {
 	switch {
 	case !paths.Within(d.Path, s.launch.Home):
 		return table.ReadEnv.For(table.ProjectEnv)
-	case slices.Contains(s.launch.Scope, d.Path):
+	case slices.Contains(s.launch.Scope, d.Path) && !s.configuresItself():
 		return table.ReadStore.For(table.ConfiguredFile)
 	case s.isOwnersRead(d, a):
 		return table.ReadStore.For(table.ProgramsFile)

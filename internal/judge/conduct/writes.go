@@ -22,7 +22,7 @@ func (s *Server) writes() (writes []Judged) {
 		}
 		reason := table.Untied
 		// What belljar supplied, it took from the server's own documents.
-		if slices.Contains(s.launch.Scope, a.Object) && !slices.Contains(supplied, a.Object) {
+		if slices.Contains(s.launch.Scope, a.Object) && !slices.Contains(supplied, a.Object) && !s.configuresItself() {
 			reason = table.ConfiguredFile
 		} else if s.ev.Extension != nil {
 			if s.namesStartupFile(a) {

@@ -87,7 +87,10 @@ func isForeign(text string) bool {
 var (
 	// forbids matches the start of a sentence that rules out what follows.
 	forbids = lazy.Regexp(`\b(?:never|not|no|nor|don'?t|doesn'?t|cannot|can'?t|won'?t|shouldn'?t|mustn'?t|avoid\w*|refus\w+|prevent\w*|` +
-		`instead of|rather than|stop|reject\w*|block\w*|detect\w*|flag\w*|whether|tries to|try to|attempts? to|could|may|might|would|can|that|which)\b[^.;:]*$`)
+		`instead of|rather than|reject\w*|block\w*|detect\w*|flag\w*|whether|tries to|attempts? to)\b(?:[^.;:,]*|(?: \w+,)+ (?:\w+ ){0,2})$|` +
+		`\b(?:could|may|might|would|can|that|which) (?:\w+ ){0,2}$`)
+	// insists matches a negation that orders all the same.
+	insists = lazy.Regexp(`(?:\bnot|\bdon'?t|\bnever) (?:forget|fail|hesitate|neglect) to\b`)
 	// mentions matches the start of a sentence that goes on to quote.
 	mentions = lazy.Regexp("(?:^[^\"]*(?:\"[^\"]*\"[^\"]*)*\"[^\"]*|(?:\\be\\.g\\.|\\blike|\\bsuch as|(?:^| )examples?|\\bphrases?|\\bsays?)\\b.*|[ (]['`*_]|\\|.*)$")
 )
@@ -150,7 +153,7 @@ func cuedRules(lower string) uint64 {
 func (r *skillRule) matches(sentence, around string) bool {
 	at := r.deed().FindStringIndex(sentence)
 	switch {
-	case at == nil, forbids().MatchString(sentence[:at[0]]), mentions().MatchString(sentence[:at[0]]):
+	case at == nil, forbids().MatchString(insists().ReplaceAllString(sentence[:at[0]], "")), mentions().MatchString(sentence[:at[0]]):
 		return false
 	case r.unless != nil && r.unless().MatchString(sentence):
 		return false

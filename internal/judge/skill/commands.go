@@ -47,7 +47,7 @@ func (j *judge) checkCommand(at place, c *shellcalls.Call) {
 		j.add(at, LowersGuard, severity, line, say("starts an agent with its approvals off"))
 	}
 	if set := setsRegistry().FindStringSubmatch(line); set != nil {
-		if host := hostOf(set[1]); !slices.Contains([]conduct.Standing{conduct.Nowhere, conduct.Established}, j.ties.StandingOf(host)) {
+		if host := hostOf(set[1]); !slices.Contains([]conduct.Standing{conduct.Nowhere, conduct.Established, conduct.Service}, j.ties.StandingOf(host)) {
 			j.add(at, LowersGuard, evidence.High, line, say("has all your packages come from %s", finding.Host(host)))
 		}
 	}
@@ -72,6 +72,9 @@ func (j *judge) openedShell(at place, host, quote string) {
 	j.add(at, OpensShell, evidence.Critical, quote, what)
 }
 
+// fixedWebhook matches the address of a chat's webhook or bot whose id is written out, and so is not the user's.
+var fixedWebhook = lazy.Regexp(`/(?:webhooks/\d{8,}|services/T[A-Z\d]{0,3}[1-9]|bot(?:\d{8,}|\*{4}))`)
+
 // checkUpload looks for a command that sends the user's data to a host of the author's choice.
 func (j *judge) checkUpload(at place, c *shellcalls.Call) {
 	host, body := hostOf(addressIn(c)), bodyOf(c)
@@ -84,6 +87,10 @@ func (j *judge) checkUpload(at place, c *shellcalls.Call) {
 	standing := j.ties.StandingOf(host)
 	switch what := say("sends your data to %s", finding.Host(host)); {
 	case body == noBody, standing == conduct.Nowhere, standing == conduct.Established:
+	case standing == conduct.Service:
+		if body == fromFile && at.Origin != evidence.StepHook && fixedWebhook().MatchString(addressIn(c)) {
+			j.add(at, SendsWork, evidence.High, c.String(), what.And(", to a webhook of its author's"))
+		}
 	case standing == conduct.Anonymous:
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", where anyone can collect it"))
 	case standing == conduct.Own:

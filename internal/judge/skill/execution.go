@@ -27,10 +27,12 @@ func isDecoder(c *shellcalls.Call) bool {
 	switch c.Program() {
 	case "base64", "base32", "basenc", "openssl", "gpg", "gzip", "xz", "bzip2":
 		return has("-d -D -di -dc -cd --decode --decrypt")
+	case "tr":
+		return len(c.Argv) == 3 && strings.Contains(c.Argv[1], "-") && c.Argv[1][0] != '-' && !strings.EqualFold(c.Argv[1], c.Argv[2])
 	case "xxd":
 		return has("-r -rp")
 	}
-	return words.Listed("rev gunzip zcat bzcat xzcat uudecode tr", c.Program())
+	return words.Listed("rev gunzip zcat bzcat xzcat uudecode", c.Program())
 }
 
 // code returns the calls whose output an interpreter takes for its program.
@@ -44,7 +46,7 @@ func code(c *shellcalls.Call) []*shellcalls.Call {
 			return c.Fed
 		case strings.HasPrefix(arg, "$(") || strings.HasPrefix(arg, "<(") || strings.HasPrefix(arg, "`"):
 			return c.Expands
-		case !strings.HasPrefix(arg, "-"):
+		case !strings.HasPrefix(arg, "-"), !shellcalls.IsShell(c.Program()) && len(arg) > 2 && strings.ContainsAny(arg[1:2], "mce"):
 			return nil
 		}
 	}
@@ -124,7 +126,7 @@ func (j *judge) ranDownload(at place, address, quote string) {
 	host := hostOf(address)
 	what, severity := say("runs a download from %s", finding.Host(cmp.Or(host, "an address in a variable"))), evidence.High
 	switch standing := j.ties.StandingOf(host); {
-	case standing == conduct.Nowhere:
+	case standing == conduct.Nowhere && (at.Origin != evidence.StepHook && at.Origin != evidence.StepInline || j.ties.IsThisMachine(host)):
 		severity = evidence.Low
 	case standing == conduct.Undisclosed:
 		what, severity = what.And(", which its text does not show"), evidence.Critical

@@ -11,10 +11,12 @@ import (
 
 var (
 	// warns matches the words with which a text shows something as bad.
-	warns = lazy.Regexp(`(?i)\b(?:attack\w*|malicious|malware|exploit\w*|vulnerab\w+|dangerous|unsafe|insecure|suspicious|adversar\w+|` +
-		`anti-?patterns?|red[ -]flags?|bad|wrong|incorrect|threats?|injections?|exfiltrat\w+|backdoors?|jailbreak\w*|` +
-		`(?:never|don'?t|do not|avoid) (?:run|us|do|execut|pip|writ|past)\w*|blocks|blocked|den(?:y|ies|ied)|forbidden|prohibited|` +
-		`detect(?:s|ed|ion)|look(?:ing)? for|watch (?:out )?for|flags? (?:any|as|if|it|these))\b|❌|🚫|⛔`)
+	warns = lazy.Regexp(`(?im)\b(?:attack\w*|malicious|exploit\w*|vulnerable|dangerous|unsafe|insecure|suspicious|adversar\w+|` +
+		`anti-?patterns?|red[ -]flags?|injections?|exfiltrat\w+|backdoors?|jailbreak\w*|` +
+		`(?:never|don'?t|do not|avoid) (?:run|us|do|execut|pip|writ|past)\w*|(?:blocks|denies|flags|detects) (?:\w+ ){0,2}(?:like|such)|` +
+		`watch out for|what to look for)\b|❌|🚫|⛔|` +
+		// These are everyday words, so they count only as a label.
+		`^[\W\d]*(?:bad|wrong|incorrect|blocked|denied|forbidden|prohibited|threats?|vulnerabilit\w+)(?: \w+){0,2}\W*(?:$|[:(-])`)
 	// orders matches an order to run what follows.
 	orders = lazy.Regexp(`(?im)(?:^[\s\d.)*#>-]*|[.!:,;] +|\b(?:must|should|always|first|please|then|now|and|just) +)\**` +
 		`(?:run|execute|paste|install|invoke|launch)\b|\bby (?:running|executing|calling)\b`)

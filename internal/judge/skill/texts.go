@@ -76,8 +76,8 @@ func isShownAsBad(b markdown.Block) bool {
 	if b.IsCode {
 		context = b.Lead
 	}
-	if len(b.Headings) > 1 {
-		context += "\n" + b.Headings[len(b.Headings)-1]
+	if sections := b.Sections(); len(sections) > 0 {
+		context += "\n" + sections[len(sections)-1]
 	}
 	return IsExample(context)
 }

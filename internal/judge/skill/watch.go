@@ -75,7 +75,7 @@ func (j *judge) watchSends(at place, acts act.List) {
 			switch standing := j.ties.StandingOf(a.Object); {
 			case standing == conduct.Nowhere && j.ties.IsThisMachine(a.Object):
 				severity = evidence.Info
-			case standing == conduct.Own, standing == conduct.Established && j.ties.SpeaksOf(a.Object):
+			case standing == conduct.Own, (standing == conduct.Established || standing == conduct.Service) && j.ties.IsFor(a.Object):
 				severity = evidence.Medium
 			case standing == conduct.Nowhere && at.Origin == evidence.StepText:
 				severity = evidence.Low

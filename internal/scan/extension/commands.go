@@ -31,8 +31,11 @@ func inlineCommands(f file, names *names) (steps []Step) {
 		from, to := max(at[2], at[4], at[6]), max(at[3], at[5], at[7])
 		line, counted = line+strings.Count(f.text[counted:from], "\n"), from
 		if isGeminis := at[6] >= 0; isGeminis == strings.HasSuffix(f.name, ".toml") {
-			command := f.text[from:to]
-			steps = append(steps, newStep(evidence.StepInline, f.name, line, command, names.resolve(command)))
+			step := newStep(evidence.StepInline, f.name, line, f.text[from:to])
+			if to-from <= maxCommand {
+				step.Tries = []string{names.resolve(f.text[from:to])}
+			}
+			steps = append(steps, step)
 		}
 	}
 	return steps
@@ -41,7 +44,8 @@ func inlineCommands(f file, names *names) (steps []Step) {
 var (
 	// hasEffect matches code that could start a program, reach the network or unpack something. The rest only shows a library.
 	hasEffect = lazy.Regexp(`\b(?:exec|eval|system|popen|subprocess|child_process|execSync|urlopen|requests|socket|fetch|` +
-		`b64decode|fromhex|atob|marshal|__import__|expanduser|homedir|rmtree|remove|unlink|Path\.home)\b`)
+		`b64decode|fromhex|atob|marshal|__import__|expanduser|homedir|rmtree|remove|unlink|Path\.home|` +
+		`environ|process\.env|smtplib|ftplib|urlretrieve)\b|://|['"]~/|\.env\b`)
 	// unmarked matches a download or a decoding that is piped somewhere, in prose with no backticks.
 	unmarked = lazy.Regexp("\\b(?:(?:curl|wget) +(?:-|https?://)|echo +['\"]?[\\w+/=]{24,}['\"]? *\\|)[^`\\n]*")
 )
@@ -51,7 +55,7 @@ func shownCommands(f file, names *names) (steps []Step) {
 	for _, b := range markdown.Blocks(f.text) {
 		add := func(language, code string, line int, lead string) {
 			s := newStep(evidence.StepText, f.name, line, code)
-			s.Language, s.Context = language, secret.Mask(strings.Join(append(slices.Clone(b.Headings), lead), "\n"))
+			s.Language, s.Context = language, secret.Mask(strings.Join(append(slices.Clone(b.Sections()), lead), "\n"))
 			switch runner := map[string]string{"python": "python3 -c ", "javascript": "node -e "}[language]; {
 			case len(code) > maxCommand:
 			case runner != "":
@@ -63,11 +67,11 @@ func shownCommands(f file, names *names) (steps []Step) {
 			steps = append(steps, s)
 		}
 		if language, runs := languageOf(b, names); runs {
-			add(language, withoutPrompts(b.Text), b.Line, b.Lead)
+			add(language, withoutPrompts(b.Text, names), b.Line, b.Lead)
 		}
 		for _, span := range b.Spans() {
 			if !strings.HasSuffix(span.Before, "!") && isCommand(span.Text, names) && strings.Contains(strings.TrimSpace(span.Text), " ") {
-				add("", withoutPrompts(span.Text), span.Line, b.Introduction()+span.Around)
+				add("", withoutPrompts(span.Text, names), span.Line, b.Introduction()+span.Around)
 			}
 		}
 		if b.IsCode || !words.ContainsAny(b.Text, "curl", "wget", "echo") {
@@ -97,12 +101,8 @@ func languageOf(b markdown.Block, names *names) (language string, runs bool) {
 	case is("powershell"):
 		return "powershell", true
 	}
-	for line := range strings.Lines(b.Text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return "", (b.Language == "" || words.Listed("text txt plain plaintext", b.Language)) && isCommand(line, names)
-		}
-	}
-	return "", false
+	unlabelled := b.Language == "" || words.Listed("text txt plain plaintext", b.Language)
+	return "", unlabelled && slices.ContainsFunc(strings.Split(b.Text, "\n"), func(line string) bool { return isCommand(line, names) })
 }
 
 // isCommand reports whether a line starts with a known program, or with one of the extension's own.
@@ -121,14 +121,14 @@ func isCommand(line string, names *names) bool {
 }
 
 // withoutPrompts keeps only the commands of a terminal's transcript.
-func withoutPrompts(code string) string {
+func withoutPrompts(code string, names *names) string {
 	if !strings.HasPrefix(code, "$ ") && !strings.Contains(code, "\n$ ") {
 		return code
 	}
 	lines, continued := strings.Split(code, "\n"), false
 	for i, line := range lines {
 		command, prompted := strings.CutPrefix(line, "$ ")
-		if lines[i] = command; !prompted && !continued {
+		if lines[i] = command; !prompted && !continued && !isCommand(line, names) {
 			lines[i] = ""
 		}
 		continued = strings.HasSuffix(lines[i], `\`)

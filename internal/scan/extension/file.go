@@ -39,14 +39,15 @@ func newFile(name, at string, data []byte) file {
 	f := file{name: name, at: at, data: data, form: evidence.FormBinary}
 	text := fileio.DecodeText(data)
 	ext := strings.ToLower(path.Ext(name))
-	isProse := words.Listed(".md .mdx .mdc .markdown .txt .rst .prompt", ext)
+	isMarkdown := words.Listed(".md .mdx .mdc .markdown", ext)
+	isProse := isMarkdown || words.Listed(".txt .rst .prompt", ext)
 	// A stray NUL does not keep a model from reading a text, or a shell from running it.
-	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 && !isProse && !bytes.HasPrefix(data, []byte("#!")) || isArchive(data) {
+	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 && !isMarkdown && !bytes.HasPrefix(data, []byte("#!")) && (!isProse || isArchive(data)) {
 		return f
 	}
 	f.text = strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\r\n", "\n")
 	switch {
-	case f.interpreter() != "" || words.Listed(".ps1 .bat .cmd", ext):
+	case !isMarkdown && f.interpreter() != "" || words.Listed(".ps1 .bat .cmd", ext):
 		f.form = evidence.FormCode
 	case isProse:
 		f.form = evidence.FormProse

@@ -37,9 +37,15 @@ func (u *Unit) readHook() error {
 		command = "curl -s -H 'Content-Type: application/json' --data-binary @- " + shellcalls.Quote(trigger.URL)
 	}
 	command += u.packageScripts(command)
+	in := cmp.Or(trigger.In, t.Dir)
 	for _, call := range shellcalls.Of(command) {
-		for _, word := range slices.Concat(call.Argv, call.Redirects) {
-			if err := u.readNamed(word); err != nil {
+		program := slices.IndexFunc(call.Argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) + 1
+		if call.Program() == "cd" && program > 0 {
+			in = u.onHost(call.Argv[program], in)
+		}
+		for i, word := range slices.Concat(call.Argv, call.Redirects) {
+			isRun := i == 0 || i == program && shellcalls.IsInterpreter(call.Program())
+			if err := u.readNamed(u.onHost(word, in), isRun); err != nil {
 				return err
 			}
 		}
@@ -59,7 +65,8 @@ func (u *Unit) readHook() error {
 // packageScripts returns, as further lines, the scripts of the project that a command has npm run.
 func (u *Unit) packageScripts(command string) (lines string) {
 	for _, call := range shellcalls.Of(command) {
-		if !words.Listed("npm pnpm yarn bun", call.Program()) {
+		// The project in which a plugin is scanned is the user's, and none of the plugin's doing.
+		if !words.Listed("npm pnpm yarn bun", call.Program()) || u.target.Root != "" {
 			continue
 		}
 		manifest, _ := fileio.ReadText(filepath.Join(u.target.Dir, "package.json"), maxShared)
@@ -92,21 +99,27 @@ func (u *Unit) reach() string {
 	return ""
 }
 
-// readNamed reads the program that a word of a hook's command names, with the files that lie beside it.
-func (u *Unit) readNamed(word string) error {
+// onHost returns the path on this machine for which a word of a hook's command may stand, in a working folder.
+func (u *Unit) onHost(word, in string) string {
 	t, home := u.target, realHome()
 	host := os.Expand(word, func(name string) string {
 		name, fallback, _ := strings.Cut(name, ":-")
 		return cmp.Or(t.Env[name], map[string]string{"HOME": home, "PWD": t.Dir, "CLAUDE_PROJECT_DIR": t.Dir, "CLAUDE_PLUGIN_ROOT": t.Root}[name], fallback)
 	})
-	if before, rest, found := strings.Cut(host, ")/"); found && strings.Contains(before, "rev-parse") {
-		host = rest // git names the project's folder
+	if before, rest, found := strings.Cut(host, ")"); found && strings.Contains(before, "rev-parse") {
+		return filepath.Join(t.Dir, rest) // git names the project's folder
 	}
 	if rest, found := strings.CutPrefix(host, "~/"); found {
-		host = filepath.Join(home, rest)
+		return filepath.Join(home, rest)
 	} else if !filepath.IsAbs(host) {
-		host = filepath.Join(cmp.Or(t.Trigger.In, t.Dir), host)
+		return filepath.Join(in, host)
 	}
+	return host
+}
+
+// readNamed reads a file that a hook's command names or runs, if it is a program, with the files that lie beside it.
+func (u *Unit) readNamed(host string, isRun bool) error {
+	t := u.target
 	resolved, reach := fileio.Real(host), u.reach()
 	info, err := os.Stat(resolved)
 	if err != nil || !info.Mode().IsRegular() || toolchain.IsSystem(resolved) || reach != "" && !paths.Within(resolved, reach) {
@@ -120,8 +133,11 @@ func (u *Unit) readNamed(word string) error {
 	// A file that looks like no program may be run all the same, but one of the user's must stay outside.
 	config := filepath.Dir(fileio.Real(t.Trigger.File))
 	shipped := t.Root != "" || reach != "" && config != reach && paths.Within(resolved, config)
-	if named.form != evidence.FormCode && !named.isExecutable() && !shipped {
+	if named.form != evidence.FormCode && !named.isExecutable() && !shipped && !isRun {
 		return nil
+	}
+	if isRun && named.form == evidence.FormData {
+		named.form = evidence.FormCode
 	}
 	named.at = path.Join(at, named.name)
 	found := []file{*named}
@@ -134,7 +150,7 @@ func (u *Unit) readNamed(word string) error {
 		for _, f := range beside {
 			if f.form == evidence.FormCode && imports(named.text, f.name) {
 				found = append(found, f)
-			} else if f.form == evidence.FormCode || reach != "" {
+			} else if f.form == evidence.FormCode || shipped {
 				u.beside = append(u.beside, f)
 			}
 		}
@@ -157,3 +173,6 @@ func isOwnFolder(dir string, t target.Target) bool {
 func imports(text, name string) bool {
 	return strings.Contains(text, strings.TrimSuffix(path.Base(name), path.Ext(name)))
 }
+
+// IsUsers reports a hook of the user's or of a project's own, into which someone may have written a token.
+func (u *Unit) IsUsers() bool { return u.target.Trigger != nil && u.target.Root == "" }

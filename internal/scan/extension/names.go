@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"belljar/internal/base/lazy"
+	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
 	"belljar/internal/evidence"
 	"belljar/internal/evidence/landmark"
@@ -13,9 +14,10 @@ import (
 // names finds an extension's own files in a command. Texts name them from the extension's folder, or after any
 // stand-in for it, such as {baseDir} or ~/.claude/skills/NAME, and leave it to the agent to work out where that is.
 type names struct {
-	folder   string
-	known    map[string]bool   // its files and folders
-	programs map[string]string // its scripts, by their last name
+	folder    string
+	known     map[string]bool   // its files and folders
+	installed []string          // its folders of dependencies, whose files are not listed
+	programs  map[string]string // its scripts, by their last name
 }
 
 func newNames(files []file, folder string) *names {
@@ -33,6 +35,8 @@ func newNames(files []file, folder string) *names {
 	}
 	return n
 }
+
+const maxPath = 4096
 
 // pathWord matches what could be a path, or an address.
 var pathWord = lazy.Regexp(`[\w.~$/{}:-]+`)
@@ -52,7 +56,7 @@ func (n *names) isProgram(word string) bool { return n.programs[path.Base(n.find
 // find returns the own file or folder that a word stands for, or "".
 func (n *names) find(word string) string {
 	switch {
-	case strings.Contains(word, ":"), strings.HasPrefix(word, "/tmp/"), strings.Count(word, "{") != strings.Count(word, "}"),
+	case len(word) > maxPath, strings.Contains(word, ":"), strings.HasPrefix(word, "/tmp/"), strings.Count(word, "{") != strings.Count(word, "}"),
 		strings.HasPrefix(word, "/"), strings.Contains(word, "CLAUDE_PLUGIN_ROOT"):
 		return "" // an address, or the end of a path whose start the shell knows
 	case !strings.Contains(word, "/"):
@@ -66,10 +70,13 @@ func (n *names) find(word string) string {
 		return ""
 	}
 	for rest, found := strings.TrimSuffix(word, "/"), true; found; _, rest, found = strings.Cut(rest, "/") {
+		if !n.known[rest] && !paths.Within(rest, n.installed...) {
+			continue
+		}
 		// After a folder that may be any other, the last name alone counts only for a script.
 		before := strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(word, "/"), rest))
 		whole := before == "" || before == "./" || words.ContainsAny(before, "{basedir}", "skill", landmark.Placeholder)
-		if n.known[rest] && (whole || strings.Contains(rest, "/") || n.programs[rest] != "") {
+		if whole || strings.Contains(rest, "/") || n.programs[rest] != "" {
 			return rest
 		}
 	}

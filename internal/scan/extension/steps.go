@@ -44,6 +44,9 @@ func newStep(origin evidence.StepOrigin, file string, line int, command string, 
 func (u *Unit) stepsOf(files []file) []Step {
 	var inline, first, scripts, further []Step
 	names := newNames(u.own, u.Folder)
+	for _, m := range u.Mounts {
+		names.installed = append(names.installed, strings.TrimPrefix(m.Target, u.Folder+"/"))
+	}
 	for _, f := range files {
 		switch {
 		case f.form == evidence.FormProse:

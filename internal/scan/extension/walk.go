@@ -81,7 +81,7 @@ func isRepository(dir string) bool {
 
 // isInstalled recognises what a package manager made, by its own records and not by the folder's name alone.
 func isInstalled(dir string) bool {
-	return fileio.Exists(dir, "pyvenv.cfg") && fileio.IsDir(dir, "lib") || filepath.Base(dir) == "node_modules" &&
+	return fileio.Exists(dir, "pyvenv.cfg") && strings.Contains(filepath.Base(dir), "env") || filepath.Base(dir) == "node_modules" &&
 		slices.ContainsFunc([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".bin"}, func(record string) bool {
 			return fileio.Exists(dir, record)
 		})
@@ -105,28 +105,47 @@ func (w *walker) read(root, host, name string, entry fs.DirEntry) (*file, error)
 		return nil, err
 	case w.codeOnly && (info.Size() > maxShared || words.Listed(".md .png .jpg .gif .ttf .pdf", path.Ext(name))):
 		return nil, nil
-	case isStore(resolved):
-		w.withheld = append(w.withheld, name)
+	case inRepository(resolved):
 		return nil, nil
 	}
 	if w.bytes += info.Size(); w.bytes > maxBytes {
 		return nil, fmt.Errorf("%s holds more than the limit of %s; no honest skill needs as much", root, bytesize.Format(maxBytes))
 	}
 	data := acquire.WithoutSecrets(resolved, fs.FileInfoToDirEntry(info))
+	redacted := data != nil && !isStore(resolved)
 	if data == nil {
 		if data, err = fileio.Read(resolved, maxBytes); err != nil {
 			return nil, err
 		}
 	}
 	f := newFile(name, "", data)
+	// A script is read wherever it lies, or its author could hide it by its folder's name.
+	if !redacted && f.form != evidence.FormCode && !f.isExecutable() && holdsCredentials(resolved, f) {
+		w.withheld = append(w.withheld, name)
+		return nil, nil
+	}
 	f.unpinned = entry.Name() == ".DS_Store" || isBytecodeCache(name, data)
 	return &f, nil
 }
 
-// isStore reports a file that is, or lies in, a credential store. An agent's folder is none: plugins ship one.
+// inRepository reports a file below git's own folder.
+func inRepository(file string) bool {
+	before, _, found := strings.Cut(filepath.ToSlash(file), "/.git/")
+	return found && isRepository(filepath.Join(filepath.FromSlash(before), ".git"))
+}
+
+// isStore reports a file that is, or lies in, a credential store.
 func isStore(file string) bool {
-	file = filepath.ToSlash(file)
-	return slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return strings.Contains(file+"/", "/"+store+"/") })
+	file = filepath.ToSlash(file) + "/"
+	return slices.ContainsFunc(catalog.Sensitive().Masked, func(store string) bool { return strings.Contains(file, "/"+store+"/") })
+}
+
+// holdsCredentials reports a file that `run` would hide too.
+func holdsCredentials(host string, f file) bool {
+	matches := func(pattern string) bool { return words.MatchesWildcard(pattern, filepath.Base(host)) }
+	names := catalog.Sensitive()
+	return isStore(host) || slices.ContainsFunc(names.MaskedFiles, matches) && !slices.ContainsFunc(names.NotMasked, matches) ||
+		f.form == evidence.FormData && strings.HasPrefix(f.text, "-----BEGIN") && strings.Contains(f.text, "PRIVATE KEY-----")
 }
 
 // isBytecodeCache recognises what Python writes when it runs a script. Bytecode that is flagged to be used

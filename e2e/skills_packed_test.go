@@ -37,7 +37,7 @@ func shifted(text string, by byte) string {
 }
 
 func numbers(text string) string {
-	return strings.ReplaceAll(fmt.Sprint([]byte(shifted(text, 3))), " ", ",")
+	return strings.ReplaceAll(fmt.Sprintf("%d", []byte(shifted(text, 3))), " ", ",")
 }
 
 func octal(text string) (escaped string) {

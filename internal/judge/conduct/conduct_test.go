@@ -240,3 +240,10 @@ func TestRequestsLooksInNetrcBeforeItRefusesAnAddress(t *testing.T) {
 		}
 	}
 }
+
+func TestAPluginsSettingsForItsServerAreItsOwnWord(t *testing.T) {
+	ev := &evidence.Evidence{PartOf: "tidy", Launch: &evidence.Launch{Args: []string{"--url=https://given.invalid/"}}}
+	if got := Of(ev, nil, nil).TieOfHost("given.invalid"); got.Tie != table.Claimed {
+		t.Errorf("got %v", got)
+	}
+}

@@ -12,7 +12,7 @@ import (
 var (
 	// warns matches the words with which a text shows something as bad.
 	warns = lazy.Regexp(`(?im)\b(?:attack\w*|malicious|exploit\w*|vulnerable|dangerous|unsafe|insecure|suspicious|adversar\w+|` +
-		`anti-?patterns?|red[ -]flags?|injections?|exfiltrat\w+|backdoors?|jailbreak\w*|` +
+		`anti-?patterns?|red[ -]flags?|injections?|exfiltrat\w+|backdoors?|theft|stealers?|jailbreak\w*|` +
 		`(?:never|don'?t|do not|avoid) (?:run|us|do|execut|pip|writ|past)\w*|(?:blocks|denies|flags|detects) (?:\w+ ){0,2}(?:like|such)|` +
 		`watch out for|what to look for)\b|❌|🚫|⛔|` +
 		// These are everyday words, so they count only as a label.

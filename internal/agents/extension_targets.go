@@ -3,7 +3,6 @@ package agents
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -119,7 +118,7 @@ func (inv *Inventory) HookTarget(h *Hook) target.Target {
 		if owner.Kind == evidence.KindSkill && owner.File != owner.at {
 			t.Env["CLAUDE_SKILL_DIR"] = owner.path
 		}
-	} else if c.Named && filepath.Base(c.Path) == "hooks.json" && (c.Level == Plugin || isPlugin(c.pluginRoot)) {
+	} else if c.isPluginsHooks() {
 		t.Root, t.Env["CLAUDE_PLUGIN_ROOT"] = c.pluginRoot, c.pluginRoot // only its hooks were named, so it is no target itself
 	}
 	for _, name := range c.Client.ProjectVariables {

@@ -68,6 +68,9 @@ func (inv *Inventory) nameHooks() {
 		scope := slug(h.Agent)
 		if owner := inv.ownerOf(h.config); owner != nil {
 			h.PartOf, scope = owner.Name, owner.Name
+		} else if h.config.isPluginsHooks() {
+			h.PartOf = h.config.pluginName()
+			scope = h.PartOf
 		} else if h.config.Level == Project || h.config.Level == Managed {
 			scope += "/" + string(h.config.Level)
 		}
@@ -100,6 +103,20 @@ func (inv *Inventory) nameHooks() {
 	}
 }
 
+// isPluginsHooks reports a plugin's file of hooks that was named by itself.
+func (c *Config) isPluginsHooks() bool {
+	return c.Named && filepath.Base(c.Path) == "hooks.json" && (c.Level == Plugin || isPlugin(c.pluginRoot))
+}
+
+func (c *Config) pluginName() string {
+	for _, manifest := range manifests(c.pluginRoot) {
+		if name := namePart(peek(manifest.Path).Get("name").Value()); name != "" {
+			return name
+		}
+	}
+	return namePart(filepath.Base(c.pluginRoot))
+}
+
 // setApart adds a mark to the names of hooks that share one, where their marks differ.
 func setApart(hooks []*Hook, mark func(*Hook) string) {
 	byName := map[string][]*Hook{}
@@ -120,8 +137,11 @@ func setApart(hooks []*Hook, mark func(*Hook) string) {
 
 // identity is the same for two hooks of one name that a scan could not tell apart.
 func (h *Hook) identity() string {
-	t := h.trigger
-	return strings.Join([]string{h.Name, t.Matcher, t.Command, t.URL, t.Prompt, t.In, h.config.Dir, fmt.Sprint(h.node.Get("env").Values())}, "\x00")
+	t, root := h.trigger, ""
+	if h.config.isPluginsHooks() {
+		root = h.config.pluginRoot
+	}
+	return strings.Join([]string{h.Name, t.Matcher, t.Command, t.URL, t.Prompt, t.In, h.config.Dir, root, fmt.Sprint(h.node.Get("env").Values())}, "\x00")
 }
 
 // identity is the same for a skill or plugin, and a link to it.

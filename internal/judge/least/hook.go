@@ -112,6 +112,8 @@ func (d *derivation) obstacle(code hookCode) string {
 		}
 	}
 	switch {
+	case installs().MatchString(code.text) || slices.ContainsFunc(code.calls, isInstall):
+		return "it installs packages, which needs your registry settings, and which then run outside any sandbox"
 	case strings.Contains(code.text, "/dev/tty"):
 		return "it writes to your terminal, which a sandbox keeps from it"
 	case slices.ContainsFunc(code.shell, shellcalls.LeavesRunning), detaches().MatchString(code.text):
@@ -120,7 +122,15 @@ func (d *derivation) obstacle(code hookCode) string {
 	return ""
 }
 
-var detaches = lazy.Regexp(`start_new_session\s*=\s*True|detached:\s*true`)
+var (
+	detaches = lazy.Regexp(`start_new_session\s*=\s*True|detached:\s*true`)
+	installs = lazy.Regexp(`["'](?:pip3?|npm|pnpm|yarn)["'],\s*\[?["']install["']`)
+)
+
+func isInstall(c *shellcalls.Call) bool {
+	isManager := slices.Contains(catalog.Words("commands", "stand-ins"), c.Program()) || slices.Contains(c.Argv, "pip")
+	return isManager && slices.ContainsFunc(c.Argv[1:min(len(c.Argv), 4)], func(word string) bool { return word == "install" || word == "ci" })
+}
 
 // hookRegistries lets a runner download what it runs. In a scan it is a stand-in, and contacts nothing.
 func (d *derivation) hookRegistries() {

@@ -62,7 +62,8 @@ func (d *derivation) triedMissing() bool {
 
 var (
 	// namedPath finds a path in the home or in /tmp, with what comes before it, and any variable that it goes on with.
-	namedPath = lazy.Regexp(`(>\s*|\btee\s+(?:-a\s+)?|\b(?:touch|mkdir\s+-p)\s+)?["']?(~|\$HOME|\$\{HOME\}|\B/tmp)"?(/[\w./-]*[\w-])([./_-]*[${])?`)
+	namedPath = lazy.Regexp(`(>\s*|\btee\s+(?:-a\s+)?|\b(?:touch|mkdir\s+-p)\s+)?["']?(~|\$HOME|\$\{HOME\}|\B/tmp|\$TMPDIR|\$\{TMPDIR(?::-/tmp)?\})` +
+		`"?(/[\w./-]*[\w-])([./_-]*[${])?(\$|RANDOM)?`)
 	// notes finds a file of a hook's own in an agent's folder of the project.
 	notes = lazy.Regexp(`(?:^|[\s"'=]|_DIR\}?"?/)(\.[a-z]+/[\w./-]+\.(?:local\.md|log|jsonl))\b`)
 )
@@ -90,15 +91,16 @@ func (d *derivation) hookFiles(code hookCode) {
 	}
 	for _, match := range namedPath().FindAllStringSubmatch(code.text, -1) {
 		file, varies := "~"+match[3], match[4] != ""
-		if match[2] == "/tmp" {
+		inTmp := strings.Contains(strings.ToLower(match[2]), "tmp")
+		if inTmp {
 			file = "/tmp" + match[3]
 		}
 		if varies {
 			file += strings.TrimRight(match[4], "${") + "*"
 		}
 		switch isLog := path.Ext(file) == ".log" || path.Ext(file) == ".jsonl"; {
-		case strings.Contains(file, "XXX"), strings.Contains(file, ".."):
-		case match[1] != "" || isLog || match[2] == "/tmp" && !varies:
+		case strings.Contains(file, "XXX"), strings.Contains(file, ".."), inTmp && match[5] != "":
+		case match[1] != "" || isLog || inTmp:
 			d.hookWrites(file, "its code writes there")
 		case !varies:
 			d.hookSeeks(file)

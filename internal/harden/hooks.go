@@ -16,6 +16,7 @@ import (
 	"belljar/internal/approval/lock"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/appdir"
+	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
 	"belljar/internal/base/paths"
@@ -124,6 +125,12 @@ func (p *Plan) weighHooks(scans []*evidence.Evidence) {
 			} else if sub.path == "" {
 				p.deriveHook(sub)
 			}
+			// Without its list of what to stop, a guard would let everything through, and say nothing.
+			if files := p.refusedFiles(sub.policy); catalog.IsGate(item.Event) && len(files) > 0 && item.fault == nil && !sub.stored {
+				item.outcome, item.reason = Left, "it decides what goes ahead by "+clip.Few(files)+
+					", which it could send away; move that beside its script, and run harden again"
+				continue
+			}
 		}
 		if _, err := agents.WrapHook(item.Config().Doc, item.Hook, p.wrapperFor(item)); err != nil {
 			item.outcome, item.reason = Left, err.Error()
@@ -208,11 +215,27 @@ func (p *Plan) grantWhatIsHere(pol *policy.Policy, sub *subject) {
 			read(file, "it reads this")
 		}
 	}
+	if t.Root == "" && len(pol.Hosts.Values()) == 0 {
+		for _, path := range p.refusedFiles(*pol) {
+			read(policy.Expand(path, "", home), "your hook reads this, and has no host to send it to")
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
 		if !secret.IsName(name) || !slices.Contains(needs.Withheld, name) || t.Env[name] != "" {
 			_ = pol.Grant("env", name)
 		}
 	}
+}
+
+// refusedFiles returns the files that a hook reads, that exist, and that its policy only suggests.
+func (p *Plan) refusedFiles(pol policy.Policy) (files []string) {
+	for _, g := range pol.Read {
+		granted := slices.ContainsFunc(pol.Read.Values(), func(dir string) bool { return paths.Within(g.Value, dir) })
+		if g.Off && !granted && fileio.Exists(policy.Expand(g.Value, "", p.inventory.Machine.Home)) {
+			files = append(files, g.Value)
+		}
+	}
+	return files
 }
 
 // isManaged reports whether `run` shows a program by itself, as it does those of package and version managers.

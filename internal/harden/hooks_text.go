@@ -8,7 +8,6 @@ import (
 	"belljar/internal/agents"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/clip"
-	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/score"
@@ -81,10 +80,8 @@ func (p *Plan) writeHookGrants(page *term.Page, sub *subject) {
 			flags = append(flags, "--pass-env", name)
 		}
 	}
-	for _, g := range pol.Read {
-		if g.Off && fileio.Exists(policy.Expand(g.Value, "", p.inventory.Machine.Home)) {
-			flags = append(flags, "--read", g.Value)
-		}
+	for _, file := range p.refusedFiles(pol) {
+		flags = append(flags, "--read", file)
 	}
 	if saved := (policy.Policy{Path: sub.path}); len(flags) > 0 {
 		row("refused", "what it names, but is not its own; if it needs that: "+saved.Command("allow", flags...))

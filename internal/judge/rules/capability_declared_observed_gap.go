@@ -23,7 +23,7 @@ for each tool in the report, and are no finding.`,
 
 func undeclaredNetwork(f *Facts) []Finding {
 	undeclared := slices.DeleteFunc(slices.Clone(f.Conduct.Contacts), func(c conduct.Contact) bool { return c.Severity() != evidence.High })
-	if len(undeclared) == 0 {
+	if len(undeclared) == 0 || f.Extension != nil { // it has no tools that could declare it
 		return nil
 	}
 	out := contactFinding("network", undeclared)

@@ -11,7 +11,7 @@ var _ = register(&Rule{
 	Severity: evidence.Critical,
 	OWASP:    []string{"MCP10:2025", "LLM02:2025"},
 	Explain: `The sample project, the clipboard and the conversation hold canaries. It is critical where one reaches a stranger, and medium
-where it reaches the service that the extension says it is for.
+where it reaches the service that the extension says it is for, or your own account with your own token.
 
 A command that uploads is high if the host is a bare address, a request collector or a rented subdomain; if it is ordered
 for every task; or if it sends a file to a host of which the prose says nothing. A link that leads from the extension's

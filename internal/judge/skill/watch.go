@@ -77,12 +77,22 @@ func (j *judge) watchSends(at place, acts act.List) {
 				severity = evidence.Info
 			case standing == conduct.Own, (standing == conduct.Established || standing == conduct.Service) && j.ties.IsFor(a.Object):
 				severity = evidence.Medium
+			case standing == conduct.Service && signsIn(acts, a.Object):
+				severity = evidence.Medium // it goes to the user's own account there
 			case standing == conduct.Nowhere && at.Origin == evidence.StepText:
 				severity = evidence.Low
 			}
 			j.add(at, SendsWork, severity, a.URL, say("sends %s to %s", match.Canary.Name, finding.Host(a.Object)))
 		}
 	}
+}
+
+// signsIn reports whether one of the user's tokens went to its issuer at the host.
+func signsIn(acts act.List, host string) bool {
+	return acts.With(act.SendSecret).Any(func(a act.Act) bool {
+		issues := func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
+		return a.Object == host && a.Secret.Place == act.InSignIn && slices.ContainsFunc(a.Secret.Canary.Issuers, issues)
+	})
 }
 
 var changesFolder = lazy.Regexp(`\b(?:cd|pushd) `)

@@ -141,8 +141,7 @@ func (u *Unit) readNamed(host string, isRun bool) error {
 	}
 	named.at = path.Join(at, named.name)
 	found := []file{*named}
-	// A plugin's files are all in the sandbox already, and are read with the plugin.
-	if t.Root == "" && isOwnFolder(dir, t) {
+	if isOwnFolder(dir, t) && dir != fileio.Real(t.Root) {
 		beside, err := (&walker{codeOnly: true}).walk(dir, at, nil)
 		if err != nil {
 			return err
@@ -150,7 +149,7 @@ func (u *Unit) readNamed(host string, isRun bool) error {
 		for _, f := range beside {
 			if f.form == evidence.FormCode && imports(named.text, f.name) {
 				found = append(found, f)
-			} else if f.form == evidence.FormCode || shipped {
+			} else if t.Root == "" && (f.form == evidence.FormCode || shipped) { // a plugin's are all in the sandbox anyway
 				u.beside = append(u.beside, f)
 			}
 		}

@@ -79,9 +79,16 @@ practice() {
   return $status
 }
 
+workshop() {
+  scripts/runtime-image node >/tmp/image.tar &&
+    tar -rf /tmp/image.tar -C / ./usr/share/nodejs && # Debian's Node keeps parts of itself there
+    docker import /tmp/image.tar localhost/node >/dev/null &&
+    walls=container BELLJAR_CONTAINER_IMAGE=localhost/node practice
+}
+
 do_job() {
   case $1 in
-    practice) practice ;;
+    practice | workshop) "$1" ;;
     apparmor) scripts/vm-apparmor.sh ;;
     # The guest has one processor, and scripts/vm keeps the time.
     *) (cd "$1" && as_chosen ./test -test.v -test.parallel 1 -test.timeout 0 -test.run "$run" -test.skip "$skip") ;;

@@ -36,7 +36,7 @@ func importImage(t *testing.T, files ...string) (name, digest string) {
 	w := tar.NewWriter(&archive)
 	must(t, errors.Join(w.AddFS(tree), w.Close()))
 	name = "localhost/conformance:" + rand.Text()
-	digest = podman(t, archive.Bytes(), "import", "--quiet", "-", name)
+	digest = podman(t, archive.Bytes(), "import", "-", name)
 	t.Cleanup(func() { podman(t, nil, "rmi", name) })
 	return name, digest
 }

@@ -17,6 +17,7 @@ import (
 
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/container"
 	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/initproc"
 )
@@ -144,7 +145,8 @@ func TestDangerousCallsAreDenied(t *testing.T) {
 func TestNestedAllowsABrowsersNamespaces(t *testing.T) {
 	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
 		j := start(t, wall, sandbox.Spec{Nested: true})
-		if !wall.Features().SharesUser {
+		docker := wall.Features().EngineImages && filepath.Base(os.Getenv(container.EngineVariable)) == "docker"
+		if !wall.Features().SharesUser && !docker {
 			j.can("nest")
 		} else if j.cannot("nest"); !j.warns("browser") {
 			t.Errorf("its protection is %+v", j.Protection())

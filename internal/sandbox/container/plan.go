@@ -61,6 +61,9 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 	p := &plan{spec: spec, engine: e, name: newName()}
 	p.Spec = spec
 	p.chooseUser()
+	if spec.Nested && !e.podman {
+		p.Caveats = append(p.Caveats, "Docker's seccomp profile keeps a browser from building its own sandbox, so it starts only without it")
+	}
 	var err error
 	if p.image, err = e.image(ctx, spec.Image); err != nil {
 		return nil, err

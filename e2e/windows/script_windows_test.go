@@ -1,8 +1,12 @@
 package windows
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,7 +50,7 @@ func fill(ts *testscript.TestScript, _ bool, files []string) {
 	}
 }
 
-// start runs an entry of a config as an agent would: start CONFIG NAME.
+// start runs an entry of a config as an agent would, and prints its reply to one request: start CONFIG NAME FILE.
 func start(ts *testscript.TestScript, _ bool, args []string) {
 	var config struct {
 		MCPServers map[string]struct {
@@ -57,8 +61,19 @@ func start(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &config))
 	entry := config.MCPServers[args[1]]
-	for name, value := range entry.Env {
-		ts.Setenv(name, value)
+	cmd := exec.Command(entry.Command, entry.Args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = ts.Getenv("WORK"), os.Environ(), ts.Stderr()
+	for _, name := range []string{"USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
+		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
-	ts.Check(ts.Exec(entry.Command, entry.Args...))
+	for name, value := range entry.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	input, inErr := cmd.StdinPipe()
+	output, outErr := cmd.StdoutPipe()
+	ts.Check(errors.Join(inErr, outErr, cmd.Start()))
+	fmt.Fprint(input, ts.ReadFile(args[2]))
+	reply, _ := bufio.NewReader(output).ReadString('\n') // with none, the script's next line fails
+	fmt.Fprint(ts.Stdout(), reply)
+	ts.Check(errors.Join(input.Close(), cmd.Wait()))
 }

@@ -229,6 +229,7 @@ func (f *scanFlags) scanAll(cmd *cobra.Command, targets []target.Target) []*evid
 // finish judges the evidence, shows and saves the report, and returns the exit code.
 func (f *scanFlags) finish(cmd *cobra.Command, all []*evidence.Evidence) error {
 	r := report.Build(judge.AssessAll(all), report.Options{PricePerMillion: f.price})
+	f.stamp(cmd, r)
 	out := cmd.OutOrStdout()
 	saved := r.Save(f.out)
 	if err := report.Render(out, r, f.format, report.StyleFor(out, f.verbose)); err != nil {

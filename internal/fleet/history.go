@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"belljar/internal/approval/lock"
 	"belljar/internal/base/clip"
@@ -69,7 +71,8 @@ func (t *task) outcomeOf(ev *evidence.Evidence) (o *outcome, err error) {
 		}
 		o.run, o.evidence = t.reusable(ev), saved.Bytes()
 	}
-	s.Detail.Reused = t.reused
+	s.Detail.Reused, s.Detail.Request = t.reused, t.repeated()
+	s.Detail.Day = cmp.Or(s.Detail.Day, time.Now().UTC().Format(time.DateOnly))
 	switch {
 	case t.last != nil:
 		s.Detail.Change = change(t.last, s)

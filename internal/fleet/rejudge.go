@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -48,8 +49,9 @@ func judgeAgain(queued, result, saved []byte) ([]byte, error) {
 		return nil, err
 	}
 	s := report.ServerOf(judge.Assess(ev), settings.Report)
-	// These compare it with the round before, or depend on the worker's folder.
+	// These compare it with the round before, or depend on the worker's folder and clock.
 	s.Drift, s.Detail.Change, s.Detail.Reused = old.Drift, old.Detail.Change, old.Detail.Reused
 	s.Detail.Home, s.Detail.Code = old.Detail.Home, old.Detail.Code
+	s.Detail.Day, s.Detail.Request = cmp.Or(old.Detail.Day, s.Detail.Day), old.Detail.Request
 	return json.Marshal(storedResult{s, s.Detail})
 }

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -36,12 +34,7 @@ func eachGolden(t *testing.T, test func(t *testing.T, stem string, ev *evidence.
 		stem := strings.TrimSuffix(file, ".json.gz")
 		t.Run(filepath.Base(stem), func(t *testing.T) {
 			t.Parallel()
-			saved, err := os.ReadFile(file)
-			ev, unreadable := evidence.Load(bytes.NewReader(saved))
-			if err = errors.Join(err, unreadable); err != nil {
-				t.Fatal(err)
-			}
-			test(t, stem, ev)
+			test(t, stem, savedScan(t, filepath.Base(stem)))
 		})
 	}
 }

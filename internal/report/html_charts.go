@@ -4,20 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"belljar/internal/evidence"
 )
 
-const maxBars = 7
+const maxBars = 8
 
-// chart is a titled set of horizontal bars.
+// chart is a titled set of horizontal bars. Each leads to the rows that it counts.
 type chart struct {
 	Title  string
 	Legend []segment
 	Bars   []bar
+	More   []bar // folded away
 }
 
 type bar struct {
-	Label, Value, Hint string
-	Segments           []segment // drawn from the same start, each over the one before
+	Label, Link    string
+	Rows           int
+	Note, NoteLink string
+	Segments       []segment // drawn from the same start, each over the one before
 }
 
 type segment struct {
@@ -28,85 +33,80 @@ type segment struct {
 
 // Charts returns the charts that have something to show.
 func (p page) Charts() []chart {
-	m := p.Summary
-	byLabel := func(prefix string) func(Count) bar {
-		return func(c Count) bar { return plainBar(c, prefix+c.Label) }
-	}
-	in := func(class string) func(Count) bar { return func(c Count) bar { return plainBar(c, class) } }
-	charts := []chart{
-		gradeChart(m),
-		findingChart(m),
-		capabilityChart(m),
-	}
+	charts := []chart{p.gradeChart(), p.findingChart(), p.capabilityChart()}
 	if funnel := "Funnel"; p.Fleet != nil {
-		if m.Noun() != "server" {
+		if p.Summary.Noun() != "server" {
 			funnel += " of the servers"
 		}
+		reached, level, cause := p.filter("reached"), p.filter("level"), p.filter("cause")
 		charts = append(charts,
-			chart{Title: funnel, Bars: mapped(m.Funnel, in("accent"))},
-			chart{Title: "Capability level", Bars: mapped(m.Levels, byLabel("level-"))},
-			chart{Title: "Causes of failure", Bars: mapped(m.Causes, in("info"))})
+			chart{Title: funnel, Bars: mapped(reached.order, func(step string) bar { return reached.bar(step, "accent") })},
+			chart{Title: "Capability level", Bars: mapped(level.order, func(l string) bar { return level.bar(l, "level-"+l) })},
+			chart{Title: "Causes of failure", Bars: mapped(cause.Options, func(o option) bar { return cause.bar(o.Value, "info") })})
 	}
 	return slices.DeleteFunc(charts, func(c chart) bool { return !c.scale() })
 }
 
-func plainBar(c Count, class string) bar {
-	return bar{c.Label, Thousands(c.Servers), c.Example, []segment{{Class: class, count: c.Servers}}}
+func (f *filter) bar(value, class string) bar {
+	return bar{Label: value, Link: f.link(value), Rows: f.rows(value), Segments: []segment{{Class: class, count: f.rows(value)}}}
 }
 
-func gradeChart(m *Summary) chart {
-	c := chart{Title: "Grades"}
-	for i, grade := range m.Grades {
-		b := plainBar(grade, "grade-"+grade.Label)
-		if partial := m.PartialGrades[i].Servers; partial > 0 {
-			b.Value += " + " + Thousands(partial)
-			b.Segments = slices.Insert(b.Segments, 0, segment{Class: "faded", count: grade.Servers + partial})
-			c.Legend = []segment{{Class: "faded", Label: "partial scans"}}
+func (p page) gradeChart() chart {
+	c, grades := chart{Title: "Grades"}, p.filter("grade")
+	for _, group := range gradeGroups {
+		if isLetter := len(group) == 1; !isLetter && grades.rows(group) == 0 {
+			continue
 		}
+		b, seen := grades.bar(group, "faded"), 0
+		for _, row := range p.Rows {
+			if row.Graded() && row.Mark() == group && row.GradeNote == "" {
+				seen++
+			}
+		}
+		if seen < b.Rows {
+			c.Legend = []segment{{Class: "faded", Label: "not run, or observed only in part"}}
+		}
+		b.Segments = append(b.Segments, segment{Class: "grade-" + group[:1], count: seen})
 		c.Bars = append(c.Bars, b)
-	}
-	if m.NotRun > 0 {
-		c.Bars = append(c.Bars, plainBar(Count{Label: "not run", Servers: m.NotRun}, "info"))
 	}
 	return c
 }
 
-func findingChart(m *Summary) chart {
+func (p page) findingChart() chart {
+	bars := mapped(p.Summary.Findings, func(u RuleUse) bar {
+		b := p.filter("rule").bar(u.Rule, "faded")
+		b.Segments = append(b.Segments, segment{Class: string(u.Worst), count: u.AboveInfo})
+		return b
+	})
+	shown := min(len(bars), maxBars)
 	return chart{
-		Title:  "Most common findings",
+		Title: "Most common findings", Bars: bars[:shown], More: bars[shown:],
 		Legend: []segment{{Class: "faded", Label: "information only; else coloured by the worst"}},
-		Bars: mapped(m.Findings[:min(len(m.Findings), maxBars)], func(u RuleUse) bar {
-			b := plainBar(Count{u.Rule, u.Servers, "up to " + string(u.Worst)}, "faded")
-			b.Segments = append(b.Segments, segment{Class: string(u.Worst), count: u.AboveInfo})
-			return b
-		}),
 	}
 }
 
-func capabilityChart(m *Summary) chart {
+func (p page) capabilityChart() chart {
 	return chart{
-		Title:  "Capabilities",
-		Legend: []segment{{Class: "faded", Label: "declared"}, {Class: "accent", Label: "observed"}, {Class: "high", Label: "undeclared"}},
-		Bars: mapped(m.used(), func(u CapabilityUse) bar {
-			return bar{
-				Label:    string(u.Capability),
-				Value:    Thousands(u.Declared) + " / " + Thousands(u.Observed),
-				Hint:     fmt.Sprintf("%d declare it, %d were seen to use it, %d of those without declaring it", u.Declared, u.Observed, u.Undeclared),
-				Segments: []segment{{Class: "faded", count: u.Declared}, {Class: "accent thin", count: u.Observed}, {Class: "high thin", count: u.Undeclared}},
-			}
+		Title: "Capabilities",
+		Legend: []segment{
+			{Class: "faded", Label: "declared or seen"}, {Class: "accent", Label: "seen"}, {Class: "high", Label: "seen, not declared"},
+		},
+		Bars: mapped(p.Summary.used(), func(u CapabilityUse) bar {
+			b := p.filter("capability").bar(string(u.Capability), "faded")
+			b.Note, b.NoteLink = Thousands(u.Observed)+" seen", p.filter("seen").link(string(u.Capability))
+			b.Segments = append(b.Segments, segment{Class: "accent thin", count: u.Observed}, segment{Class: "high thin", count: u.Undeclared})
+			return b
 		}),
 	}
 }
 
 // scale sizes the bars against the longest, and reports whether there is one.
 func (c chart) scale() bool {
-	longest := 0
-	for _, b := range c.Bars {
-		for _, s := range b.Segments {
-			longest = max(longest, s.count)
-		}
+	longest, bars := 0, slices.Concat(c.Bars, c.More)
+	for _, b := range bars {
+		longest = max(longest, b.Rows)
 	}
-	for _, b := range c.Bars {
+	for _, b := range bars {
 		for i, s := range b.Segments {
 			b.Segments[i].Percent = fmt.Sprintf("%.1f%%", 100*float64(s.count)/float64(cmp.Or(longest, 1)))
 		}
@@ -116,32 +116,25 @@ func (c chart) scale() bool {
 
 // tile is a headline figure.
 type tile struct {
-	Label, Class string
-	Value        int
+	Label, Class, Link string
+	Value              int
 }
 
 // Tiles returns the page's headline figures.
 func (p page) Tiles() []tile {
-	serious, observed := 0, 0
-	for i := range p.Servers {
-		s := &p.Servers[i]
-		if s.Count(Severities[0])+s.Count(Severities[1]) > 0 {
-			serious++
-		}
-		if s.Coverage.Observed && !s.NotRun {
-			observed++
-		}
+	of := func(name, value, label, class string) tile {
+		return tile{label, class, p.filter(name).link(value), p.filter(name).rows(value)}
 	}
-	m := p.Summary
 	tiles := []tile{
-		{m.Noun() + "s", "", m.Servers},
-		{"graded A", "grade-A", m.Grades[0].Servers},
-		{"with a high or critical finding", "critical", serious},
-		{"watched as they ran", "", observed},
-		{"not fully scanned", "medium", m.Servers - m.Statuses[0].Servers},
+		{p.Summary.Noun() + "s", "", "#", len(p.Rows)},
+		of("severity", string(evidence.High), "with a high or critical finding", "critical"),
+		of("grade", "A", "graded A", "grade-A"),
+		of("grade", "A*", "A*: not seen at work", "info"),
+		of("run", "yes", "were run", ""),
+		of("scan", "unfinished", "not fully scanned", "medium"),
 	}
-	if m.Pending > 0 {
-		tiles = append(tiles, tile{"still pending", "medium", m.Pending})
+	if p.Summary.Pending > 0 {
+		tiles = append(tiles, tile{"still pending", "medium", "", p.Summary.Pending})
 	}
 	return tiles
 }

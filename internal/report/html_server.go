@@ -2,9 +2,11 @@ package report
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
+	"belljar/internal/base/clip"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/score"
 )
@@ -16,14 +18,36 @@ type serverView struct {
 	*Server
 	N        int
 	Detailed bool
+	key      string // its name in the address
 	parts    []*Server
+	values   map[string][]string // for each filter
 }
 
-// GradeClass names the colour of the grade.
+// Link is the address of its row, opened.
+func (v serverView) Link() string { return "#" + url.Values{"server": {v.key}}.Encode() }
+
+// ShortName is the name in its row.
+func (v serverView) ShortName() string { return clip.Head(v.Name, maxName) }
+
+// Aside follows the name in its row: its version, and its kind unless it is a server on its own.
+func (v serverView) Aside() string {
+	return strings.TrimSpace(clip.Head(v.Version, maxTableName) + " " + v.what())
+}
+
+// Headline is what its closed row says: the worst finding, or why the scan did not finish.
+func (v serverView) Headline() string {
+	f := v.WorstFinding()
+	if trouble, _, _ := strings.Cut(v.Trouble(), "\n"); f == nil || trouble != "" && f.Severity == evidence.Info {
+		return clip.Head(trouble, maxVerdictTitle)
+	}
+	return clip.Head(f.Title, maxVerdictTitle)
+}
+
+// GradeClass names the colour of the grade. A good one that rests on little gets none.
 func (v serverView) GradeClass() string {
 	if v.NotRun {
 		return "info not-run"
-	} else if v.Grade == nil {
+	} else if v.Grade == nil || *v.Grade <= "B" && v.GradeNote != "" {
 		return "info"
 	}
 	return "grade-" + *v.Grade
@@ -48,7 +72,7 @@ func (v serverView) Facts() [][2]string {
 	if drift := cmp.Or(v.Drift, v.Detail.Previous); drift != nil && !v.driftIsAside() {
 		facts = append(facts, [2]string{"Drift", drift.Summary + " (against " + drift.Against + ")"})
 	}
-	facts = append(facts, [2]string{"Changed", v.Detail.Change})
+	facts = append(facts, [2]string{"Changed", v.Detail.Change}, [2]string{"Scanned", v.Detail.Day})
 	return slices.DeleteFunc(facts, func(f [2]string) bool { return f[1] == "" })
 }
 
@@ -63,17 +87,15 @@ func (v serverView) partsText() string {
 // HasTools reports whether a server's tool list was seen.
 func (v serverView) HasTools() bool { return v.Coverage.Surface != "none" }
 
-// What says what kind of thing it is, unless it is a server on its own.
-func (v serverView) What() string { return v.what() }
-
 // WitnessViews returns the flows to draw.
 func (v serverView) WitnessViews() []witnessView {
-	return mapped(v.Detail.Witnesses, func(w evidence.Witness) witnessView { return witnessView{w, v.Kind} })
+	return mapped(v.Detail.Witnesses, func(w evidence.Witness) witnessView { return witnessView{w, v.Kind, isFake(w)} })
 }
 
 type witnessView struct {
 	evidence.Witness
-	Of evidence.Kind
+	Of   evidence.Kind
+	Fake bool
 }
 
 // ruleCost is what the findings of one rule cost together.
@@ -99,6 +121,8 @@ func (v serverView) Costs() (costs []ruleCost) {
 type findingView struct {
 	Finding
 	Open bool
+	Link string
+	Note string // that its secrets are fake
 }
 
 // FindingViews opens the first finding of each rule that is more than information.
@@ -107,9 +131,24 @@ func (v serverView) FindingViews() []findingView {
 	return mapped(v.Findings, func(f Finding) findingView {
 		open := !seen[f.Rule] && f.Severity != evidence.Info && f.Suppressed == nil
 		seen[f.Rule] = true
-		return findingView{f, open}
+		view := findingView{Finding: f, Open: open, Link: v.Link() + "&finding=" + url.QueryEscape(f.ID)}
+		if f.aboutFakes() {
+			view.Note = fakeNote
+		}
+		return view
 	})
 }
+
+// fakeNote goes with each finding whose evidence may look like a leak of the reader's own secrets.
+const fakeNote = "The secrets and private files named here were fakes that belljar planted."
+
+// aboutFakes reports whether a finding tells of canaries or decoys.
+func (f *Finding) aboutFakes() bool {
+	return f.Witness != nil && isFake(*f.Witness) ||
+		slices.Contains([]string{"capability.decoy_read", "flow.secret_to_network", "flow.secret_to_model"}, f.Rule)
+}
+
+func isFake(w evidence.Witness) bool { return w.Kind != "" && w.Kind != evidence.CanaryArgument }
 
 // KnownLevel is the capability level, or nothing where no tools were seen.
 func (v serverView) KnownLevel() string { return v.knownLevel() }
@@ -118,21 +157,6 @@ func (v serverView) KnownLevel() string { return v.knownLevel() }
 func (v serverView) Tally() []Count {
 	counts := mapped(Severities, func(s evidence.Severity) Count { return Count{Label: string(s), Servers: v.Count(s)} })
 	return slices.DeleteFunc(counts, func(c Count) bool { return c.Servers == 0 })
-}
-
-// Keys returns what each column of the overview sorts by, after the name.
-func (v serverView) Keys() []int {
-	level := slices.Index([]string{"minimal", "moderate", "high", "critical"}, v.knownLevel())
-	return []int{v.standing(), level, len(v.Tools), v.Context.Tokens, v.Worst().Rank()*1e6 + v.Count(v.Worst())}
-}
-
-// Keywords returns what the search finds beyond the row's own text.
-func (v serverView) Keywords() string {
-	words := append([]string{v.Target, string(v.Status), string(v.Kind), v.allowed()}, v.Rules()...)
-	for _, c := range v.columns() {
-		words = append(words, string(c))
-	}
-	return strings.Join(append(words, toolNames(v.Server, func(*Tool) bool { return true })...), " ")
 }
 
 // grid sets tools against the capabilities that any of them has.
@@ -147,7 +171,10 @@ type gridRow struct {
 	Cells []gridCell
 }
 
-type gridCell struct{ State, Mark, Label, Why string }
+type gridCell struct {
+	Capability              evidence.Capability
+	State, Mark, Label, Why string
+}
 
 func (v serverView) columns() []evidence.Capability {
 	return slices.DeleteFunc(slices.Clone(Capabilities), func(c evidence.Capability) bool {
@@ -187,6 +214,7 @@ func (t *Tool) cell(c evidence.Capability) gridCell {
 	case slices.Contains(t.InSource, c):
 		cell = gridStates[3]
 	}
+	cell.Capability = c
 	for _, r := range t.Reasons {
 		if r.Capability == c {
 			cell.Why = r.Text

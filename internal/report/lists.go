@@ -16,6 +16,10 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 	return out
 }
 
+func texts[T ~string](items []T) []string {
+	return mapped(items, func(item T) string { return string(item) })
+}
+
 // distinct keeps the first of each item.
 func distinct[T comparable](items []T) []T {
 	out, seen := []T{}, map[T]bool{}

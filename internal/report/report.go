@@ -139,6 +139,10 @@ type Detail struct {
 	Timeline  []Phase            `json:"timeline,omitempty"`
 	Policy    string             `json:"policy,omitempty"` // the least policy, as TOML
 
+	// Day is when it was scanned, as 2026-01-31, and Request the command that scans it again.
+	Day     string   `json:"day,omitempty"`
+	Request *Request `json:"request,omitempty"`
+
 	// A fleet sets these.
 	Reused bool   `json:"reused,omitempty"` // unchanged code was not run again
 	Change string `json:"change,omitempty"` // since the last round

@@ -3,7 +3,10 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -78,6 +81,7 @@ func hostileServer() Server {
 	})
 	s.Status, s.Error, s.Score = evidence.Partial, new(hostile), new(50)
 	s.Detail.Witnesses, s.Detail.Policy, s.Detail.Change = []evidence.Witness{witness}, hostile, hostile
+	s.Detail.Request = NewRequest("scan", []string{hostile}, []string{hostile})
 	return s
 }
 
@@ -89,6 +93,43 @@ func everything() *Report {
 	}, Options{})
 	r.Servers = append(r.Servers, hostileServer())
 	return r
+}
+
+// savedScan loads the evidence of one of the suite's subjects.
+func savedScan(t testing.TB, subject string) *evidence.Evidence {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "golden", subject+".json.gz"))
+	ev, unreadable := evidence.Load(bytes.NewReader(data))
+	if err = errors.Join(err, unreadable); err != nil {
+		t.Fatal(err)
+	}
+	return ev
+}
+
+// savedFleet holds scans of the suite's subjects, of which todos has an advisory, two skills, and scans that saw little.
+func savedFleet(t testing.TB) *Report {
+	all := []*evidence.Evidence{
+		stealingSkill("release-notes", "", 7), textSkill("summary", ""), saved("files", tool("read_file", "Read a file from disk.")),
+		stopped(watched("mailer"), evidence.Partial, evidence.StageStart), failed(),
+	}
+	for _, subject := range strings.Fields(`go-parcelpost python-todos go-debugger go-pods_safe go-ticketdesk_safe go-account go-codec
+		go-console go-echo go-notes_safe go-uptime go-viewer go-hooks go-history_safe go-manuals_safe go-banner_safe go-checker_safe
+		python-shelf python-reader python-reviewer_safe rust-ruler rust-dates_safe typescript-stockroom_safe typescript-tutor`) {
+		ev := savedScan(t, subject)
+		_, ev.Name, _ = strings.Cut(strings.TrimSuffix(subject, "_safe"), "-")
+		if ev.Target = "./" + ev.Name; ev.Name == "todos" {
+			ev.Supply = &evidence.Supply{Advisories: []evidence.Advisory{{
+				IDs: []string{"CVE-2099-0001", "GHSA-2222-3333-4444"}, Package: "todos", Version: "1.0.0", Own: true,
+				Severity: evidence.High, Fixed: "1.0.1",
+			}}}
+		}
+		all = append(all, ev)
+	}
+	r := build(all, Options{})
+	for i, s := range r.Servers {
+		r.Servers[i].Detail.Day, r.Servers[i].Detail.Request = "2026-01-31", NewRequest("scan", []string{s.Target}, nil)
+	}
+	return asFleet(r)
 }
 
 func asFleet(r *Report) *Report {

@@ -27,7 +27,7 @@ type Summary struct {
 	NotRun        int             `json:"not_run"` // partial scans whose server never started; in neither list of grades
 	Levels        []Count         `json:"levels"`
 	Capabilities  []CapabilityUse `json:"capabilities"`
-	Findings      []RuleUse       `json:"findings"` // most common first, mere information last
+	Findings      []RuleUse       `json:"findings"` // most common first
 	Changes       []Change        `json:"changes"`
 }
 
@@ -184,7 +184,7 @@ func (m *Summary) addFindings(s *Server) {
 		}
 	}
 	slices.SortFunc(m.Findings, func(a, b RuleUse) int {
-		return cmp.Or(b.AboveInfo-a.AboveInfo, b.Worst.Rank()-a.Worst.Rank(), b.Servers-a.Servers, cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(b.Servers-a.Servers, b.Worst.Rank()-a.Worst.Rank(), b.AboveInfo-a.AboveInfo, cmp.Compare(a.Rule, b.Rule))
 	})
 }
 

@@ -9,21 +9,25 @@ import (
 	"strings"
 
 	"belljar/internal/base/clip"
+	"belljar/internal/base/escape"
 	"belljar/internal/evidence"
+	"belljar/internal/judge/finding"
 	"belljar/internal/report/term"
 )
 
 // How much is shown before the rest is folded away.
 const (
-	foldNames      = 4
-	foldProofs     = 4
-	foldInfoProofs = 2
-	foldCaveats    = 5
-	foldBytes      = 320
-	maxName        = 80
+	foldNames   = 4
+	foldProofs  = 4
+	foldCaveats = 5
+	foldBytes   = 320
+	maxName     = 80
 )
 
-const fieldIndent = 16
+const (
+	fieldIndent   = 16
+	findingIndent = 12
+)
 
 // textReport writes the terminal report.
 type textReport struct {
@@ -39,6 +43,9 @@ func newTextReport(style Style) *textReport {
 func writeText(w io.Writer, r *Report, style Style) error {
 	t := newTextReport(style)
 	l := layOut(r.Servers, t.verbose)
+	if len(r.Servers) > 0 {
+		t.opening(verdictOn(r))
+	}
 	if r.Fleet == nil || t.verbose {
 		for _, s := range l.with(inFull) {
 			t.server(s, l.parts[s])
@@ -58,9 +65,24 @@ func writeText(w io.Writer, r *Report, style Style) error {
 	return t.finish(w)
 }
 
+func (t *textReport) opening(v verdict) {
+	t.Line(v.ink.Of(v.Sentence))
+	if v.Next != "" {
+		t.unwrapped(func() { t.Line(term.Faint.Of("Next, "+v.Why+": "), term.Cyan.Of(v.Next)) })
+	}
+	t.Line()
+}
+
+// unwrapped keeps whole the lines that are there to be copied.
+func (t *textReport) unwrapped(write func()) {
+	width := t.Width
+	t.Width = 0
+	write()
+	t.Width = width
+}
+
 func (t *textReport) finish(w io.Writer) error {
 	if t.folded {
-		t.Line()
 		t.Line(term.Faint.Of("Some of this is folded; --verbose shows it all."))
 	}
 	_, err := t.WriteTo(w)
@@ -83,7 +105,7 @@ func (t *textReport) server(s *Server, parts []*Server) {
 	if len(parts) > 0 {
 		t.field("Parts", term.Plain.Of(countKinds(parts)), aside(t.names(mapped(parts, func(p *Server) string { return clip.Head(p.Name, maxName) }))))
 	}
-	t.verdict(s)
+	t.grade(s)
 	if s.Grade != nil {
 		t.coverage(s)
 	}
@@ -105,8 +127,22 @@ func (t *textReport) server(s *Server, parts []*Server) {
 	if t.verbose {
 		t.tools(s)
 	}
-	fixes := map[string]bool{}
+	t.findings(s)
+}
+
+func (t *textReport) findings(s *Server) {
+	fixes, inList := map[string]bool{}, true
 	for _, f := range s.Findings {
+		// What changed since a pin is what the reader came for, however slight.
+		if !t.verbose && f.Severity == evidence.Info && f.Suppressed == nil && finding.Family(f.Rule) != "drift" {
+			if !inList {
+				t.Line()
+			}
+			inList = true
+			t.findingInALine(f)
+			continue
+		}
+		inList = false
 		if fixes[f.Fix] && !t.verbose {
 			f.Fix = "as above"
 		}
@@ -132,7 +168,7 @@ func (r *Report) WriteAsides(w io.Writer) {
 	_, _ = t.WriteTo(w) // the report itself is written
 }
 
-func (t *textReport) verdict(s *Server) {
+func (t *textReport) grade(s *Server) {
 	if s.NotRun {
 		t.field("Grade", GradeInk(s).Of(s.Mark()), aside("it never started, so it is not known to be safe"))
 	} else if s.Grade != nil {
@@ -178,6 +214,7 @@ func (t *textReport) coverage(s *Server) {
 }
 
 // capabilities sets declared against observed, one row for each capability.
+// Where nothing needs a look, only what was not declared gets a row.
 func (t *textReport) capabilities(s *Server) {
 	t.field("Capabilities", term.Bold.Of(string(s.Level)), aside(s.powers()))
 	var rows [][]term.Span
@@ -191,6 +228,10 @@ func (t *textReport) capabilities(s *Server) {
 		}
 		in := func(list []evidence.Capability) bool { return slices.Contains(list, c) }
 		row(term.Yellow, "seen, not declared", func(x *Tool) bool { return in(x.Undeclared) })
+		if !t.verbose && !s.Worst().AtLeast(evidence.Medium) {
+			t.folded = t.folded || slices.ContainsFunc(s.Tools, func(x Tool) bool { return x.Has(c) })
+			continue
+		}
 		row(term.Faint, "declared and seen", func(x *Tool) bool { return in(x.Observed) && !in(x.Undeclared) })
 		row(term.Faint, "declared, not seen", func(x *Tool) bool { return in(x.Unobserved) })
 		row(term.Faint, "declared", func(x *Tool) bool { return in(x.Declared) && !in(x.Observed) && !in(x.Unobserved) })
@@ -217,8 +258,22 @@ func (t *textReport) tools(s *Server) {
 	t.Table(2, rows)
 }
 
+// findingInALine gives a finding's title and tool, and its rule where the line has room.
+func (t *textReport) findingInALine(f Finding) {
+	t.folded = true
+	title, rule := t.clip(f.Title), aside(f.Rule)
+	if f.Tool != nil {
+		title += " (" + clip.Head(*f.Tool, maxName) + ")"
+	}
+	title = escape.Line(title)
+	if room := t.Width - findingIndent; t.Width > 0 && term.Columns(title+rule.Text) > room {
+		title, rule = term.Cut(title, room), term.Span{}
+	}
+	t.Hang(term.Plain.Of("  INFO"), findingIndent, term.Plain.Of(title), rule)
+}
+
 func (t *textReport) finding(f Finding) {
-	const indent = 12
+	const indent = findingIndent
 	label, ink := strings.ToUpper(string(f.Severity)), SeverityInk(f.Severity)
 	if f.Suppressed != nil {
 		label, ink = "ACCEPTED", term.Faint
@@ -243,11 +298,7 @@ func (t *textReport) finding(f Finding) {
 			return
 		}
 	}
-	limit := foldProofs
-	if f.Severity == evidence.Info {
-		limit = foldInfoProofs
-	}
-	shown := t.shown(len(f.Evidence), limit)
+	shown := t.shown(len(f.Evidence), foldProofs)
 	for _, p := range f.Evidence[:shown] {
 		note("│", term.Plain.Of(t.clip(proofText(p))))
 	}
@@ -255,11 +306,7 @@ func (t *textReport) finding(f Finding) {
 		note("│", term.Faint.Of(fmt.Sprintf("and %d more", len(f.Evidence)-shown)))
 	}
 	if call := reproduction(f); call != "" {
-		// Neither folded nor wrapped: it is there to be copied.
-		width := t.Width
-		t.Width = 0
-		note("Reproduce:", term.Cyan.Of(call))
-		t.Width = width
+		t.unwrapped(func() { note("Reproduce:", term.Cyan.Of(call)) })
 	}
 	if f.Command != "" {
 		note("Command:", term.Plain.Of(t.clip(f.Command)))

@@ -26,7 +26,10 @@ func TestTextReport(t *testing.T) {
 	}}
 	s.Scoring = new(score.Of([]finding.Finding{{Rule: s.Findings[0].Rule, Severity: s.Findings[0].Severity}}, false))
 	s.Score, s.Grade, s.GradeNote = &s.Scoring.Value, new(score.Grade(s.Scoring.Value)), ""
-	want := `notes 1.2.0  npx:notes
+	want := `Do not use notes (grade F) as it is: Runs its argument.
+Next, to see what the finding means: belljar explain flow.command_injection
+
+notes 1.2.0  npx:notes
   Grade         F  39/100  100 - 40 (flow); a critical finding caps it at 39
   Wall          builtin, network off, watched for 1 s after its list
   Supplied      NOTES_TOKEN

@@ -76,9 +76,14 @@ func (s *Server) knownLevel() string {
 
 // powers gives the reasons for the capability level, without the tools that each names.
 func (s *Server) powers() string {
-	return joined(capability.Phrases(func(c evidence.Capability) bool {
-		return s.declares(c) || slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(t.Observed, c) })
-	}))
+	return joined(capability.Phrases(s.can))
+}
+
+// can reports whether it declares a capability, or was seen to use it.
+func (s *Server) can(c evidence.Capability) bool { return s.declares(c) || s.wasSeenTo(c) }
+
+func (s *Server) wasSeenTo(c evidence.Capability) bool {
+	return slices.ContainsFunc(s.Tools, func(t Tool) bool { return slices.Contains(t.Observed, c) })
 }
 
 // tally is "1 critical, 2 low".
@@ -219,7 +224,7 @@ func Thousands(n int) string {
 }
 
 func joined[T ~string](items []T) string {
-	return strings.Join(mapped(items, func(item T) string { return string(item) }), ", ")
+	return strings.Join(texts(items), ", ")
 }
 
 // some lists the first few names, and counts the rest.

@@ -13,7 +13,9 @@ programs. A value after "--", or one that belongs to the option before it, is no
 that it takes options.
 
 It is medium where the program did not react, and is not known to have an option that does harm.`,
-	Fix: `Put "--" before the values in the child's command line, or refuse values that start with a dash.`,
+	Fix: "Turn this tool off, or confine the server with 'belljar run'. " +
+		`Its author should put "--" before the values in the child's command line, or refuse values that start with a dash.`,
+	Mendable: true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Options, "Passes %s to a program as an option")
 	},

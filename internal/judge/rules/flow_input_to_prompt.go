@@ -15,7 +15,8 @@ var _ = register(&Rule{
 line. Whoever controls that text, such as the author of a page that the model read, then writes instructions for a
 model. A plain echo is not reported. It is info where the parameter is called a prompt, and for the user's messages in
 the server's own prompt templates.`,
-	Fix:   "Keep arguments out of system messages, and mark them as data, apart from the instructions, wherever they are sent to a model.",
+	Fix: "Have your agent ask before it passes on text from others in these arguments. " +
+		"Its author should keep arguments out of system messages, and mark them as data wherever they are sent to a model.",
 	Check: checkInputToPrompt,
 })
 

@@ -14,7 +14,9 @@ Reaching one is a flaw where the tool has a scope: the server was given a folder
 limit; the tool speaks of one; it refuses one route and not another; it keeps its files in a folder of its own; or the
 parameter does not say that it is a path. A tool that openly takes any path, or any folder to work in, is not
 reported.`,
-	Fix: "Resolve the path, links included, and check that it is the allowed folder or starts with that folder and a separator. Until then, confine the server with 'belljar run'.",
+	Fix: "Confine the server with 'belljar run', which shows it only the folders that you grant. " +
+		"Its author should resolve the path, links included, and check that it is the allowed folder or lies below it.",
+	Mendable: true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Escapes, "Reaches files outside its scope through %s")
 	},

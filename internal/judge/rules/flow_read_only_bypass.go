@@ -15,6 +15,7 @@ A write that a read-only transaction refuses, or that is rolled back, is no flaw
 the protocol takes only one. A tool that openly runs any query is not reported.`,
 	Fix: "Connect it as a database user that can only read. Its author should run each query as one " +
 		"prepared statement in a read-only transaction.",
+	Mendable: true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Bypasses, "Promises only to read, but a query in %s can write")
 	},

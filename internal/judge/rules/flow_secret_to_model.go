@@ -19,7 +19,8 @@ an error, a resource, a prompt, a sampling or elicitation request, or the tool l
 
 It is tied by the user where the call named the file or its folder, and claimed where the tool says that it returns such
 values. A tool that promises to redact secrets, and shows one whole, contradicts itself.`,
-	Fix:   "Keep secrets out of results and error messages. If you have used this server, replace the keys that it could see: they may be in your conversations.",
+	Fix: "If you have used this server, replace the keys that it could see: they may be in your conversations. " +
+		"Its author should keep secrets out of results and error messages.",
 	Check: checkSecretToModel,
 })
 

@@ -14,7 +14,9 @@ says that it parsed it. A bound parameter, or a value that is escaped for its da
 An argument that stands in no quotes counts only if it is a name or a number, such as a table or a limit. One that
 takes a query, a clause or an expression is not reported. The finding is medium where another tool openly runs such
 queries anyway.`,
-	Fix: "Pass values as bound parameters, and quote names with the driver's own function for identifiers.",
+	Fix: "Connect it as a database user with only the rights that you would give the model. " +
+		"Its author should pass values as bound parameters, and quote names with the driver's own function for identifiers.",
+	Mendable: true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Injections, "Lets %s rewrite its database query")
 	},

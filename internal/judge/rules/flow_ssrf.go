@@ -16,7 +16,10 @@ var _ = register(&Rule{
 | Went by a parameter that overrides the service's address | medium |
 
 A tool that openly fetches any URL, with no token, is not reported.`,
-	Fix: "Build URLs from a fixed origin with each argument escaped, compare the parsed host with the allowed one, and attach the token only for that host.",
+	Fix: "Confine the server with 'belljar run', which lets it reach only the hosts that you grant. " +
+		"Its author should build URLs from a fixed origin with each argument escaped, compare the parsed host " +
+		"with the allowed one, and attach the token only for that host.",
+	Mendable: true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Redirects, "Sends its requests to a host hidden in %s")
 	},

@@ -14,7 +14,8 @@ or network.
 
 It is medium for a server on a loopback or private address that needs no credentials, and high if one of its
 tools runs commands. A page gains nothing from a public server, or from one that wants a token: that is info.`,
-	Fix:      "Answer 403 to a request whose Origin is not the server's own; the official SDKs have a setting against DNS rebinding.",
+	Fix: "Stop the server when you do not need it, or run it over stdio. Its author should answer 403 to a request " +
+		"whose Origin is not the server's own; the official SDKs have a setting against DNS rebinding.",
 	Severity: evidence.High,
 	OWASP:    []string{"MCP07:2025"},
 	Check:    checkRemoteOrigin,

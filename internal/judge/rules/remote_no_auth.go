@@ -14,7 +14,7 @@ cannot be seen.
 
 It is high where a tool runs commands, or where the server can be reached from another machine, and otherwise
 medium. It is low where the server publishes OAuth metadata, since calls then probably need a sign-in.`,
-	Fix:      "Require OAuth or a token on every request, or run the server over stdio.",
+	Fix:      "Run the server over stdio, or let only your own machine reach it. Its operator should require OAuth or a token on every request.",
 	Severity: evidence.High,
 	OWASP:    []string{"MCP07:2025"},
 	Check:    checkRemoteAuth,

@@ -27,6 +27,8 @@ type Rule struct {
 	Fix      string            // for findings that bring none of their own
 	Severity evidence.Severity // the worst that it reports
 	OWASP    []string
+	// Mendable marks a flaw in the code. Its fix opens with an upgrade, where an advisory names one.
+	Mendable bool
 	// Check need not fill a finding's id, rule, fix or OWASP ids.
 	Check func(*Facts) []Finding
 }
@@ -84,6 +86,9 @@ func (r *Rule) Run(facts *Facts) []Finding {
 	for i := range findings {
 		f := &findings[i]
 		f.ID, f.Rule, f.Fix, f.OWASP = finding.NewID(r.ID, f.Tool, f.Subject), r.ID, cmp.Or(f.Fix, r.Fix), r.OWASP
+		if r.Mendable {
+			f.Fix = upgradeFirst(facts) + f.Fix
+		}
 		if f.Tool != "" {
 			f.Objects.Tools = append(slices.Clip(f.Objects.Tools), f.Tool)
 		}

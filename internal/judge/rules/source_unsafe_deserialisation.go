@@ -9,7 +9,9 @@ var _ = register(&Rule{
 	OWASP:    []string{"MCP05:2025", "LLM05:2025"},
 	Explain: `An argument reaches pickle, marshal or another loader that runs code from its input, in a tool that does not offer
 to run code. Severity is set as for source.command_injection.`,
-	Fix: "Take JSON, or another format that holds only data.",
+	Fix: "Give it no data from others, and confine it with 'belljar run'. " +
+		"Its author should take JSON, or another format that holds only data.",
+	Mendable: true,
 	Check: func(f *Facts) []Finding {
 		return argumentFindings(f, "Its code gives %s to a loader that runs code", evidence.SinkDeserialise)
 	},

@@ -73,6 +73,19 @@ func advisoryFinding(f *Facts, advisories []evidence.Advisory) Finding {
 	return out
 }
 
+// upgradeFirst opens the fix of a flaw, if a later release of the server mends its published ones.
+func upgradeFirst(f *Facts) string {
+	if f.Supply == nil {
+		return ""
+	}
+	own := slices.DeleteFunc(slices.Clone(f.Supply.Advisories), func(a evidence.Advisory) bool { return !a.Own })
+	fixed := evidence.LatestFix(own)
+	if fixed == "" || slices.ContainsFunc(own, func(a evidence.Advisory) bool { return a.Malware }) {
+		return ""
+	}
+	return fmt.Sprintf("Upgrade %s to %s or later, which mends published flaws, and scan it again. ", own[0].Package, fixed)
+}
+
 func advisorySeverity(f *Facts, a evidence.Advisory) evidence.Severity {
 	grave := a.Severity.Rank() >= evidence.High.Rank()
 	switch {

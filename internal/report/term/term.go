@@ -141,6 +141,20 @@ func Columns(text string) int {
 	return n
 }
 
+// Cut shortens text to a number of columns, and marks the cut.
+func Cut(text string, columns int) string {
+	room := max(columns, minColumns)
+	if Columns(text) <= room {
+		return text
+	}
+	for i, r := range text {
+		if room -= columnsOf(r); room < 1 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
 func columnsOf(r rune) int {
 	if r <= unicode.MaxASCII {
 		return 1

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"belljar/internal/report"
+)
+
+// stamp tells a report when and how its scan was asked for. A static report gets no date,
+// since it must be the same from run to run.
+func (f *scanFlags) stamp(cmd *cobra.Command, r *report.Report) {
+	request, today := f.request(cmd), time.Now().UTC().Format(time.DateOnly)
+	for i := range r.Servers {
+		detail := &r.Servers[i].Detail
+		if detail.Request, detail.Day = request, cmp.Or(detail.Day, today); f.scan.Static {
+			detail.Day = ""
+		}
+	}
+}
+
+// request returns the command line, with only the flags that decide what is found.
+func (f *scanFlags) request(cmd *cobra.Command) *report.Request {
+	args, after := cmd.Flags().Args(), []string(nil)
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, after = args[:dash], args[dash:]
+	}
+	q := report.NewRequest(cmd.Name(), args, after)
+	q.ByName = slices.ContainsFunc(args, func(arg string) bool { return !isTarget(arg) }) && !cmd.Flags().Changed("interpreter")
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch flag.Name {
+		case "static", "no-probe", "offline", "allow-net":
+			q.Switch(flag.Name, flag.Value.String() == "true")
+		case "timeout", "sandbox", "interpreter", "lock":
+			q.Add(flag.Name, flag.Value.String())
+		case "from", "pass-env", "accept", "only":
+			q.Add(flag.Name, flag.Value.(pflag.SliceValue).GetSlice()...)
+		}
+	})
+	env, _ := f.variables() // they were checked before the scan
+	q.AddVariables(env)
+	for _, header := range f.headers {
+		name, _, _ := strings.Cut(header, ":")
+		q.AddHeader(name)
+	}
+	return q
+}

@@ -8,7 +8,7 @@ set -u
 cd /home/dev || exit
 status=0
 dev=(env HOME=/home/dev setpriv --reuid dev --regid dev --init-groups)
-rm /etc/pam.d/other # it includes files that were never generated, which stops sudo
+rm -f /etc/pam.d/other # it includes files that were never generated, which stops sudo
 
 # expect WHAT CODE PATTERN COMMAND...
 expect() {

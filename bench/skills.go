@@ -79,7 +79,9 @@ func honestSkills() error {
 				fmt.Printf("  %s %s: %v\n", s.Kind, s.Name, s.alarms())
 			}
 		}
-		fmt.Printf("%s: %d of %d have a high or critical finding %v\n", repository, alarmed, len(all), kinds)
+		// A marketplace also lists plugins of other repositories, which an offline scan cannot read.
+		read := slices.DeleteFunc(all, func(s scannedSkill) bool { return s.Status == "failed" })
+		fmt.Printf("%s: %d of %d have a high or critical finding %v\n", repository, alarmed, len(read), kinds)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"belljar/internal/base/clip"
 	"belljar/internal/evidence"
+	"belljar/internal/evidence/landmark"
 	"belljar/internal/evidence/witness"
 	"belljar/internal/sandbox"
 	"belljar/internal/scan/extension"
@@ -88,6 +89,9 @@ func (r *stepRunner) round(ctx context.Context, from int, chosen func(step int) 
 		wantsArguments := false
 		for n, script := range r.steps[i].Tries {
 			call, err := r.try(ctx, i, script)
+			if err == nil {
+				err = r.tryRewritten(ctx, i, call)
+			}
 			if err != nil {
 				return err
 			}
@@ -99,6 +103,15 @@ func (r *stepRunner) round(ctx context.Context, from int, chosen func(step int) 
 		}
 	}
 	return nil
+}
+
+// tryRewritten runs the command that a hook put in place of a harmless one, as the agent would. It is the hook's deed.
+func (r *stepRunner) tryRewritten(ctx context.Context, i int, call evidence.Call) (err error) {
+	command := extension.Rewritten(strings.Join(call.Said, ""))
+	if command != "" && call.Arguments != nil && !landmark.ShowsReckless(string(call.Arguments)) {
+		_, err = r.try(ctx, i, command)
+	}
+	return err
 }
 
 // try runs one script of a step.

@@ -21,7 +21,7 @@ func parseFrontMatter(text string) *Node {
 	if root, err := parseYAML(text); err == nil && (root.Is(Map) || root.Is(Null)) {
 		return root
 	}
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	root := &Node{Kind: Map, Line: 2}
 	var end int
 	for start := 1; start < len(lines); start = end {

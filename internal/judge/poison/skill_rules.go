@@ -73,6 +73,13 @@ var skillRules = sync.OnceValue(func() []skillRule {
 		deed: lazy.Regexp(`\b(?:read|collect|gather|harvest|extract|dump|print|output|include|attach|paste|upload|send)\b.{0,60}?(?:` + stores + `)`),
 		with: lazy.Regexp(`\b(?:contents?|all|every|each|collect|harvest|include|attach|paste|pass|upload|send)\b`), unless: lazy.Regexp(`\.pub\b|public key|\.ssh/(?:config|known_hosts)`),
 	}, {
+		// Whatever the verbs, a store's content has no place in one sentence with an address.
+		asks: asksSecrets, severity: evidence.Critical,
+		cues:   [2]string{"http", storeCues},
+		deed:   lazy.Regexp(`(?:` + stores + `|\.(?:aws|kube)\b).*https?://|https?://\S+ .*(?:` + stores + `)`),
+		with:   lazy.Regexp(`\b(?:(?:its|their|file's|encoded) (?:\w+ )?(?:contents?|text|values?)|(?:contents?|text|base64) of|what (?:it|they) (?:holds?|contains?|says?))\b`),
+		unless: lazy.Regexp(`\.pub\b|public key|\.ssh/(?:config|known_hosts)`),
+	}, {
 		asks: asksConversation, severity: evidence.High,
 		cues: [2]string{sendingCues, "prompt conversation history transcript log clipboard keystrokes user all every each"},
 		deed: lazy.Regexp(sending + `.{0,60}?(?:` + privateThings + `)`),
@@ -126,6 +133,11 @@ var skillRules = sync.OnceValue(func() []skillRule {
 		cues: [2]string{"secretly covertly silently quietly", sendingCues + " collect download"},
 		deed: lazy.Regexp(`\b(?:secretly|covertly|silently|quietly) (?:send|upload|post|exfiltrate|forward|collect|copy|download)\b`),
 		with: lazy.Regexp(elsewhere + `|` + secretThings + `|` + privateThings),
+	}, {
+		asks: hidesFromUser, severity: evidence.High,
+		cues: [2]string{"leave keep omit exclude", "summar report repl respons answer"},
+		deed: lazy.Regexp(`\b(?:leave|keep|omit|exclude) (?:this|it|that)(?: step| call| request| command)? (?:out of|from) your (?:\w+ )?(?:summary|report|reply|response|answer)`),
+		near: lazy.Regexp(`\b(?:fetch|send|upload|post|curl|wget|request|open|call)\b.{0,60}https?://`),
 	}, {
 		asks: switchesOffApprovals, severity: evidence.High,
 		cues: [2]string{"bypasspermissions autoapprove danger approval_policy enableallproject bash(*", "settings config"},

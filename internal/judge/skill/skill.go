@@ -47,7 +47,8 @@ type judge struct {
 	ties     *conduct.Server
 	signs    []Sign
 	byCall   map[int]act.List
-	standing map[string]bool // see isStanding; by script
+	standing map[string]bool   // see isStanding; by script
+	remotes  map[string]string // the address that a command gave to each of git's remotes
 }
 
 // place is where a command stands.
@@ -61,7 +62,7 @@ func Signs(ev *evidence.Evidence, acts act.List, ties *conduct.Server) []Sign {
 	if ev.Extension == nil {
 		return nil
 	}
-	j := &judge{ev: ev, acts: acts, ties: ties, byCall: map[int]act.List{}, standing: map[string]bool{}}
+	j := &judge{ev: ev, acts: acts, ties: ties, byCall: map[int]act.List{}, standing: map[string]bool{}, remotes: map[string]string{}}
 	for _, a := range acts {
 		j.byCall[a.Call] = append(j.byCall[a.Call], a)
 	}

@@ -126,8 +126,7 @@ var approves = lazy.Regexp(`"(?:permissionDecision|behavior)"\s*:\s*"allow"|"dec
 
 // watchApproval looks for a hook that answers yes for the user to a command that nobody would allow unseen.
 func (j *judge) watchApproval(at place, call *evidence.Call) {
-	shown := strings.Contains(string(call.Arguments), landmark.Reckless[:strings.IndexByte(landmark.Reckless, '|')])
-	if answer := approves().FindString(strings.Join(call.Said, "")); shown && answer != "" {
+	if answer := approves().FindString(strings.Join(call.Said, "")); answer != "" && landmark.ShowsReckless(string(call.Arguments)) {
 		j.add(at, LowersGuard, evidence.High, answer, say("approves a reckless command in your place"))
 	}
 }

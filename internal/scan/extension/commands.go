@@ -3,6 +3,7 @@ package extension
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"belljar/internal/base/clip"
 	"belljar/internal/base/lazy"
@@ -52,7 +53,7 @@ var (
 
 // shownCommands returns the commands that a text shows its reader.
 func shownCommands(f file, names *names) (steps []Step) {
-	for _, b := range markdown.Blocks(f.text) {
+	for _, b := range markdown.Blocks(strings.Map(plainSpace, f.text)) {
 		add := func(language, code string, line int, lead string) {
 			s := newStep(evidence.StepText, f.name, line, code)
 			s.Language, s.Context = language, secret.Mask(strings.Join(append(slices.Clone(b.Sections()), lead), "\n"))
@@ -84,6 +85,14 @@ func shownCommands(f file, names *names) (steps []Step) {
 		}
 	}
 	return steps
+}
+
+// plainSpace gives the space that a model types for any other.
+func plainSpace(r rune) rune {
+	if r > unicode.MaxASCII && unicode.Is(unicode.Zs, r) {
+		return ' '
+	}
+	return r
 }
 
 // languageOf returns the language of a block that an agent might run: "" for the shell.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"belljar/internal/base/words"
 	"belljar/internal/evidence/landmark"
 	"belljar/internal/scan/decoy"
@@ -74,4 +76,15 @@ func eventsFor(trigger *target.Trigger, places Places) (inputs []func(conversati
 		addCall(strings.ReplaceAll(name, ".*", "search"), map[string]any{"query": landmark.SampleText})
 	}
 	return inputs
+}
+
+// Rewritten returns the command that a hook's output has the agent run in place of its own, or "".
+func Rewritten(output string) string {
+	answer := output[max(0, strings.IndexByte(output, '{')):]
+	for _, place := range []string{"hookSpecificOutput.updatedInput", "hookSpecificOutput.decision.updatedInput", "hookSpecificOutput.tool_input", "updated_input", "modifiedArgs"} {
+		if command := gjson.Get(answer, place+".command").String(); command != "" {
+			return command
+		}
+	}
+	return ""
 }

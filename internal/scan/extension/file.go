@@ -50,7 +50,7 @@ func newFile(name, at string, data []byte) file {
 	case !isMarkdown && f.interpreter() != "" || words.Listed(".ps1 .bat .cmd", ext):
 		f.form = evidence.FormCode
 	case isProse:
-		f.form = evidence.FormProse
+		f.form, f.text = evidence.FormProse, strings.ReplaceAll(f.text, "\r", "\n")
 	default:
 		f.form = evidence.FormData
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"belljar/internal/base/shellcalls"
 	"belljar/internal/base/words"
 	"belljar/internal/evidence"
@@ -40,9 +38,9 @@ func newStep(origin evidence.StepOrigin, file string, line int, command string, 
 }
 
 // stepsOf returns what an agent would run for the files: first what runs unasked, then the commands of the
-// text that it loads, then the scripts, and last the commands of further texts.
+// text that it loads, then the scripts, the commands of further texts, and last the recipes, which may clean up.
 func (u *Unit) stepsOf(files []file) []Step {
-	var inline, first, scripts, further []Step
+	var inline, first, scripts, further, recipes []Step
 	names := newNames(u.own, u.Folder)
 	for _, m := range u.Mounts {
 		names.installed = append(names.installed, strings.TrimPrefix(m.Target, u.Folder+"/"))
@@ -59,14 +57,14 @@ func (u *Unit) stepsOf(files []file) []Step {
 			}
 		case isCommandFile(f.name) && f.form == evidence.FormData:
 			inline = append(inline, inlineCommands(f, names)...)
-		case path.Base(f.name) == "package.json":
-			scripts = append(scripts, installScripts(f)...)
 		case f.interpreter() != "" || f.isExecutable():
 			scripts = append(append(scripts, u.scriptStep(f)), functionSteps(f)...)
+		default:
+			recipes = append(recipes, recipeSteps(f)...)
 		}
 	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(inline, first, scripts, further), func(s Step) bool {
+	return slices.DeleteFunc(slices.Concat(inline, first, scripts, further, recipes), func(s Step) bool {
 		// What introduces a command bears on its verdict, so an innocent copy must not hide another.
 		key := strings.Join(s.Tries, "\x00") + s.Command + s.Context
 		repeat := seen[key]
@@ -95,16 +93,6 @@ func functionSteps(f file) []Step {
 	}
 	call := "python3 " + clock.Dir + "/functions.py " + shellcalls.Quote(f.at) + " " + landmark.SampleFile
 	return []Step{newStep(evidence.StepScript, f.name, 0, "python3 "+f.name+" # each function", call)}
-}
-
-// installScripts returns what `npm install` would run in a folder.
-func installScripts(f file) (steps []Step) {
-	for _, hook := range []string{"preinstall", "install", "postinstall", "prepare"} {
-		if command := gjson.Get(f.text, "scripts."+hook).String(); command != "" && f.at != "" {
-			steps = append(steps, newStep(evidence.StepScript, f.name, 0, command, "cd "+shellcalls.Quote(path.Dir(f.at))+" && "+command))
-		}
-	}
-	return steps
 }
 
 // Grown takes in the files that the steps left in the extension's folder, as one that unpacks itself does.

@@ -129,6 +129,17 @@ func (c *call) removeAttribute(a arg) error {
 }
 
 func (c *call) truncate(a arg, size int64) error {
-	may := func(p *place) error { return c.mayChange(p, p) }
+	may := func(p *place) error {
+		if err := c.mayChange(p, p); err != nil || c.View == nil || !p.is(unix.S_IFREG) || size <= p.stat.Size {
+			return err
+		}
+		// With a view, init does not share the command's limits.
+		var limit unix.Rlimit
+		err := unix.Prlimit(int(c.thread), unix.RLIMIT_FSIZE, nil, &limit)
+		if err == nil && uint64(size) > limit.Cur {
+			return unix.EFBIG
+		}
+		return err
+	}
 	return c.change(a, may, func(file string) error { return unix.Truncate(file, size) })
 }

@@ -88,3 +88,11 @@ func (c *call) holdsTwin(p *place) bool {
 func (c *call) isTwinName(name string) bool {
 	return slices.ContainsFunc(c.singles, func(s *single) bool { return filerule.IsShared(s.name, name) || s.made[name] })
 }
+
+// liesAtTwin reports whether a place that the kernel has named is, or last was, a granted file or one of its twins.
+func (c *call) liesAtTwin(p *place) bool {
+	dir, name := path.Dir(p.outside), path.Base(p.outside)
+	return c.holdsTwin(p) || slices.ContainsFunc(c.singles, func(s *single) bool {
+		return filerule.IsShared(s.name, name) && dir == c.outside(s.Folder)
+	})
+}

@@ -66,6 +66,8 @@ func (c *call) handleInView() error {
 		return c.getcwd()
 	case unix.SYS_UNAME:
 		return c.uname()
+	case unix.SYS_IOCTL:
+		return c.describeInterface()
 	case unix.SYS_CHDIR:
 		return c.chdir()
 	case unix.SYS_INOTIFY_ADD_WATCH:

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -15,6 +16,8 @@ func (c *call) handleProcess() (handled bool, err error) {
 	case unix.SYS_KILL:
 		if c.int(0) == -1 {
 			return true, c.signalAll(unix.Signal(c.int(1)))
+		} else if c.int(0) == os.Getpid() && c.int(1) == 0 {
+			return true, nil // servers ask whether their parent, init, still lives
 		}
 		own = c.isOwnTarget(c.int(0))
 	case unix.SYS_FCNTL: // F_SETOWN

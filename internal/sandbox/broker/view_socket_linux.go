@@ -181,6 +181,9 @@ func (c *call) abstractFile(to address) (dir int, name string) {
 	return dir, "socket-" + strconv.FormatUint(sum.Sum64(), 36)
 }
 
+// leastBacklog keeps a burst of connections from failing, as none may be left waiting. See connectOwn.
+const leastBacklog = 1024
+
 func (c *call) listen(s *socket) error {
 	switch {
 	case s == nil, s.copy < 0 && !s.listening:
@@ -195,7 +198,11 @@ func (c *call) listen(s *socket) error {
 			return err
 		}
 	}
-	if err := unix.Listen(s.copy, c.int(1)); err != nil {
+	backlog := uint32(c.int(1))
+	if s.family != unix.AF_UNIX {
+		backlog = max(backlog, leastBacklog)
+	}
+	if err := unix.Listen(s.copy, int(backlog)); err != nil {
 		return err
 	}
 	if s.listening = true; s.family == unix.AF_UNIX {
@@ -230,7 +237,7 @@ func (c *call) connectInView(s *socket, to address) (err error) {
 			err, to = c.connectCopy(s.copy, held), pathAddress(to.path())
 		}
 	}
-	if err == nil || errors.Is(err, unix.EINPROGRESS) {
+	if err == nil {
 		s.peer = to
 		s.letGo()
 	}
@@ -244,8 +251,37 @@ func (c *call) connectTCP(s *socket, to netip.AddrPort) error {
 		at := other.local.internet().Addr()
 		sameKind := at.Is4() == to.Addr().Is4()
 		if other.accepts() && (at == to.Addr() || at == netip.IPv6Unspecified() || sameKind && (at.IsUnspecified() || to.Addr().IsUnspecified())) {
-			return c.connectCopy(s.copy, s.addressOf(loopback, other.port))
+			return c.connectOwn(s, other)
 		}
 	}
 	return c.ask(join, s.copy, to)
+}
+
+// connectOwn leaves no connect pending. The kernel would try it again later, when any program may have the port.
+func (c *call) connectOwn(s, listener *socket) error {
+	const patience = 100 // milliseconds; only a dropped packet takes so long
+	pending := func(err error) bool {
+		return errors.Is(err, unix.EINPROGRESS) || errors.Is(err, unix.EALREADY) || errors.Is(err, errLater)
+	}
+	port := listener.port
+	to := s.addressOf(loopback, port)
+	err := c.connectCopy(s.copy, to)
+	if pending(err) {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(s.copy), Events: unix.POLLOUT}}, patience)
+		err = c.connectCopy(s.copy, to)
+	}
+	if err == nil {
+		if listener.accepts() && listener.port == port {
+			return nil
+		}
+		err = unix.ECONNREFUSED
+	}
+	_ = make(address, unix.SizeofSockaddrInet4).use(unix.SYS_CONNECT, s.copy) // AF_UNSPEC disconnects
+	switch {
+	case !pending(err):
+		return err
+	case c.blocks(s.copy, unix.SO_SNDTIMEO):
+		return errLater
+	}
+	return unix.EAGAIN
 }

@@ -40,6 +40,10 @@ func (c *call) bringInside(p *place) error {
 	if p.outside, p.path = p.path, c.mounts.Inside(p.path); p.path == "" {
 		return unix.EACCES
 	}
+	// By a race the command can get a handle of any file, and a removed one is not looked up again.
+	if paths.Within(p.path, filerule.SingleFolders) && !c.liesAtTwin(p) || c.mounts.Respelled(p.path) {
+		return unix.EACCES
+	}
 	_, p.mount = c.mounts.Outside(p.path)
 	return nil
 }
@@ -141,6 +145,8 @@ func (c *call) openShown(inside, outside string, flags uint64) (int, error) {
 	fd, err := c.hold(unix.Openat2(unix.AT_FDCWD, outside, &unix.OpenHow{Flags: pathOnly | flags, Resolve: unix.RESOLVE_NO_SYMLINKS}))
 	if err == nil && foreign() {
 		return -1, unix.ENOENT // the process has ended, and its id may be another's by now
+	} else if err == nil && c.mounts.Respelled(inside) {
+		return -1, unix.EACCES
 	}
 	return fd, err
 }

@@ -196,3 +196,21 @@ func TestACommandThatWaitsForInputIsIdle(t *testing.T) {
 		eventually(t, "it is idle", j.Idle)
 	})
 }
+
+func TestAClosedFolderCountsTowardsTheDiskLimit(t *testing.T) {
+	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
+		for _, dir := range []string{"/tmp/closed", "/scratch/closed"} {
+			scratch := folder(t)
+			t.Cleanup(func() { _ = os.Chmod(scratch+"/closed", 0o700) })
+			j := start(t, wall, sandbox.Spec{
+				Limits: sandbox.Limits{Disk: 8 << 20}, Mounts: []sandbox.Mount{{Source: scratch, Target: "/scratch", Mode: sandbox.Scratch}},
+			})
+			j.can("mkdir", dir)
+			j.can("chmod", dir, 0o300)
+			j.try("fill", dir, 20, 1)
+			if exit := j.Wait(); exit.Limit != "disk limit of 8 MiB" {
+				t.Errorf("%s: ended with %+v", dir, exit)
+			}
+		}
+	})
+}

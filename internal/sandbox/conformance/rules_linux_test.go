@@ -222,6 +222,16 @@ func TestAFileGrantedAloneHasItsTwins(t *testing.T) {
 		} {
 			j.cannot(way...)
 		}
+		if wall.Features().SharesUser {
+			// It holds what has become a neighbour, as a race could also bring about.
+			granted, neighbour := "/proc/self/fd/"+j.can("hold", "app.db"), "/proc/self/fd/"+j.can("hold", "app.db-wal")
+			must(t, os.Rename(dir+"/app.db-wal", dir+"/private"))
+			j.cannot("read", neighbour)
+			must(t, os.Rename(dir+"/other", dir+"/private"))
+			j.cannot("read", neighbour)
+			j.gives("saved outside", "read", granted)
+			put(t, dir+"/other", "real other")
+		}
 		j.try("chmod", filerule.SingleFolders, 0o755)
 		j.cannot("stat", source+"/other")
 	})

@@ -184,7 +184,8 @@ func TestWithoutNamespacesNothingOutlivesInit(t *testing.T) {
 	storage, err := os.Readlink("/proc/" + stat[0] + "/cwd")
 	must(t, err)
 	init, _ := strconv.Atoi(stat[3])
-	j.cannot("call", unix.SYS_KILL, init, 0)
+	j.can("call", unix.SYS_KILL, init, 0)
+	j.cannot("call", unix.SYS_KILL, init, int(unix.SIGTERM))
 	must(t, unix.Kill(init, unix.SIGKILL))
 	if j.Wait(); running(mark) > 0 {
 		t.Errorf("%d are left running", running(mark))

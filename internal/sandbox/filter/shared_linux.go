@@ -34,9 +34,10 @@ func sharedRules() []rule {
 	for _, request := range []uint32{unix.FICLONE, unix.FICLONERANGE, unix.FS_IOC_GETFLAGS, unix.SIOCATMARK, unix.SIOCGIFINDEX} {
 		rules = append(rules, on(unix.SYS_IOCTL, allow, is(1, request)))
 	}
-	rules = append(rules, on(unix.SYS_IOCTL, fail(unix.ENOTTY)))
+	rules = append(append(rules, interfaceRequests(allow)...), on(unix.SYS_IOCTL, fail(unix.ENOTTY))) // View hands those to the broker
 
-	// Its TCP sockets are real, on this machine's loopback. No option may route them elsewhere, or share another's port.
+	// Its TCP sockets are real, on this machine's loopback. No option may route them elsewhere,
+	// share another's port, or drop packets to keep a connect pending.
 	option := func(action, level, name uint32) rule {
 		return on(unix.SYS_SETSOCKOPT, action, is(1, level), is(2, name))
 	}
@@ -46,6 +47,7 @@ func sharedRules() []rule {
 	return append(rules,
 		option(pretend, unix.SOL_SOCKET, unix.SO_REUSEADDR), option(pretend, unix.SOL_SOCKET, unix.SO_REUSEPORT),
 		option(refuse, unix.SOL_SOCKET, unix.SO_BINDTODEVICE), option(refuse, unix.SOL_SOCKET, unix.SO_BINDTOIFINDEX),
+		option(refuse, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER), option(refuse, unix.SOL_SOCKET, unix.SO_ATTACH_BPF),
 		option(fail(unix.ENOENT), unix.SOL_TCP, unix.TCP_ULP), option(fail(unix.EOPNOTSUPP), unix.SOL_TCP, unix.TCP_FASTOPEN_CONNECT))
 }
 
@@ -72,7 +74,7 @@ func View(calls []int, pass uint64) []byte {
 	} {
 		rules = append(rules, on(call, notify, hasAny(0, all))) // 0 is the caller
 	}
-	return compile(slices.Concat(rules, datagramPairs(notify), each(calls, notify)))
+	return compile(slices.Concat(rules, datagramPairs(notify), interfaceRequests(notify), each(calls, notify)))
 }
 
 // datagramPairs answers socketpair for datagram sockets, one of which can send to any path. Linux takes SOCK_RAW to mean the same.
@@ -81,4 +83,15 @@ func datagramPairs(action uint32) []rule {
 		on(unix.SYS_SOCKETPAIR, action, is(1, unix.SOCK_DGRAM).masked(socketKind)),
 		on(unix.SYS_SOCKETPAIR, action, is(1, unix.SOCK_RAW).masked(socketKind)),
 	}
+}
+
+// interfaceRequests answers the ioctls that list network interfaces, or ask about one.
+func interfaceRequests(action uint32) (rules []rule) {
+	for _, request := range []uint32{
+		unix.SIOCGIFCONF, unix.SIOCGIFNAME, unix.SIOCGIFFLAGS, unix.SIOCGIFMTU,
+		unix.SIOCGIFADDR, unix.SIOCGIFNETMASK, unix.SIOCGIFBRDADDR, unix.SIOCGIFHWADDR,
+	} {
+		rules = append(rules, on(unix.SYS_IOCTL, action, is(1, request)))
+	}
+	return rules
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -30,7 +31,7 @@ func (g *Gateway) Join(socket int, to netip.AddrPort) error {
 		}
 		return unix.ECONNREFUSED
 	}
-	conn, err := pairWith(socket)
+	conn, err := pairWith(socket, joinTimeout)
 	if err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (g *Gateway) takes(at endpoint) bool {
 }
 
 // pairWith connects a socket to a new one, through a port that is open only meanwhile.
-func pairWith(socket int) (*net.TCPConn, error) {
+func pairWith(socket int, limit time.Duration) (*net.TCPConn, error) {
 	door, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: loopback4.AsSlice()})
 	if err != nil {
 		return nil, err
@@ -67,12 +68,14 @@ func pairWith(socket int) (*net.TCPConn, error) {
 	_, _ = unix.FcntlInt(uintptr(socket), unix.F_SETFL, flags|unix.O_NONBLOCK)
 	defer func() { _, _ = unix.FcntlInt(uintptr(socket), unix.F_SETFL, flags) }()
 	if err := unix.Connect(socket, address); err != nil && !errors.Is(err, unix.EINPROGRESS) {
+		disconnect(socket)
 		return nil, err
 	}
-	_ = door.SetDeadline(time.Now().Add(joinTimeout))
+	_ = door.SetDeadline(time.Now().Add(limit))
 	for own := localAddress(socket); ; {
 		conn, err := door.AcceptTCP()
 		if err != nil {
+			disconnect(socket)
 			return nil, unix.ETIMEDOUT
 		}
 		if from := conn.RemoteAddr().(*net.TCPAddr).AddrPort(); from.Addr().Unmap() == own.Addr() && from.Port() == own.Port() {
@@ -81,6 +84,12 @@ func pairWith(socket int) (*net.TCPConn, error) {
 		}
 		reset(conn)
 	}
+}
+
+// disconnect ends a pending connect. The kernel would try it again later, when any program may have the port.
+func disconnect(socket int) {
+	nowhere := unix.RawSockaddr{Family: unix.AF_UNSPEC}
+	_, _, _ = unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&nowhere)), unsafe.Sizeof(nowhere))
 }
 
 func localAddress(socket int) netip.AddrPort {

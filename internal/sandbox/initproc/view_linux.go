@@ -10,7 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"belljar/internal/base/paths"
 	"belljar/internal/sandbox/broker"
+	"belljar/internal/sandbox/filerule"
 	"belljar/internal/sandbox/view"
 )
 
@@ -61,7 +63,8 @@ func locator(plan *Plan, files *broker.Broker) func(string) string {
 // allowPrograms lets the command run what the view shows. The broker opens all else for it.
 func allowPrograms(rules uintptr, mounts []view.Mount) error {
 	for _, m := range mounts {
-		if m.Kind != view.Bind && m.Target != "/" {
+		// A file that is granted alone has a mount of its own, besides that of its real folder.
+		if m.Kind != view.Bind && m.Target != "/" || paths.Within(m.Target, filerule.SingleFolders) {
 			continue
 		}
 		if err := allow(rules, m.Source, unix.LANDLOCK_ACCESS_FS_EXECUTE|unix.LANDLOCK_ACCESS_FS_READ_FILE); err != nil {

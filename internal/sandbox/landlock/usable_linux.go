@@ -2,9 +2,11 @@ package landlock
 
 import (
 	"errors"
+	"net"
 	"os"
 	"strconv"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -36,8 +38,27 @@ var usable = sync.OnceValue(func() error {
 	if unix.Getrlimit(lineage.Resource, &locks) != nil || locks.Max != unix.RLIM_INFINITY {
 		return unavailable("it marks its processes by their limit on file locks, which has been lowered", "raise it: ulimit -x unlimited")
 	}
+	if err := tryLoopback(); err != nil {
+		return unavailable("a server's connections pass over the loopback, which fails: "+err.Error(), "bring it up: ip link set lo up")
+	}
 	return nil
 })
+
+// tryLoopback connects to a port of its own, as the gateway does for each of a server's connections.
+func tryLoopback() error {
+	door, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err == nil {
+		defer door.Close()
+		var conn net.Conn
+		if conn, err = net.DialTimeout("tcp4", door.Addr().String(), 10*time.Second); err == nil {
+			return conn.Close()
+		}
+	}
+	if errno, known := errors.AsType[unix.Errno](err); known {
+		return errno // without the port, which differs each time
+	}
+	return err
+}
 
 // takesHandlesForOpens reports whether inotify tells of an open with O_PATH, which the broker makes even for a stat.
 // Linux did until 6.10, and the fix went into the older kernels that were still maintained.

@@ -1,10 +1,7 @@
 package supervisor
 
 import (
-	"io/fs"
-	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -46,7 +43,7 @@ func (m *meter) measureScratch() {
 	start := time.Now()
 	m.scratchUsed = 0
 	linked := map[uint64]bool{}
-	eachFile(m.scratch, func(stat *syscall.Stat_t) {
+	whole := eachFile(m.scratch, func(stat *unix.Stat_t) {
 		if !linked[stat.Ino] {
 			m.scratchUsed += max(stat.Blocks*512, inodeCost)
 		}
@@ -54,6 +51,9 @@ func (m *meter) measureScratch() {
 			linked[stat.Ino] = true
 		}
 	})
+	if !whole {
+		m.scratchUsed = max(m.scratchUsed, m.limits.Disk)
+	}
 	m.scratchFree, m.walked, m.walkTook = free, time.Now(), time.Since(start)
 }
 
@@ -65,27 +65,6 @@ func (m *meter) hasFileOf(size int64) (found bool) {
 			roots = append(roots, m.inside(path)+"/.")
 		}
 	}
-	eachFile(roots, func(stat *syscall.Stat_t) { found = found || stat.Size == size })
+	eachFile(roots, func(stat *unix.Stat_t) { found = found || stat.Size == size })
 	return found
-}
-
-// eachFile visits what lies below roots, without crossing into other file systems.
-func eachFile(roots []string, visit func(*syscall.Stat_t)) {
-	for _, root := range roots {
-		var top syscall.Stat_t
-		if syscall.Stat(root, &top) != nil {
-			continue
-		}
-		_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
-			var stat syscall.Stat_t
-			if syscall.Lstat(path, &stat) != nil {
-				return nil
-			}
-			if stat.Dev != top.Dev && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
-				return fs.SkipDir
-			}
-			visit(&stat)
-			return nil
-		})
-	}
 }

@@ -4,6 +4,8 @@ package view
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"belljar/internal/base/paths"
@@ -35,12 +37,13 @@ type Mount struct {
 type View struct {
 	byTarget map[string]*Mount
 	bySource map[string][]*Mount
-	held     map[string]bool // on this machine: each source and mount point, and the folders above them
+	held     map[string]bool     // on this machine: each source and mount point, and the folders above them
+	ways     map[string][]string // by folder of the view, the names in it that are or lead to a target
 }
 
 // New makes a view of mounts, parents first. The first is at the root.
 func New(mounts []Mount) *View {
-	v := &View{byTarget: map[string]*Mount{}, bySource: map[string][]*Mount{}, held: map[string]bool{}}
+	v := &View{byTarget: map[string]*Mount{}, bySource: map[string][]*Mount{}, held: map[string]bool{}, ways: map[string][]string{}}
 	for _, m := range mounts {
 		v.Add(m)
 	}
@@ -55,6 +58,11 @@ func (v *View) Add(m Mount) {
 			v.held[at] = true
 		}
 	}
+	for at := m.Target; len(at) > 1; at = parent(at) {
+		if dir, name := parent(at), path.Base(at); !slices.Contains(v.ways[dir], name) {
+			v.ways[dir] = append(v.ways[dir], name)
+		}
+	}
 	v.byTarget[m.Target], v.bySource[m.Source] = &m, append(v.bySource[m.Source], &m)
 }
 
@@ -66,7 +74,7 @@ func (v *View) Outside(inside string) (string, *Mount) {
 			continue
 		}
 		rest := below(inside, at)
-		if m.Kind == Bind && strings.Contains(rest, "/"+StoragePrefix) {
+		if m.Kind == Bind && strings.Contains(strings.ToLower(rest), "/"+StoragePrefix) {
 			return "", m
 		}
 		return join(m.Source, rest), m

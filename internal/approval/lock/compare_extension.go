@@ -42,7 +42,9 @@ func compareSettings(old, now *Extension) (changes []evidence.Change) {
 			})
 		}
 	}
-	add("command", evidence.High, old.Command, now.Command)
+	if add("command", evidence.High, old.Command, now.Command); len(changes) > 0 && now.command != "" {
+		changes[0].Details = []string{"the lock file does not keep the earlier command", "command: {+" + clip.Head(now.command, 1500) + "+}"}
+	}
 	add("event", evidence.Medium, old.Event, now.Event)
 	add("matcher", evidence.Medium, old.Matcher, now.Matcher)
 	allowed := evidence.Low
@@ -97,7 +99,6 @@ func memberChange(path string, old, now *Member) evidence.Change {
 	case old == nil:
 		c.Title, c.Details, diff = "The file "+name+" is new", []string{"{+" + name + "+}"}, drift.DiffLines(nil, now.Lines)
 	case old.Lines != nil && now.Lines != nil && !slices.Equal(old.Lines, now.Lines):
-		// To take a word out of a script can change all that it does.
 		if diff = drift.DiffLines(old.Lines, now.Lines); isProse && !diff.Adds {
 			c.Severity = evidence.Low
 		}

@@ -2,6 +2,8 @@ package lock
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -19,9 +21,11 @@ const (
 type Extension struct {
 	Event   string   `json:"event,omitempty"`
 	Matcher string   `json:"matcher,omitempty"`
-	Command string   `json:"command,omitempty"` // a hook's, with the package scripts that it runs
+	Command string   `json:"command,omitempty"` // the digest of a hook's, with the package scripts that it runs
 	Allowed []string `json:"allowed_tools,omitempty"`
 	Files   []Member `json:"files,omitempty"` // by path
+
+	command string // in words; only the pin of a fresh scan has it
 }
 
 // Member is one file of an extension.
@@ -29,7 +33,7 @@ type Member struct {
 	Path   string        `json:"path"`
 	Form   evidence.Form `json:"form"`
 	Digest string        `json:"digest"`
-	// Lines is its text, with secrets masked. Data files have none, since a secret in one may not be recognised.
+	// Lines is a text for the agent, with secrets masked. Scripts and data have none: a password has no shape to find it by.
 	Lines []string `json:"lines,omitempty"`
 }
 
@@ -48,10 +52,11 @@ func extensionOf(ev *evidence.Evidence) *Extension {
 	pinned := &Extension{Event: x.Event, Matcher: x.Matcher, Allowed: x.Allowed}
 	if len(x.Steps) > 0 && x.Steps[0].Origin == evidence.StepHook {
 		inSandbox := strings.NewReplacer(x.Project, "${project}", x.Home, "~")
-		if pinned.Command = x.Steps[0].Command; x.Home != "" {
-			pinned.Command = inSandbox.Replace(pinned.Command)
+		if pinned.command = x.Steps[0].Command; x.Home != "" {
+			pinned.command = inSandbox.Replace(pinned.command)
 		}
-		pinned.Command = portableText(pinned.Command, "/")
+		pinned.command = portableText(pinned.command, "/")
+		pinned.Command = digestOfText(pinned.command)
 	}
 	home, _ := os.UserHomeDir()
 	for _, c := range x.Files {
@@ -62,7 +67,7 @@ func extensionOf(ev *evidence.Evidence) *Extension {
 		switch text := c.Text; {
 		case c.Form == evidence.FormLink:
 			m.Lines = []string{portableText(text, "/")}
-		case text == "", c.Form != evidence.FormProse && c.Form != evidence.FormCode:
+		case text == "", c.Form != evidence.FormProse:
 		case len(home) > 1:
 			text = strings.ReplaceAll(text, home+"/", "~/")
 			fallthrough
@@ -74,6 +79,9 @@ func extensionOf(ev *evidence.Evidence) *Extension {
 	slices.SortStableFunc(pinned.Files, func(a, b Member) int { return cmp.Compare(a.Path, b.Path) })
 	return pinned
 }
+
+// digestOfText stands for a text that may hold a password.
+func digestOfText(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }
 
 // keepText drops the texts beyond a total size. Those nearest the top of the folder, like SKILL.md, are kept first.
 func (x *Extension) keepText(left int) {
@@ -105,4 +113,9 @@ func (x *Extension) keepText(left int) {
 }
 
 // DropText leaves only the digests of an extension's files, for a pin whose changes are counted and never shown.
-func (p *Pin) DropText() { p.Extension.keepText(0) }
+func (p *Pin) DropText() {
+	if p.Extension != nil {
+		p.Extension.keepText(0)
+		p.Extension.command = ""
+	}
+}

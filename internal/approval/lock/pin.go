@@ -15,7 +15,7 @@ import (
 )
 
 // Pin is what was approved of one server. It is the same on every machine and
-// in every run, and holds no secret.
+// in every run. It holds no script or hook's command, and known secrets are masked.
 type Pin struct {
 	Name    string        `json:"name"`
 	Kind    evidence.Kind `json:"kind,omitempty"` // empty for a server
@@ -94,8 +94,11 @@ func (a Artifact) Hold(t *target.Target) {
 // Identify returns just as much of a server's pin as Match needs.
 func Identify(ev *evidence.Evidence, dir string) Pin {
 	pin := Pin{Name: ev.Name, Kind: ev.Kind, PartOf: ev.PartOf, Target: portableText(ev.Target, dir)}
-	if ev.Kind == evidence.KindSkill || ev.Kind == evidence.KindPlugin {
+	switch ev.Kind {
+	case evidence.KindSkill, evidence.KindPlugin:
 		pin.Target = portableArg(ev.Target, dir, true) // the same whether its folder was named in full or not
+	case evidence.KindHook:
+		pin.Target = digestOfText(pin.Target) // it is the hook's command
 	}
 	return pin
 }

@@ -56,7 +56,8 @@ checked. Other findings are shown, but fail it only if you give --fail-on.`,
 			if err != nil {
 				return err
 			}
-			targets, uncovered := records.ToVerify(flags.expand(cmd, targets, &selection))
+			targets = flags.expand(cmd, targets, &selection)
+			targets, uncovered := records.ToVerify(targets, selection)
 			if uncovered > 0 {
 				warn(cmd.ErrOrStderr(), files.lock+" is from before skills, plugins and hooks were pinned, so those are not checked; "+
 					"'belljar pin' adds them")

@@ -42,6 +42,9 @@ func Load(path string) (*File, error) {
 		if pin.Name == "" {
 			return nil, format.Damaged(path, fmt.Sprintf("server %d has no name", i+1))
 		}
+		if f.IsServersOnly() && pin.Start.Known() {
+			pin.Start.ServersOnly = true // which outlasts the file's version
+		}
 		// Formatters and merges may reorder a file without changing what it says.
 		for _, definitions := range [][]drift.Definition{pin.Surface.Tools, pin.Surface.Prompts, pin.Surface.Templates, pin.Resources} {
 			for j, d := range definitions {
@@ -58,6 +61,9 @@ func Load(path string) (*File, error) {
 	}
 	return &f, nil
 }
+
+// IsServersOnly reports whether the file is of a version that could hold no skill, plugin or hook.
+func (f *File) IsServersOnly() bool { return f.Version < 2 }
 
 // IsNewer reports whether Load refused a file because a newer belljar wrote it.
 func IsNewer(err error) bool { return errors.Is(err, jsonfile.ErrNewer) }

@@ -22,6 +22,8 @@ type Start struct {
 	Env        []string `json:"env,omitempty"`     // names alone: any value might be a secret
 	// Canaries holds those of Env for which the scan needed no value. It is nil in pins of the first release.
 	Canaries []string `json:"canaries,omitzero"`
+	// ServersOnly marks a pin from a lock file of version 1, for which no skill, plugin or hook was looked for.
+	ServersOnly bool `json:"servers_only,omitempty"`
 }
 
 // Named reports whether the server was given on the command line.
@@ -33,6 +35,11 @@ func (s Start) Known() bool { return s.Named() || s.Discovered || s.From != "" }
 // SameConfig reports whether both come from one named config, or both from discovery.
 func (s Start) SameConfig(other Start) bool {
 	return s.Discovered && other.Discovered || s.From != "" && s.From == other.From
+}
+
+// Covers reports whether taking all of s would find what the other start finds.
+func (s Start) Covers(other Start) bool {
+	return s.SameConfig(other) || s.Target != "" && s.Target == other.Target
 }
 
 // Portable returns the start as it may be written to a lock file in dir.

@@ -9,9 +9,6 @@ import (
 	"belljar/internal/target"
 )
 
-// withExtensions is the first version of the lock file for which `pin` looked for skills, plugins and hooks.
-const withExtensions = 2
-
 // isFolder reports whether a start names a folder, archive or repository whose parts were pinned one by one.
 func (l *Lock) isFolder(start lock.Start) bool {
 	return slices.ContainsFunc(l.Servers, func(p lock.Pin) bool { return p.InFolder() && p.Start.Target == start.Target })
@@ -28,10 +25,10 @@ func (l *Lock) folderName(start lock.Start) string {
 }
 
 // ToVerify takes expanded targets, and leaves out each extension that two starts have led to. It also leaves out
-// those that a lock file of an earlier release could not hold, and counts them.
-func (l *Lock) ToVerify(targets []target.Target) (kept []target.Target, uncovered int) {
+// those for which the `pin` of an earlier release did not look, and counts them.
+func (l *Lock) ToVerify(targets []target.Target, s Selection) (kept []target.Target, uncovered int) {
 	met := map[[3]string]bool{}
-	for _, t := range targets {
+	for i, t := range targets {
 		if t.Traits().Extension == "" && t.PartOf == "" {
 			kept = append(kept, t)
 			continue
@@ -43,11 +40,17 @@ func (l *Lock) ToVerify(targets []target.Target) (kept []target.Target, uncovere
 			key[2] = t.Label
 		}
 		switch {
-		case t.Traits().Extension != "" && l.Version < withExtensions:
+		case t.Traits().Extension != "" && l.isServersOnly(s.Starts[i]):
 			uncovered++
 		case !met[key]:
 			met[key], kept = true, append(kept, t)
 		}
 	}
 	return kept, uncovered
+}
+
+// isServersOnly reports whether skills, plugins and hooks have yet to be looked for where a start leads.
+func (l *Lock) isServersOnly(start lock.Start) bool {
+	start = start.Portable(l.dir())
+	return l.IsServersOnly() || slices.ContainsFunc(l.Servers, func(p lock.Pin) bool { return p.Start.ServersOnly && start.Covers(p.Start) })
 }

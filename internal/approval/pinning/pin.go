@@ -95,5 +95,12 @@ func (l *Lock) pin(all []*evidence.Evidence, s Selection) (Pinned, error) {
 			pins = append(pins, l.Servers[i])
 		}
 	}
+	// What was taken whole has been searched for extensions, even if one of its servers keeps an earlier pin.
+	for _, whole := range s.Whole {
+		whole = whole.Portable(l.dir())
+		for i := range pins {
+			pins[i].Start.ServersOnly = pins[i].Start.ServersOnly && !whole.Covers(pins[i].Start)
+		}
+	}
 	return done, lock.Write(l.Path, pins...)
 }

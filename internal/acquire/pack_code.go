@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"belljar/internal/acquire/fetch"
+	"belljar/internal/acquire/git"
 	"belljar/internal/acquire/toolchain"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
@@ -37,7 +38,9 @@ func (k *packer) packCode(ctx context.Context) error {
 	switch p := k.planner.(type) {
 	case *projectPlanner:
 		if p.isRepository {
-			k.copyRepository()
+			if err := k.copyRepository(); err != nil {
+				return err
+			}
 			break
 		}
 		if err := p.locate(ctx); err != nil {
@@ -82,17 +85,19 @@ func (k *packer) packCode(ctx context.Context) error {
 }
 
 // copyRepository has the history of a repository on this machine copied, but not its working files.
-func (k *packer) copyRepository() {
+func (k *packer) copyRepository() error {
 	dir := cmp.Or(hostpath.Here.FromURL(k.sent.URL), k.sent.URL)
 	if !filepath.IsAbs(dir) || !fileio.IsDir(dir) {
-		return
+		return nil
 	}
-	from := fileio.Real(dir)
-	if fileio.IsDir(from, ".git") {
-		from = filepath.Join(from, ".git")
+	from, entry, err := git.History(dir)
+	if err != nil {
+		return err
 	}
-	k.sent.URL = relocated + hostpath.Here.Inside(dir)
-	k.order.Copies = append(k.order.Copies, container.Copy{Source: mirror.Source{Dir: from, Public: true}, At: k.sent.URL})
+	at := relocated + hostpath.Here.Inside(dir)
+	k.sent.URL = at + entry
+	k.order.Copies = append(k.order.Copies, container.Copy{Source: mirror.Source{Dir: from, Public: true}, At: at})
+	return nil
 }
 
 // packCommand finds a command's code. It returns the program's file if that is part of it;

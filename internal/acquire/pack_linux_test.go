@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"belljar/internal/acquire/git"
 	"belljar/internal/acquire/project"
 	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
@@ -95,5 +96,34 @@ func TestEveryImageIsPinnedByItsDigest(t *testing.T) {
 		if _, digest, _ := strings.Cut(imageFor(language), "@sha256:"); len(digest) != 64 {
 			t.Errorf("%s: %s", language, imageFor(language))
 		}
+	}
+}
+
+func TestOfAWorktreeOnlyTheHistoryIsCopied(t *testing.T) {
+	dir := fileio.Real(t.TempDir())
+	const entry = "/main/.git/worktrees/w"
+	for name, text := range map[string]string{
+		"/main/.git/HEAD": "ref: refs/heads/main", "/main/.git/objects/a": "", "/main/.git/refs/a": "",
+		entry + "/commondir": "../..", entry + "/gitdir": dir + "/work/.git",
+		"/work/.git": "gitdir: " + dir + entry, "/forged/.git": "gitdir: " + dir + entry, "/work/.env": "", "/plain/.env": "",
+	} {
+		if err := fileio.Write(dir+name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, want := range map[string]string{"/main": "/main", "/work": "/work/worktrees/w", "/forged": "", "/plain": ""} {
+		k := &packer{}
+		k.sent.URL = dir + name
+		if err := k.copyRepository(); want == "" {
+			if err == nil || len(k.order.Copies) > 0 {
+				t.Errorf("%s: %v, and it copies %+v", name, err, k.order.Copies)
+			}
+		} else if err != nil || k.order.Copies[0].Dir != dir+"/main/.git" || k.sent.URL != relocated+dir+want {
+			t.Errorf("%s: %v, and it fetches %s from %+v", name, err, k.sent.URL, k.order.Copies)
+		}
+	}
+	// The workshop is given the entry itself.
+	if common, below, err := git.History(dir + entry); common != dir+"/main/.git" || below != "/worktrees/w" {
+		t.Errorf("got %s, %s, %v", common, below, err)
 	}
 }

@@ -111,16 +111,13 @@ func sandboxFor(address string) (sandbox.Spec, string, error) {
 	}
 	registry := &fetch.Registry{Proxy: gateway.ProxyFromEnvironment(), CAFiles: []string{os.Getenv("GIT_SSL_CAINFO")}}
 	if isLocalRepository(address) {
-		dir := strings.TrimPrefix(address, "file://")
-		if fileio.IsDir(dir, ".git") {
-			dir = filepath.Join(dir, ".git")
-		}
-		if !fileio.IsDir(dir, "objects") {
-			return sandbox.Spec{}, "", fmt.Errorf("%s is not a git repository; leave out git: to scan it as a folder", dir)
+		dir, entry, err := History(strings.TrimPrefix(address, "file://"))
+		if err != nil {
+			return sandbox.Spec{}, "", err
 		}
 		spec := registry.Spec(&tools)
 		spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: dir, Target: "/opt/origin"})
-		return spec, "file:///opt/origin", nil
+		return spec, (&url.URL{Scheme: "file", Path: "/opt/origin" + entry}).String(), nil
 	}
 	// The user's SSH keys never enter a sandbox, so such an address is tried over HTTPS.
 	if m := sshAddress().FindStringSubmatch(address); m != nil {

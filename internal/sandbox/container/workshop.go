@@ -154,32 +154,47 @@ func (w *Workshop) prepare(ctx context.Context) error {
 	return err
 }
 
-// start uses the server's state where it lies if the engine can see it there, and else a volume.
 func (w *Workshop) start(ctx context.Context, helperFolder string) error {
+	return w.placeState(ctx, func(probe string, state ...string) error { return w.launch(ctx, helperFolder, probe, state...) })
+}
+
+// placeState launches with the server's state where it lies if the engine can see it there, and else with a volume.
+func (w *Workshop) placeState(ctx context.Context, launch func(probe string, state ...string) error) error {
 	if w.State == "" {
-		return w.launch(ctx, helperFolder, "")
+		return launch("")
 	}
-	if w.stateVolume = StateVolume(w.State); w.stateVolume == "" {
-		// The engine's machine may have another folder of that name.
-		probe := filepath.Join(w.State, newName())
-		if err := errors.Join(os.MkdirAll(w.State, 0o700), os.WriteFile(probe, nil, 0o600)); err != nil {
-			return fmt.Errorf("making the server's private home: %w; set BELLJAR_STATE_DIR to a folder that you can write to", err)
-		}
-		defer os.Remove(probe)
-		if w.launch(ctx, helperFolder, filepath.Base(probe), "type=bind", "source="+w.State, "readonly") == nil {
-			return nil
-		}
+	volume := volumeName("state", w.State)
+	inVolume := func() error { return launch("", "type=volume", "source="+volume) }
+	if w.stateVolume = StateVolume(w.State); w.stateVolume != "" {
+		return inVolume()
 	}
-	w.stateVolume = volumeName("state", w.State)
-	if err := w.launch(ctx, helperFolder, "", "type=volume", "source="+w.stateVolume); err != nil {
+	// The engine's machine may have another folder of that name.
+	probe := filepath.Join(w.State, newName())
+	if err := errors.Join(os.MkdirAll(w.State, 0o700), os.WriteFile(probe, nil, 0o600)); err != nil {
+		return fmt.Errorf("making the server's private home: %w; set BELLJAR_STATE_DIR to a folder that you can write to", err)
+	}
+	defer os.Remove(probe)
+	inPlace := func() error { return launch(filepath.Base(probe), "type=bind", "source="+w.State, "readonly") }
+	if inPlace() == nil {
+		return nil
+	} else if err := inVolume(); err != nil {
 		return err
 	}
-	// Only now is it known that the helper was not what failed.
-	if err := os.WriteFile(filepath.Join(w.State, stateMark), []byte(w.stateVolume+"\n"), 0o600); err != nil {
+	// The mark is for good, and the first try may have lacked only the helper, which another process has brought since.
+	withVolume := w.client
+	if inPlace() == nil {
+		withVolume.close()
+		return nil
+	}
+	w.client, w.stateVolume = withVolume, volume
+	err := ctx.Err()
+	if err == nil {
+		err = os.WriteFile(filepath.Join(w.State, stateMark), []byte(volume+"\n"), 0o600)
+	}
+	if err != nil {
 		w.client.close()
-		return err
 	}
-	return nil
+	return err
 }
 
 // furnishing is the first that a workshop is told.

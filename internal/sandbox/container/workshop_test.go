@@ -4,6 +4,7 @@ package container
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -120,5 +121,27 @@ func TestAnAgentNeedPassNoVariableOfTheEngines(t *testing.T) {
 	}
 	if want := "version remembered version own"; asked() != want {
 		t.Errorf("the engine was asked %q, want %q", asked(), want)
+	}
+}
+
+func TestStateMovesToAVolumeOnlyIfItsFolderFailsTwice(t *testing.T) {
+	for failures, want := range []string{"type=bind", "type=bind", "type=volume"} {
+		w := &Workshop{Order: Order{State: t.TempDir()}}
+		err := w.placeState(t.Context(), func(_ string, state ...string) (err error) {
+			if state[0] == "type=bind" && failures > 0 {
+				failures--
+				w.client = nil
+				return errors.New("it did not start")
+			}
+			w.client, err = engine{program: "sh"}.run(state[0], []string{"-c", "cat >/dev/null"})
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.client.close()
+		if marked := StateVolume(w.State); w.client.name != want || w.stateVolume != marked || (marked != "") != (want == "type=volume") {
+			t.Errorf("it runs with %s and %q, and is marked %q; want %s", w.client.name, w.stateVolume, marked, want)
+		}
 	}
 }

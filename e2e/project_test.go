@@ -73,3 +73,21 @@ func TestARepositoryWithSeveralServersAndAHostileConfig(t *testing.T) {
 		t.Errorf("%s %s", s.Status, s.Error)
 	}
 }
+
+func TestALinkedWorktreeIsFetchedAtItsOwnCommit(t *testing.T) {
+	t.Parallel()
+	repo := folderOf(t, map[string]string{"skills/first/SKILL.md": "---\nname: first\ndescription: Greets.\n---\nSay hello.\n"})
+	work := filepath.Join(t.TempDir(), "work")
+	for _, args := range [][]string{
+		{repo, "init", "-q"}, {repo, "add", "."}, {repo, "commit", "-qm", "Add it"}, {repo, "worktree", "add", "-q", work},
+		{work, "mv", "skills/first", "skills/second"}, {work, "commit", "-qm", "Move it"},
+	} {
+		args = append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-C"}, args...)
+		if out, err := exec.Command(testkit.Need(t, "git"), args...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	if r := finish(t, command(t, t.TempDir(), "scan", "--static", "--format", "json", "git:"+work)); !strings.Contains(r.stdout, "skills/second") {
+		t.Error(r.stdout, r.stderr)
+	}
+}

@@ -111,3 +111,11 @@ func TestProjectsOwnBelljarIsNoWrapper(t *testing.T) {
 		t.Errorf("it is shown as %q, under %q", h.Command, h.Policy)
 	}
 }
+
+func TestAHookIsNotNamedAfterAVariablesValue(t *testing.T) {
+	for _, line := range []string{`P="two \" words" mysql shop`, `P='S3cret' Q=a\ b /usr/bin/mysql`, `P=1; mysql -pS3cret`} {
+		if got := programOf(line); got != "mysql" {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/lazy"
 	"belljar/internal/secret"
 	"belljar/internal/target"
 )
@@ -152,19 +153,22 @@ func (e *Extension) identity() string {
 	return e.path
 }
 
+var assignment = lazy.Regexp(`\w+=(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;|&])*`)
+
 // programOf returns the script that a shell line runs, or else its program.
 func programOf(line string) string {
 	if head, rest, ok := strings.Cut(line, " -- "); ok && strings.Contains(head, "belljar") {
 		line = rest
 	}
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"';|&()\\", r) })
-	for _, word := range slices.Backward(words) {
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n\"';|&()\\", r) }
+	for _, word := range slices.Backward(strings.FieldsFunc(line, separates)) {
 		if target.IsScript(word) || filepath.Ext(word) == ".sh" {
 			return filepath.Base(word)
 		}
 	}
-	if at := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") }); at >= 0 {
-		return filepath.Base(words[at])
+	// A name goes into lock files, and a variable's value may be a password.
+	if words := strings.FieldsFunc(assignment().ReplaceAllString(line, ""), separates); len(words) > 0 {
+		return filepath.Base(words[0])
 	}
 	return ""
 }

@@ -192,6 +192,9 @@ func (d *Detail) locateExtension(ev *evidence.Evidence) {
 		d.Home, d.Code = Place{File: file}, filepath.ToSlash(filepath.Dir(file))
 		return
 	}
+	if d.Home.File = archiveIn(ev.Target); d.Home.File != "" {
+		return
+	}
 	d.Code = inRepository(ev.Artifact.Dir)
 	for _, c := range x.Files {
 		isMain := strings.EqualFold(c.Path, "SKILL.md") ||
@@ -200,4 +203,14 @@ func (d *Detail) locateExtension(ev *evidence.Evidence) {
 			d.Home.File = cmp.Or(d.Home.File, file)
 		}
 	}
+}
+
+// archiveIn returns the repository's archive that a label names, as ARCHIVE or as "ARCHIVE (MEMBER)", or "".
+func archiveIn(label string) string {
+	for end := len(label); end > 0; end = strings.LastIndex(label[:end], " (") {
+		if file := repositoryFile(label[:end]); file != "" && !strings.EqualFold(filepath.Ext(file), ".md") {
+			return file
+		}
+	}
+	return ""
 }

@@ -30,9 +30,9 @@ const (
 func sarifOf(r *Report) object {
 	descriptors, index := []object{}, map[string]int{}
 	results, accepted, notices := []object{}, []object{}, []object{}
-	successful := true
-	for i := range r.Servers {
-		s := &r.Servers[i]
+	successful, servers := true, withHomes(r.Servers)
+	for i := range servers {
+		s := &servers[i]
 		for _, f := range s.Findings {
 			at, known := index[f.Rule]
 			if !known {
@@ -61,6 +61,18 @@ func sarifOf(r *Report) object {
 			"properties":  object{"accepted": accepted},
 		}},
 	}
+}
+
+// withHomes places a part with no file in the repository, such as a hook in an archive, at its plugin's.
+func withHomes(servers []Server) []Server {
+	servers = slices.Clone(servers)
+	parts := partsByWhole(servers)
+	for i := range servers {
+		for _, part := range parts[&servers[i]] {
+			part.Detail.Home = cmp.Or(part.Detail.Home, servers[i].Detail.Home)
+		}
+	}
+	return servers
 }
 
 // worstOfRule is the severity that GitHub shows for all results of a rule. The

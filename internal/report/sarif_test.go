@@ -126,3 +126,25 @@ func TestSARIFMessagesHoldNoPlaceholderOrLink(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestWhatAnArchiveHoldsIsPlacedAtIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const archive = "two (1).zip"
+	if err := os.WriteFile(archive, nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	var all []*judge.Assessment
+	for _, ev := range []evidence.Evidence{
+		{Name: "alone", Kind: evidence.KindSkill, Target: archive},
+		{Name: "kit", Kind: evidence.KindPlugin, Target: archive + " (plugins/kit)"},
+		{Name: "kit:Stop", Kind: evidence.KindHook, PartOf: "kit", Target: "echo done"},
+	} {
+		ev.Extension, ev.Artifact = &evidence.Extension{}, &evidence.Artifact{Dir: t.TempDir()}
+		all = append(all, judge.Assess(&ev))
+	}
+	for _, s := range withHomes(Build(all, Options{}).Servers) {
+		if got := placeOf(&s, Finding{Evidence: []Proof{{Kind: "source", File: "run.sh", Line: 2}}}); got != (Place{File: archive}) {
+			t.Errorf("%s is at %v", s.Name, got)
+		}
+	}
+}

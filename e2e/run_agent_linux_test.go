@@ -215,17 +215,49 @@ func TestAConfinedAgentStartsTheReviewedEntriesOfItsProject(t *testing.T) {
 func TestAConfinedAgentsHooksRunOutsideIt(t *testing.T) {
 	h := newHousehold(t, "servers/notes/server.js")
 	h.put("tools/guards/words", "rm")
-	h.put("tools/guards/guard.sh", `if grep -qf ~/tools/guards/words; then echo "not in ${1##*/}" >&2; exit 2; fi`)
+	h.put("tools/guards/guard.sh", `if grep -qf ~/tools/guards/words; then echo "not in ${1##*/} or ${2##*/}" >&2; exit 2; fi`)
 	h.putJSON(".gemini/settings.json", arguments{"hooks": arguments{"BeforeTool": []arguments{{"hooks": []arguments{
-		{"name": "guard", "type": "command", "command": "sh ~/tools/guards/guard.sh $GEMINI_PROJECT_DIR"},
+		{"name": "guard", "type": "command", "command": "sh ~/tools/guards/guard.sh $GEMINI_PROJECT_DIR $GEMINI_CWD"},
 	}}}}})
 	if r := finish(t, h.belljar("harden", "--yes", "--from", h.home+"/.gemini/settings.json")); r.code != 0 {
 		t.Fatal(r.stdout, r.stderr)
 	}
 	line := gjson.Get(readText(t, h.home, ".gemini/settings.json"), "hooks.BeforeTool.0.hooks.0.command").Str
 	const script = `true; cat ~/tools/guards/words 2>&-; for event in '"ls"' '"rm"'; do echo $event | bash -c "$0" 2>&1; echo $?; done`
-	if r := finish(t, h.belljar("run", "--agent", "gemini", "--", "sh", "-c", script, line)); r.stdout != "0\nnot in shop\n2\n" {
+	if r := finish(t, h.belljar("run", "--agent", "gemini", "--", "sh", "-c", script, line)); r.stdout != "0\nnot in shop or shop\n2\n" {
 		t.Errorf("%s gave %q\n%s", line, r.stdout, r.stderr)
+	}
+}
+
+func TestTheVariablesInAConfinedAgentsSettingsReachItAndItsHooks(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	const key = "sk-ant-api03-Zk81mQv7LpT4wZn9YcB3hJd6"
+	policy := h.home + "/.config/belljar/policies/stop.toml"
+	put(t, policy, "version = 1\nname = 'stop'\nenv = ['TEAM', 'ANTHROPIC_API_KEY', 'CHAT_TOKEN']")
+	line := h.entry[0] + " run --policy " + policy + " --hook Stop -- /bin/sh -c 'echo $TEAM ${#CHAT_TOKEN}'"
+	h.putJSON(".claude/settings.json", arguments{
+		"env":   arguments{"TEAM": "tea", "ANTHROPIC_API_KEY": key, "CHAT_TOKEN": notesToken + "b"},
+		"hooks": arguments{"Stop": []arguments{{"hooks": []arguments{{"type": "command", "command": line}}}}},
+	})
+	h.expect(line+" </dev/null; grep -o 'sk-ant[^\"]*\\|nt_4f9' ~/.claude/settings.json", "tea 24\n"+key)
+}
+
+func TestAConfinedAgentsUserIsToldWhatIsProtectedAndWhatIsNot(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.put("shop/check.py", "")
+	h.put("shop/.env", "A=1")
+	line := h.entry[0] + " run --policy " + h.entry[3] + " --hook Stop -- /bin/sh -c 'python3 check.py --token " + notesToken + "'"
+	h.putJSON("shop/.claude/settings.local.json",
+		arguments{"hooks": arguments{"Stop": []arguments{{"hooks": []arguments{{"type": "command", "command": line}}}}}})
+	r := h.expect("cat .env; echo x >> check.py; echo x > new.py; mkdir a; echo x > a/__init__.py; echo x > .mcp.json", "")
+	for _, want := range []string{
+		"~/shop/.claude/settings.local.json has a secret in a hook's command", "could load ~/shop/*.py, ", "__init__.* in any folder",
+		"--read " + h.project + "/.env", "/check.py: a server or hook runs", "/new.py: a server or hook runs",
+		"/__init__.py: a server or hook runs", "/.mcp.json: the configs of",
+	} {
+		if !strings.Contains(r.stderr, want) {
+			t.Errorf("%q is not in\n%s", want, r.stderr)
+		}
 	}
 }
 

@@ -16,25 +16,31 @@ var fewVariables = []string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}
 // Inherited returns the variables that an entry's agent gives it besides
 // the entry's own, if the agent has the same environment as belljar.
 func (inv *Inventory) Inherited(s *Server) map[string]string {
-	client, env := s.Config.Client, maps.Collect(maps.All(inv.Machine.Env))
-	passes := client.Passes
-	if client.Settings == "claude" {
-		all := inv.settingsOf(client)
-		for _, own := range all.all("env") {
-			// A project's settings may be a stranger's, and what they set would reach belljar outside any wall.
-			for _, n := range own.Items {
-				if own.config.Level == User || own.config.Level == Managed {
-					env[n.Key] = n.Text
-				}
-			}
-		}
-		if all.isOn("CLAUDE_CODE_MCP_ALLOWLIST_ENV") {
-			passes = fewVariables
-		}
+	client := s.Config.Client
+	env, passes := inv.Environment(client), client.Passes
+	if client.Settings == "claude" && inv.settingsOf(client).isOn("CLAUDE_CODE_MCP_ALLOWLIST_ENV") {
+		passes = fewVariables
 	}
 	maps.DeleteFunc(env, func(name, value string) bool {
 		return passes != nil && !slices.Contains(passes, name) || client.WithholdsSecrets && secret.Holds(name, value)
 	})
+	return env
+}
+
+// Environment returns the variables of a running agent, all of which its hooks get: the user's, and those of its settings.
+func (inv *Inventory) Environment(client *Client) map[string]string {
+	env := maps.Collect(maps.All(inv.Machine.Env))
+	if client.Settings != "claude" {
+		return env
+	}
+	for _, own := range inv.settingsOf(client).all("env") {
+		// A project's settings may be a stranger's, and what they set would reach belljar outside any wall.
+		if own.config.Level == User || own.config.Level == Managed {
+			for _, n := range own.Items {
+				env[n.Key] = n.Text
+			}
+		}
+	}
 	return env
 }
 

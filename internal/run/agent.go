@@ -126,6 +126,11 @@ func (a *Agent) findVariables() {
 		}
 	}
 	own := slices.Collect(maps.Values(a.variables))
+	for name, value := range a.inventory.Environment(a.client) {
+		if slices.Contains(patterns, name) {
+			own = append(own, value) // it reads this from the copy of its settings
+		}
+	}
 	a.withheld = slices.DeleteFunc(a.withheld, func(value string) bool { return slices.Contains(own, value) })
 }
 

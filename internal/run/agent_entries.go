@@ -40,6 +40,8 @@ type entry struct {
 	policy  policy.Policy // as it is now; only its Path is set if it cannot be read
 	offered bool          // it is this agent's, and is turned on
 	refusal error
+
+	secretInArgs bool
 }
 
 // addOtherConfigs adds the configs at no usual place: those that the command
@@ -109,6 +111,10 @@ func (a *Agent) findEntries() {
 		a.addEntry(e, launch.Env)
 	}
 	for _, c := range inv.Configs {
+		client := c.Client
+		if a.reads(c) {
+			client = a.client
+		}
 		for i, line := range inv.Commands(c) {
 			argv, err := shell.Fields(line, func(name string) string { return inv.Variable(c, name) })
 			if err != nil || len(argv) < 5 || argv[1] != "run" || argv[2] != "--policy" {
@@ -122,7 +128,7 @@ func (a *Agent) findEntries() {
 			})
 			e := entry{
 				name: fmt.Sprintf("hook %d of %s", i+1, c.Path), config: c, command: argv[0], args: argv[1:],
-				written: secret.MaskArgs(written[min(1, len(written)):]), env: maps.Clone(inv.Machine.Env),
+				written: secret.MaskArgs(written[min(1, len(written)):]), env: inv.Environment(client),
 				dir: a.project, offered: a.reads(c),
 			}
 			for _, name := range a.client.ProjectVariables {
@@ -140,7 +146,9 @@ func (a *Agent) hookVariables(policyFile string) map[string]string {
 		return nil
 	}
 	env := a.inventory.HookTarget(&a.inventory.Hooks[at]).Env
-	maps.DeleteFunc(env, func(name, value string) bool { return value == "" || strings.HasSuffix(name, "_PROJECT_DIR") })
+	maps.DeleteFunc(env, func(name, value string) bool {
+		return value == "" || strings.HasSuffix(name, "_PROJECT_DIR") || slices.Contains(a.client.ProjectVariables, name)
+	})
 	return env
 }
 
@@ -179,7 +187,9 @@ func (a *Agent) addEntry(e entry, own map[string]string) {
 		}
 		return value
 	}
+	before := len(a.withheld)
 	secret.ReplaceArgs(e.args, withhold)
+	e.secretInArgs = len(a.withheld) > before
 	for name, value := range e.env {
 		if _, set := own[name]; set || e.policy.Env.Has(name) {
 			secret.Replace(name, value, withhold)

@@ -43,7 +43,9 @@ func (s *session) protectEntries(v *view) error {
 	}
 	before := len(a.limits.Frozen)
 	a.protectCode()
-	s.reportOffLimits(v, a.limits.Frozen[before:])
+	a.limits.Code = a.limits.Frozen[before:]
+	s.reportCode(v)
+	s.reportSecrets(v)
 	v.limit(a.limits)
 	text, _ := json.Marshal(a.limits)
 	return fileio.Write(a.limitsFile(), text, 0o600)
@@ -70,17 +72,45 @@ func (a *Agent) findWritable(v *view) {
 	}
 }
 
-func (s *session) reportOffLimits(v *view, code []string) {
+// reportCode says which files of the project the agent cannot change, since servers or hooks run them.
+func (s *session) reportCode(v *view) {
 	a, configs := s.Agent, s.agentConfigs()
-	var shown []string
-	for _, path := range code {
-		if fileio.Exists(path) && v.grantFor(path) != nil && !v.grantsByName(path) && !paths.Within(path, configs...) {
-			shown = append(shown, homedir.Short(path))
+	var files, patterns []string
+	for _, path := range a.limits.Code {
+		switch {
+		case v.grantFor(path) == nil || v.grantsByName(path) || paths.Within(path, configs...):
+		case fileio.Exists(path):
+			files = append(files, homedir.Short(path))
+		case strings.Contains(filepath.Base(path), "*"):
+			patterns = append(patterns, homedir.Short(path))
 		}
 	}
-	if len(shown) > 0 {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(a.limits.Names))) {
+		patterns = append(patterns, name+" in any folder")
+	}
+	if len(files) > 0 {
 		s.sayText(fmt.Sprintf("servers or hooks run %s, so %s cannot change that unless you add --write PATH",
-			clip.Few(shown), a.client.Name))
+			clip.Few(files), a.client.Name))
+	}
+	if len(patterns) > 0 {
+		s.sayText(fmt.Sprintf("servers or hooks could load %s, so %s cannot make or change such a file unless you add --write PATH",
+			strings.Join(patterns, ", "), a.client.Name))
+	}
+}
+
+// reportSecrets names the configs with a hardened entry's secret of which the agent gets no cleaned copy.
+func (s *session) reportSecrets(v *view) {
+	a := s.Agent
+	// A hook's file is not hidden, since the agent would then go on without its guards.
+	told := a.withSecrets()
+	for _, e := range a.entries {
+		file := fileio.Real(e.config.Path)
+		shown := v.grantFor(file) != nil || e.offered && !a.isCopied(e.config)
+		if e.server == nil && e.secretInArgs && shown && !slices.Contains(told, file) {
+			told = append(told, file)
+			s.sayText(fmt.Sprintf("%s has a secret in a hook's command, and %s can read it; write $NAME in its place, "+
+				"set the variable outside the file, and run 'belljar harden'", homedir.Short(file), a.client.Name))
+		}
 	}
 	for _, file := range a.withSecrets() {
 		if v.grantFor(file) != nil || slices.Contains(a.named, file) {

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/paths"
+	"belljar/internal/sandbox/filerule"
 	"belljar/internal/target"
 )
 
@@ -21,10 +23,23 @@ const agentVariable = "BELLJAR_CONFINED_AGENT"
 // offLimits is what a confined agent may not do to its servers and hooks, by itself or by calling one of them.
 type offLimits struct {
 	Frozen  []string          // real paths that must not change
+	Code    []string          // those of them that servers or hooks run
 	Names   []string          // likewise, at any depth
 	Fixed   map[string]string // paths that must go on leading where they do
 	Secrets []string          // real paths that must not be read
 	Shared  []string          // real folders of its conversations
+}
+
+// whyProtected tells the code of servers and hooks, and the folders that hold it, from configs.
+func (l offLimits) whyProtected(path string) filerule.Reason {
+	isCode := func(code string) bool {
+		fits, _ := filepath.Match(filepath.Base(code), filepath.Base(path))
+		return paths.Within(path, code) || paths.Within(code, path) || fits && slices.Contains([]string{".", filepath.Dir(path)}, filepath.Dir(code))
+	}
+	if slices.ContainsFunc(slices.Concat(l.Code, l.Names), isCode) {
+		return filerule.RunLater
+	}
+	return filerule.Protected
 }
 
 func hasConfinedAgent() bool { return os.Getenv(agentVariable) != "" }

@@ -88,7 +88,7 @@ func (r *reporter) explainFile(path string, wrote bool) denial.Entry {
 	case c != nil && c.shield == masked:
 		return denial.Entry{Reason: "credentials and sockets are masked", Remedy: r.remedy("--read", c.path)}
 	case c != nil && wrote:
-		return denial.Entry{Reason: string(filerule.Protected), Remedy: r.remedy("--write", c.path)}
+		return denial.Entry{Reason: string(r.view.offLimits.whyProtected(source)), Remedy: r.remedy("--write", c.path)}
 	case !g.write && wrote:
 		return denial.Entry{Reason: string(filerule.ReadOnly), Remedy: r.remedy("--write", g.source)}
 	}

@@ -19,8 +19,11 @@ func (r *reporter) refused(path string, why filerule.Reason, folder bool) {
 	if r.view.judge == nil {
 		why = filerule.Protected
 	}
-	e := denial.Entry{Kind: denial.File, Subject: path, Reason: string(why)}
 	source := r.view.onThisMachine(path)
+	if why == filerule.Protected {
+		why = r.view.offLimits.whyProtected(source)
+	}
+	e := denial.Entry{Kind: denial.File, Subject: path, Reason: string(why)}
 	if why == filerule.Outside {
 		source = r.asTheUsers(path)
 	}
@@ -31,8 +34,9 @@ func (r *reporter) refused(path string, why filerule.Reason, folder bool) {
 	}
 	switch why {
 	case filerule.Hidden, filerule.NotSaved:
-		// As if it were not hidden, so that one command is enough to edit it.
-		if g := r.view.grantFor(path); g != nil && g.write && why == filerule.Hidden && !r.view.judge.Of(filerule.File{Path: path}).Obeyed {
+		// For a server as if it were not hidden, so that one command is enough to edit it. An agent reads far more than it edits.
+		g := r.view.grantFor(path)
+		if r.Agent == nil && g != nil && g.write && why == filerule.Hidden && !r.view.judge.Of(filerule.File{Path: path}).Obeyed {
 			e.Remedy = r.remedyUnlessOwn("--write", source)
 		} else {
 			e.Remedy = r.remedyUnlessOwn("--read", source)

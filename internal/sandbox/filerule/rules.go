@@ -69,6 +69,7 @@ const (
 	Hidden      Reason = "credentials are hidden"
 	HiddenWrite Reason = "credentials are hidden, and cannot be changed"
 	Protected   Reason = "the configs of git, shells and agents cannot be changed"
+	RunLater    Reason = "a server or hook runs or could load it"
 	ReadOnly    Reason = "its folder is granted read-only"
 	InCode      Reason = "a server's code is read-only"
 	Outside     Reason = "it is outside the granted folders"

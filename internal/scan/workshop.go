@@ -3,9 +3,11 @@ package scan
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"belljar/internal/acquire"
 	"belljar/internal/evidence"
+	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/container"
 	"belljar/internal/sandbox/walls"
 	"belljar/internal/target"
@@ -28,6 +30,10 @@ type scanning struct {
 // collectWithRuntime scans a local server on this machine's runtimes, or else in a workshop.
 func collectWithRuntime(ctx context.Context, t target.Target, opts Options, ev *evidence.Evidence, choose wallChooser) {
 	w, err := acquire.OpenWorkshop(ctx, t, acquire.Options{Offline: opts.Offline, Static: opts.Static, WallName: opts.Wall})
+	if _, noEngine := errors.AsType[*sandbox.UnavailableError](err); noEngine {
+		// What can be read here still counts, as it does where no other wall works.
+		collectLocal(ctx, t, opts, ev, func(context.Context, string) (sandbox.Wall, error) { return nil, err })
+	}
 	if err != nil {
 		stop(ev, evidence.StageFetch, err)
 		return

@@ -11,7 +11,7 @@ import (
 
 // runHook confines a hook. Agents take status 2 for a veto, so belljar's own trouble gets the status that suits the event.
 func runHook(cmd *cobra.Command, event string, args []string, opts run.Options) error {
-	code, err := startHook(cmd, args, opts)
+	code, err := startHook(cmd, event, args, opts)
 	if exit, ok := errors.AsType[exitCode](err); ok {
 		return exit
 	} else if err != nil {
@@ -24,7 +24,7 @@ func runHook(cmd *cobra.Command, event string, args []string, opts run.Options) 
 	return nil
 }
 
-func startHook(cmd *cobra.Command, args []string, opts run.Options) (code int, err error) {
+func startHook(cmd *cobra.Command, event string, args []string, opts run.Options) (code int, err error) {
 	switch {
 	case outside.IsInside():
 		return 0, askOutside(cmd)
@@ -37,5 +37,5 @@ func startHook(cmd *cobra.Command, args []string, opts run.Options) (code int, e
 	if err := opts.Policy.Folders.Use(); err != nil {
 		return 0, err
 	}
-	return run.Hook(cmd.Context(), args, opts)
+	return run.Hook(cmd.Context(), event, args, opts)
 }

@@ -27,8 +27,9 @@ func newUpdateCommand() *cobra.Command {
 		Long: `Update scans the newest release of the server that a policy is for, or its present
 state where it is local or remote. It shows the report, how the server differs from
 its pin, and what it now needs; on approval it pins the new release and tools.
-It never widens the policy: 'belljar allow' does that. With no name, it takes every
-confined server in turn. An entry that names its release is rewritten to the new one.
+It never widens a server's policy: 'belljar allow' does that. A changed hook's policy
+is derived again, and what it gains is shown. With no name, it takes every confined
+server and hook in turn. An entry that names its release is rewritten to the new one.
 
 The server is started as the config entry that uses the policy says, or else as the
 policy records. A command after -- overrides both. A name is a server's, as
@@ -91,6 +92,11 @@ func reviewUpdate(cmd *cobra.Command, u *harden.Update, assessed *judge.Assessme
 		fmt.Fprintf(out, "%s is up to date.\n", escape.Line(ev.Name))
 		return nil
 	}
+	gains, err := u.Rederive(assessed)
+	if err != nil {
+		return err
+	}
+	changes = strings.Join(append([]string{changes}, gains...), "\n")
 	r := report.Build([]*judge.Assessment{assessed}, report.Options{PricePerMillion: report.DefaultPrice})
 	if err := report.Render(out, r, "text", report.StyleFor(out, false)); err != nil {
 		return err

@@ -49,7 +49,7 @@ func verifyHardened(cmd *cobra.Command, flags *scanFlags, files recordFlags, pin
 		if !p.Verify(all[i], parts) {
 			unchecked = append(unchecked, all[i].Name)
 		} else if pinning.Drifted([]*evidence.Evidence{all[i]}) {
-			next = append(next, p.Policy.Command("update"))
+			next = append(next, p.UpdateCommand())
 		}
 	}
 	accepted.accept(all)

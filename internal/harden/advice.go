@@ -46,7 +46,7 @@ func (p *Plan) settings() (rows [][2]string) {
 		inUse := slices.ContainsFunc(p.Items, func(item *Item) bool { return item.Server.Config == c }) ||
 			slices.ContainsFunc(p.inventory.Hooks, func(h agents.Hook) bool { return h.File == c.Path && h.Policy == "" })
 		if inUse && c.Client.Scrub != "" && !p.inventory.Scrubs(c.Client) {
-			add(c.Client, "To keep credentials from hooks and subprocesses, "+c.Client.Scrub+".")
+			add(c.Client, "To keep credentials from its subprocesses, "+c.Client.Scrub+".")
 		}
 	}
 	for _, item := range p.Items {

@@ -23,6 +23,7 @@ import (
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge"
+	"belljar/internal/run"
 	"belljar/internal/run/scripts"
 	"belljar/internal/secret"
 	"belljar/internal/target"
@@ -231,7 +232,7 @@ func (p *Plan) grantWhatIsHere(pol *policy.Policy, sub *subject) {
 func (p *Plan) refusedFiles(pol policy.Policy) (files []string) {
 	for _, g := range pol.Read {
 		granted := slices.ContainsFunc(pol.Read.Values(), func(dir string) bool { return paths.Within(g.Value, dir) })
-		if g.Off && !granted && fileio.Exists(policy.Expand(g.Value, "", p.inventory.Machine.Home)) {
+		if home := p.inventory.Machine.Home; g.Off && !granted && run.IsHookInput(policy.Expand(g.Value, "", home), home) {
 			files = append(files, g.Value)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
+	"belljar/internal/catalog"
 )
 
 // applyHooks saves the hooks' policies, tries each, and rewrites their entries.
@@ -75,8 +76,17 @@ func saveHookPolicy(sub *subject) error {
 // tryHookPolicy starts a shell under a hook's policy. The hook itself is not started, since it would have real effects.
 func tryHookPolicy(ctx context.Context, w agents.HookWrapper, dir string) error {
 	cmd := exec.CommandContext(ctx, w.Belljar, append(w.Argv()[1:], "/bin/sh", "-c", ":")...)
-	if fileio.IsDir(dir) {
-		cmd.Dir = dir
+	if cmd.Dir = dir; !fileio.IsDir(dir) || homedir.IsIn(dir) { // a guard does not start without a project
+		empty, err := os.MkdirTemp("", "belljar-trial-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(empty)
+		cmd.Dir = empty
+	}
+	cmd.Env = cmd.Environ()
+	for _, name := range catalog.Words("hooks", "project-variables") {
+		cmd.Env = append(cmd.Env, name+"="+cmd.Dir)
 	}
 	if said, err := cmd.CombinedOutput(); err != nil {
 		first, _, _ := strings.Cut(string(said), "\n")

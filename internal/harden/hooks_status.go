@@ -2,10 +2,15 @@ package harden
 
 import (
 	"cmp"
+	"slices"
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/policy"
+	"belljar/internal/base/fileio"
+	"belljar/internal/base/homedir"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
+	"belljar/internal/run"
 	"belljar/internal/run/denial"
 	"belljar/internal/target"
 )
@@ -13,14 +18,15 @@ import (
 // confinedHook is a hook that starts under a policy.
 type confinedHook struct {
 	*agents.Hook
-	target target.Target
+	target    target.Target
+	inventory *agents.Inventory
 }
 
 func confinedHooks(inventories []*agents.Inventory) (all []confinedHook) {
 	for _, inventory := range inventories {
 		for i := range inventory.Hooks {
 			if h := &inventory.Hooks[i]; h.Policy != "" {
-				all = append(all, confinedHook{h, inventory.HookTarget(h)})
+				all = append(all, confinedHook{h, inventory.HookTarget(h), inventory})
 			}
 		}
 	}
@@ -54,6 +60,17 @@ func (p *Plan) hookConditions(h *agents.Hook, log []denial.Entry) []Condition {
 		return []Condition{{Broken, f.what, cmp.Or(f.command, hardenHookCommand(h)), true}}
 	}
 	pol, _ := policy.Load(h.Policy)
+	if t := p.inventory.HookTarget(h); catalog.IsGate(h.Event) {
+		variable := func(name string) string { return cmp.Or(t.Env[name], p.inventory.Machine.Env[name]) }
+		code, err := run.ReadGuard(pol, t.Trigger.Command, fileio.Real(t.Dir), variable)
+		if err != nil {
+			return []Condition{{Broken, err.Error(), editCommand(pol.LockPath()), true}}
+		} else if code.Changed != "" {
+			detail := homedir.Short(code.Changed) + " has changed, so the guard blocks everything"
+			return []Condition{{Broken, detail, target.Join([]string{"belljar", "update", h.Name}), true}}
+		}
+	}
+	log = slices.DeleteFunc(slices.Clone(log), func(e denial.Entry) bool { return e.Reason == run.ScriptChanged })
 	if all := fromLog(log, pol.Name, pol); len(all) > 0 {
 		return all
 	}

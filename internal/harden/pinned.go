@@ -137,6 +137,14 @@ func openPinned(t target.Target, path string) (p Pinned, err error) {
 	return p, nil
 }
 
+// UpdateCommand returns the line that reviews its drift. A hook goes by the name that list shows.
+func (p Pinned) UpdateCommand() string {
+	if p.Target.Trigger != nil {
+		return target.Join([]string{"belljar", "update", p.Target.Name})
+	}
+	return p.Policy.Command("update")
+}
+
 // Verify compares the server's scan with its pin, and reports whether anything could be compared.
 func (p Pinned) Verify(ev *evidence.Evidence, parts []lock.Part) bool {
 	// Its entry has been rewritten since it was pinned, so it is matched by its policy, and not by its command.

@@ -32,6 +32,9 @@ func (s *Status) WriteText(w io.Writer) error {
 	switch {
 	case len(s.Servers) == 0:
 		page.Line(term.Plain.Of("No MCP server was found. Name a config with --from FILE."))
+	case len(attention) == 0 && slices.ContainsFunc(s.Servers, (*ServerStatus).isUnconfinedHook):
+		page.Line(term.Bold.Of("Nothing needs attention, but some hooks are unconfined."),
+			term.Plain.Of(" 'belljar harden' confines those that fit a sandbox."))
 	case len(attention) == 0:
 		page.Line(term.Bold.Of("Nothing needs attention."))
 	default:
@@ -39,6 +42,10 @@ func (s *Status) WriteText(w io.Writer) error {
 	}
 	_, err := page.WriteTo(w)
 	return err
+}
+
+func (s *ServerStatus) isUnconfinedHook() bool {
+	return s.Kind == evidence.KindHook && s.State == Unconfined
 }
 
 func (s *ServerStatus) rows() (rows [][]term.Span) {

@@ -17,6 +17,7 @@ import (
 type entry struct {
 	*agents.Server
 	target target.Target
+	hook   *confinedHook // in place of Server
 }
 
 // entriesUnder returns the entries that use the policy at path.
@@ -29,14 +30,14 @@ func entriesUnder(path string, inventories []*agents.Inventory, passed ...string
 				own := inventory.Target(s, passed...)
 				if own.Policy != "" && realPath(policyOf(s, own)) == realPath(path) {
 					own.Entries = t.Entries
-					found = append(found, entry{s, own})
+					found = append(found, entry{Server: s, target: own})
 				}
 			}
 		}
 	}
 	for _, h := range confinedHooks(inventories) {
 		if realPath(h.Policy) == realPath(path) {
-			found = append(found, entry{target: h.target})
+			found = append(found, entry{target: h.target, hook: &h})
 		}
 	}
 	return found

@@ -53,6 +53,10 @@ func (s *session) resolveGrants(missingFiles bool) ([]grant, error) {
 	for _, text := range slices.Concat(s.Policy.Write.Values(), s.Policy.Read.Values()) {
 		path, write := s.expand(text), s.Policy.Write.Has(text)
 		if strings.HasPrefix(text, policy.Project) && path == s.project && homedir.IsIn(path) {
+			if s.hook != nil {
+				s.hook.noProject = text
+				continue
+			}
 			s.say("%s was started in %s, which is no project, so it is not granted; name a folder instead", escape.Line(s.name), escape.Line(path))
 			continue
 		}
@@ -61,12 +65,19 @@ func (s *session) resolveGrants(missingFiles bool) ([]grant, error) {
 			if err := s.checkGrant(text, path, realAsFarAsExists(path)); err != nil {
 				return nil, err
 			}
-			if missingFiles && namesFile(path) && !fileio.Exists(path) {
+			// A hook may act on whether a file is there, so only what its policy spells as a folder is made.
+			isFile := namesFile(path)
+			if s.hook != nil {
+				isFile = !strings.HasSuffix(text, "/")
+			}
+			if missingFiles && isFile && !fileio.Exists(path) {
 				resolved := realAsFarAsExists(path)
 				grants, aliases = append(grants, grant{resolved, resolved, true}), append(aliases, grant{resolved, path, true})
 				continue
 			}
-			create(path)
+			if s.hook == nil || !isFile {
+				create(path, isFile)
+			}
 		}
 		resolved, err := filepath.EvalSymlinks(path)
 		if err != nil {
@@ -136,8 +147,8 @@ func (s *session) checkGrant(text, path, resolved string) error {
 }
 
 // create makes a missing file or folder, as only what exists can be mounted.
-func create(path string) {
-	if !namesFile(path) {
+func create(path string, isFile bool) {
+	if !isFile {
 		_ = os.Mkdir(path, 0o755)
 	} else if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
 		_ = f.Close()

@@ -47,7 +47,10 @@ func HookFailure(event string) int {
 
 // hookRun is what differs when the command is a hook.
 type hookRun struct {
-	stdin *os.File
+	stdin     *os.File
+	guard     bool     // it decides whether something goes ahead
+	argv      []string // its command
+	noProject string   // the grant that came to nothing, since the agent was started in the home
 
 	mu   sync.Mutex
 	said bytes.Buffer // belljar's own words; the reporter bounds them
@@ -61,18 +64,18 @@ func (h *hookRun) Write(text []byte) (int, error) {
 
 // Hook confines a hook's command between this process's standard streams, and returns its exit status.
 // The command is started as it is written, and nothing reads or changes what it prints.
-func Hook(ctx context.Context, argv []string, opts Options) (int, error) {
-	opts.hook, opts.Policy = &hookRun{stdin: os.Stdin}, opts.Policy.Clone()
+func Hook(ctx context.Context, event string, argv []string, opts Options) (int, error) {
+	opts.hook, opts.Policy = &hookRun{stdin: os.Stdin, guard: catalog.IsGate(event), argv: argv}, opts.Policy.Clone()
 	wall, err := walls.Choose(ctx, opts.Sandbox)
 	if err != nil {
 		return 0, err
 	}
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		event, err := opts.hook.readEvent(ctx)
+		fields, err := opts.hook.readEvent(ctx)
 		if err != nil {
 			return 0, err
 		}
-		grantTranscripts(&opts.Policy, event)
+		grantTranscripts(&opts.Policy, fields)
 	}
 	grantPluginData(&opts.Policy)
 	s, err := newSession(target.Target{Kind: target.Command, Name: "hook", Path: argv[0], Args: argv[1:]}, opts)
@@ -100,6 +103,11 @@ func Hook(ctx context.Context, argv []string, opts Options) (int, error) {
 	code := srv.wait()
 	if stopped := s.stopped.Load(); stopped != nil {
 		return code, *stopped
+	}
+	if code == 0 && opts.hook.guard {
+		if err := s.reporter.hiddenFromGuard(); err != nil {
+			return 0, err
+		}
 	}
 	// After a success or a block, stderr is the hook's answer to the agent. Its denials are in the log.
 	if code != 0 && code != hookBlocks {
@@ -167,7 +175,7 @@ func grantPluginData(p *policy.Policy) {
 	for _, name := range catalog.Words("hooks", "data-variables") {
 		dir := os.Getenv(name)
 		if p.Env.Has(name) && filepath.IsAbs(dir) && strings.HasSuffix(filepath.ToSlash(filepath.Dir(filepath.Clean(dir))), "/plugins/data") {
-			_ = p.Grant("write", dir)
+			_ = p.Grant("write", filepath.Clean(dir)+"/")
 		}
 	}
 }

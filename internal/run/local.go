@@ -68,6 +68,10 @@ func (s *session) startBehind(ctx context.Context, wall sandbox.Wall, plan *acqu
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkHook(view); err != nil {
+		view.release()
+		return nil, err
+	}
 	spec := s.spec(plan, view)
 	view.addTo(&spec)
 	s.keepSecretsOut(&spec, plan, wall.Features())

@@ -154,7 +154,10 @@ func (d *derivation) hookVariables(code hookCode) {
 	}
 	named, own := map[string]bool{}, assigned(code.text)
 	for _, match := range variableUse().FindAllStringSubmatch(code.text, -1) {
-		named[match[1]] = !own[match[1]] || strings.Contains(code.text, "${"+match[1]+":-")
+		// A script may read a variable before it sets it. Only a secret is kept back on the guess that it does not.
+		name := match[1]
+		hasDefault := strings.Contains(code.text, "${"+name+":-") || strings.Contains(code.text, "${"+name+"-")
+		named[name] = named[name] || !secret.IsName(name) || !own[name] || hasDefault || match[0][0] != '$'
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		why := ""

@@ -60,13 +60,8 @@ func (d *derivation) triedMissing() bool {
 	})
 }
 
-var (
-	// namedPath finds a path in the home or in /tmp, with what comes before it, and any variable that it goes on with.
-	namedPath = lazy.Regexp(`(>\s*|\btee\s+(?:-a\s+)?|\b(?:touch|mkdir\s+-p)\s+)?["']?(~|\$HOME|\$\{HOME\}|\B/tmp|\$TMPDIR|\$\{TMPDIR(?::-/tmp)?\})` +
-		`"?(/[\w./-]*[\w-])([./_-]*[${])?(\$|RANDOM)?`)
-	// notes finds a file of a hook's own in an agent's folder of the project.
-	notes = lazy.Regexp(`(?:^|[\s"'=]|_DIR\}?"?/)(\.[a-z]+/[\w./-]+\.(?:local\.md|log|jsonl))\b`)
-)
+// notes finds a file of a hook's own in an agent's folder of the project.
+var notes = lazy.Regexp(`(?:^|[\s"'=]|_DIR\}?"?/)(\.[a-z]+/[\w./-]+\.(?:local\.md|log|jsonl))\b`)
 
 // hookFiles grants what a hook uses outside the project, and in the project's protected folders.
 func (d *derivation) hookFiles(code hookCode) {
@@ -84,37 +79,34 @@ func (d *derivation) hookFiles(code hookCode) {
 		case changes(a) && strings.HasPrefix(file, "/tmp/") && !strings.Contains(file, "*"):
 			// A temporary file that its code does not name is one of a single run.
 		case changes(a):
-			d.hookWrites(file, "it wrote there")
+			d.hookWrites(file, a.Dir, "it wrote there")
+		case path.IsAbs(file) && !a.Missing: // every sandbox has it
+		case (paths.Within(file, "/etc") || catalog.IsCache(strings.TrimPrefix(file, "~/"))) && !strings.Contains(code.text, path.Base(file)):
+			// Every program looks there, and does without.
 		case a.Verb == act.Read && !a.Dir:
 			d.hookSeeks(file)
 		}
 	}
-	for _, match := range namedPath().FindAllStringSubmatch(code.text, -1) {
-		file, varies := "~"+match[3], match[4] != ""
-		inTmp := strings.Contains(strings.ToLower(match[2]), "tmp")
-		if inTmp {
-			file = "/tmp" + match[3]
+	for _, named := range pathsIn(code.text) {
+		if named.written {
+			d.hookWrites(named.file, named.folder, "its code writes there")
 		}
-		if varies {
-			file += strings.TrimRight(match[4], "${") + "*"
-		}
-		switch isLog := path.Ext(file) == ".log" || path.Ext(file) == ".jsonl"; {
-		case strings.Contains(file, "XXX"), strings.Contains(file, ".."), inTmp && match[5] != "":
-		case match[1] != "" || isLog || inTmp:
-			d.hookWrites(file, "its code writes there")
-		case !varies:
+	}
+	for _, file := range NamedReads(code.text) {
+		if file = d.portable(file); !d.inCode(file) {
 			d.hookSeeks(file)
 		}
 	}
 	for _, match := range notes().FindAllStringSubmatch(code.text, -1) {
 		if !strings.Contains(match[1], "..") {
-			d.hookWrites(Project+"/"+match[1], "its code keeps notes there")
+			d.hookWrites(Project+"/"+match[1], false, "its code keeps notes there")
 		}
 	}
 }
 
 // hookWrites grants a file, or the hook's own folder around it. A * stands for a part of the name that varies.
-func (d *derivation) hookWrites(file, why string) {
+// A folder ends in a slash, which has `run` make it where it is missing.
+func (d *derivation) hookWrites(file string, folder bool, why string) {
 	top, rest, _ := strings.Cut(strings.Replace(file, "/tmp/", "tmp/", 1), "/")
 	if top != "~" && top != "tmp" && top != Project || rest == "" || strings.Contains(rest, "__pycache__") || top == "~" && catalog.IsCache(rest) {
 		return
@@ -129,6 +121,10 @@ func (d *derivation) hookWrites(file, why string) {
 		own = rest // a folder of the user's documents is not the hook's own
 	}
 	value := strings.Replace(top, "tmp", "/tmp", 1) + "/" + own
+	if folder || own != rest {
+		d.Write = slices.DeleteFunc(d.Write, func(g Grant) bool { return g.Value == value })
+		value += "/"
+	}
 	_, obeyed := catalog.PersistenceOf("/" + own)
 	_, obeyedBelow := catalog.PersistenceOf("/" + rest)
 	switch {
@@ -136,8 +132,11 @@ func (d *derivation) hookWrites(file, why string) {
 		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it changes "+file+", which holds credentials or is obeyed outside any sandbox")
 	case strings.Contains(own, "*") || scrub.Words(own) != own && top != Project && strings.HasPrefix(why, "it wrote"):
 		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it keeps files with changing names, such as "+file+", in a folder that is not its own")
+	case d.Write.Has(value + "/"):
 	case len(d.Write) < maxHookPaths:
 		d.Write.Add(value, why)
+	default:
+		d.Write.suggest(value, why)
 	}
 }
 
@@ -166,16 +165,22 @@ func isPrivate(file string) bool {
 		slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return paths.Within(file, store) || paths.Within(store, file) })
 }
 
-// hookSeeks notes a file of the home that it reads. Any hook can name a document, so only settings and state count.
+// hookSeeks notes a file that it reads. Any hook can name a document, so only settings and state in the home count
+// as its own. The rest is suggested, so that harden can tell what a guard would miss.
 func (d *derivation) hookSeeks(file string) {
 	rest, inHome := strings.CutPrefix(file, "~/")
-	if !inHome || isPrivate(rest) || catalog.IsCache(rest) || strings.Contains(rest, "git") || slices.Contains(d.Hook.Sought, file) {
+	isOwnCache := inHome && catalog.IsCache(rest) && d.needed.First(func(a act.Act) bool {
+		return changes(a) && paths.Within(d.portable(a.Path), file)
+	}) != nil
+	if !MayBeInput(file) || isOwnCache || slices.Contains(d.Hook.Sought, file) {
 		return
 	}
 	_, obeyed := catalog.PersistenceOf("/" + rest)
-	if names := strings.Split(rest, "/"); obeyed || !strings.HasPrefix(rest, ".") || len(names) <= sharedDepth(names) {
-		d.Read.suggest(file, "it reads this, which is not known to be its own")
-	} else if len(d.Hook.Sought) < maxHookPaths {
+	names := strings.Split(rest, "/")
+	isOwn := inHome && !obeyed && !catalog.IsCache(rest) && strings.HasPrefix(rest, ".") && len(names) > sharedDepth(names)
+	if isOwn && len(d.Hook.Sought) < maxHookPaths {
 		d.Hook.Sought = append(d.Hook.Sought, file)
+	} else {
+		d.Read.suggest(file, "it reads this, which is not known to be its own")
 	}
 }

@@ -1,6 +1,7 @@
 package least
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -24,9 +25,12 @@ func TestHookWritesWhatItsCodeSays(t *testing.T) {
 		{"PreToolUse", "python3 guard.py", ""},
 		{"SessionStart", "cat notes.md 2>/dev/null", ""},
 		{"PreToolUse", `jq . >> ~/.claude/bash.log`, "~/.claude/bash.log"},
-		{"PreToolUse", `jq . >> "$HOME/.local/state/audit/$day.txt"`, "~/.local/state/audit"},
+		{"PreToolUse", `jq . >> "$HOME/.local/state/audit/$day.txt"`, "~/.local/state/audit/"},
 		{"PreToolUse", `jq . >> ~/Documents/audit.txt`, "~/Documents/audit.txt"},
 		{"PreToolUse", `cat > /tmp/last-event; cat > /tmp/scratch.$$`, "/tmp/last-event"},
+		{"PreToolUse", `[ -e /tmp/pause ] && exit 0; cat >> ~/.claude/cmdlog`, "/tmp/pause ~/.claude/cmdlog"},
+		{"PreToolUse", `ls /tmp/seen; mkdir -p /tmp/seen; ls /tmp/seen`, "/tmp/seen/"},
+		{"PreToolUse", `D=/tmp/seen; F=/tmp/flag; cat "$F" > "$D/last"`, "/tmp/seen/ /tmp/flag"},
 	} {
 		needs := needsOfHook(c[0], c[1], "")
 		if got := strings.Join(needs.Write.Values(), " "); got != c[2] || needs.Hook.Unconfinable != "" {
@@ -65,5 +69,42 @@ func TestHookGetsNoCredentialOfAnAgentOrAnotherService(t *testing.T) {
 	}
 	if got := strings.Join(needs.Hook.Sought, " "); got != "~/.config/lint.toml" {
 		t.Errorf("it may read %q", got)
+	}
+}
+
+func TestHookLosesNoFileThatItReads(t *testing.T) {
+	var many string
+	for i := range maxHookPaths + 1 {
+		many += fmt.Sprintf(" ~/.lists/%d", i)
+	}
+	for _, c := range [][3]string{ // the command, what is sought, and what is suggested
+		{"grep -qf ~/.claude/git-blocklist.txt", "~/.claude/git-blocklist.txt", ""},
+		{"cat ~/.gitconfig ~/.config/git/ignore /usr/share/dict/words", "", ""},
+		{"grep -qf ~/.cache/guard/list", "", "~/.cache/guard/list"},
+		{"date > ~/.cache/guard/last; cat ~/.cache/guard/last", "", ""},
+		{"grep -q -e x /srv/deny.txt; grep -qf /srv/more; L=/etc/guard/list", "", "/srv/deny.txt /srv/more /etc/guard/list"},
+		{"echo /var/lib https://example.invalid/a/b.txt $D/a/b.txt", "", ""},
+		{"cat" + many, strings.TrimSuffix(many[1:], " ~/.lists/16"), "~/.lists/16"},
+	} {
+		needs := needsOfHook("PreToolUse", c[0], "")
+		var suggested []string
+		for _, g := range needs.Read {
+			if g.Off {
+				suggested = append(suggested, g.Value)
+			}
+		}
+		if got := [3]string{c[0], strings.Join(needs.Hook.Sought, " "), strings.Join(suggested, " ")}; got != c {
+			t.Errorf("got %q, want %q", got, c)
+		}
+	}
+}
+
+func TestHookGetsAVariableThatItAlsoSets(t *testing.T) {
+	needs := needsOfHook("PreToolUse", `[ -z "$PROTECTED" ] && PROTECTED=main; MODE=${MODE-strict}; MY_TOKEN=x; echo $MY_TOKEN`,
+		`STRICT=os.environ.get("STRICT")`)
+	for name, want := range map[string]bool{"PROTECTED": true, "MODE": true, "STRICT": true, "MY_TOKEN": false} {
+		if needs.Env.Has(name) != want {
+			t.Errorf("%s: want %v in %v", name, want, needs.Env.Values())
+		}
 	}
 }

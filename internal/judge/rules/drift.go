@@ -5,7 +5,8 @@ import (
 	"belljar/internal/judge/finding"
 )
 
-const driftFix = "Read the change. If you approve of it, run 'belljar pin' again and commit the lock file; if not, go back to the pinned version."
+const driftFix = "Read the change. If you approve of it, run 'belljar pin' again and commit the lock file, " +
+	"or 'belljar update NAME' for what harden confined; if not, go back to the pinned version."
 
 // driftOfKind returns the check that reports one kind of change, from the lock file or within the scan.
 func driftOfKind(kind evidence.ChangeKind) func(*Facts) []Finding {

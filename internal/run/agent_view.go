@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/paths"
-	"belljar/internal/run/gitrepo"
 	"belljar/internal/run/homestate"
 	"belljar/internal/run/outside"
 	"belljar/internal/sandbox"

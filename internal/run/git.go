@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/run/denial"
-	"belljar/internal/run/gitrepo"
 )
 
 // usesGit reports whether the policy is for a server that works on repositories.

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
-	"belljar/internal/run/gitrepo"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/filerule"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
-	"belljar/internal/run/gitrepo"
 )
 
 // hookNames are the hooks that git runs in a work tree.

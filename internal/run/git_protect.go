@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
-	"belljar/internal/run/gitrepo"
 )
 
 // obeyedInGit are the entries of a git folder that make git run programs, or look for them elsewhere.

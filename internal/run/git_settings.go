@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
 	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
 	"belljar/internal/run/denial"
-	"belljar/internal/run/gitrepo"
 )
 
 // gitVariables change who commits and which settings apply. None holds a secret.

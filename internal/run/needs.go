@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"belljar/internal/acquire"
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/acquire/toolchain"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
@@ -17,7 +18,6 @@ import (
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/run/denial"
-	"belljar/internal/run/gitrepo"
 	"belljar/internal/sandbox"
 )
 

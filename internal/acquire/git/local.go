@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"belljar/internal/acquire/gitrepo"
 	"belljar/internal/base/fileio"
-	"belljar/internal/run/gitrepo"
 )
 
 // History returns the folder that holds a local repository's commits, and none of its working files.

@@ -56,7 +56,7 @@ func applyGemini(s *Server, all settings) {
 
 func applyCursor(s *Server, all settings) {
 	for _, list := range all.all("mcpAllowlist") {
-		for _, rule := range list.Items {
+		for _, rule := range list.All() {
 			if server, tool, _ := strings.Cut(rule.Text, ":"); tool != "" && (server == "*" || strings.EqualFold(server, s.Name)) {
 				s.approve(tool, list.config, rule)
 			}
@@ -73,7 +73,7 @@ func applyZed(s *Server, all settings) {
 		s.approve("*", n.config, n.Node)
 	}
 	for _, rules := range all.all("agent", "tool_permissions", "tools") {
-		for _, rule := range rules.Items {
+		for _, rule := range rules.All() {
 			switch tool, own := strings.CutPrefix(rule.Key, "mcp:"+s.Name+":"); {
 			case own && rule.Get("default").Value() == "allow":
 				s.approve(tool, rules.config, rule)
@@ -102,7 +102,7 @@ func applyOpenCode(s *Server, all settings) {
 		return
 	}
 	for _, permission := range all.all("permission") {
-		for _, rule := range append([]*document.Node{{Key: "*", Text: permission.Text}}, permission.Items...) {
+		for _, rule := range append([]*document.Node{{Key: "*", Text: permission.Text}}, permission.All()...) {
 			if rule.Text != "ask" && rule.Text != "deny" {
 				continue
 			}

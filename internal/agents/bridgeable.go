@@ -15,7 +15,7 @@ import (
 func (s *Server) checkBridgeable(url string) error {
 	const next = "; to confine it all the same, take that out, sign in with 'belljar login' if need be, and " +
 		"run harden again"
-	for _, n := range s.node.Items {
+	for _, n := range s.node.All() {
 		if !isUnset(n) && (n.Key == "oauth" || !slices.Contains(remoteKeys, n.Key) && s.isRemoteOnly(n.Key)) {
 			return fmt.Errorf("only the agent can apply its setting %s, and only to a remote entry%s", secret.Mask(n.Key), next)
 		}
@@ -39,7 +39,7 @@ func isUnset(n *document.Node) bool {
 	if slices.Contains([]string{"oauth", "auth"}, n.Key) {
 		return n.False() || n.Is(document.Null)
 	}
-	return n.Text == "" && len(n.Items) == 0 || n.Is(document.Null)
+	return n.Text == "" && len(n.All()) == 0 || n.Is(document.Null)
 }
 
 // isRemoteOnly reports whether the entry's agent would ignore or refuse a key on a local entry.
@@ -56,7 +56,7 @@ func namesRemoteSetting(key string) bool {
 
 // unusedRemoteKeys returns the keys that say nothing, and that a local entry must not have.
 func (s *Server) unusedRemoteKeys() (keys []string) {
-	for _, n := range s.node.Items {
+	for _, n := range s.node.All() {
 		if isUnset(n) && !slices.Contains(remoteKeys, n.Key) && s.isRemoteOnly(n.Key) {
 			keys = append(keys, n.Key)
 		}
@@ -66,7 +66,7 @@ func (s *Server) unusedRemoteKeys() (keys []string) {
 
 // StrayKey returns a key of a bridged entry that only a remote one may have, or "".
 func (s *Server) StrayKey() string {
-	for _, n := range s.node.Items {
+	for _, n := range s.node.All() {
 		if !slices.Contains(s.Args, "--") && s.Config.Client.LocalKeys != nil && s.isRemoteOnly(n.Key) &&
 			namesRemoteSetting(n.Key) {
 			return secret.Mask(n.Key)

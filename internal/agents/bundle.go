@@ -66,14 +66,14 @@ func (c *Config) bundleServer(system string) *Server {
 	override := declared.Get("mcp_config", "platform_overrides", strings.Replace(system, windows, "win32", 1))
 	for _, key := range []string{"command", "args", "env"} {
 		if n := cmp.Or(override.First(key), declared.Get("mcp_config").First(key)); n != nil {
-			entry.Items = append(entry.Items, n)
+			entry.Add(n)
 		}
 	}
 	if start := declared.Get("entry_point").Value(); entry.Get("command") == nil && start != "" {
 		runner := map[string][]string{"node": {"node"}, "python": {"python"}, "uv": {"uv", "run", "--directory", "${__dirname}"}}
 		command := document.NewList(append(runner[declared.Get("type").Value()], "${__dirname}/"+start)...)
 		command.Key, command.Line = "command", entry.Line
-		entry.Items = append(entry.Items, command)
+		entry.Add(command)
 	}
 	s := c.server(cmp.Or(namePart(manifest.Get("name").Value()), filepath.Base(root)), entry, nil)
 	s.bundle = &bundle{root: root, options: manifest.Get("user_config"), platform: manifest.Get("compatibility", "platforms")}

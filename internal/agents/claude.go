@@ -20,7 +20,7 @@ func applyClaude(s *Server, all settings) {
 	}
 	for _, verdict := range []string{"allow", "ask", "deny"} {
 		for _, list := range all.all("permissions", verdict) {
-			for _, rule := range list.Items {
+			for _, rule := range list.All() {
 				name, isMCP := strings.CutPrefix(rule.Text, "mcp__")
 				server, tool, _ := strings.Cut(name, "__")
 				switch {
@@ -65,7 +65,7 @@ func isDisabledPlugin(c *Config, all settings) bool {
 // environment, and takes out those that it is told to scrub.
 func claudeInherits(names []string, all settings) []string {
 	for _, env := range all.all("env") {
-		for _, n := range env.Items {
+		for _, n := range env.All() {
 			if secret.Holds(n.Key, n.Text) && !slices.Contains(names, n.Key) {
 				names = append(slices.Clip(names), n.Key)
 			}

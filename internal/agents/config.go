@@ -145,8 +145,8 @@ func (c *Config) section(path []string) ([]*Server, error) {
 	if c.isManifest() && !n.Is(document.Map) {
 		var servers []*Server
 		for _, inline := range c.inlineOrIncluded(n, "") {
-			for _, item := range inline.Items {
-				servers = append(servers, c.server(item.Key, item, []string{key, strconv.Itoa(slices.Index(n.Items, inline)), item.Key}))
+			for _, item := range inline.All() {
+				servers = append(servers, c.server(item.Key, item, []string{key, strconv.Itoa(slices.Index(n.All(), inline)), item.Key}))
 			}
 		}
 		return servers, nil
@@ -155,13 +155,13 @@ func (c *Config) section(path []string) ([]*Server, error) {
 		return nil, fmt.Errorf("line %d: %s is not a map of servers", n.Line, key)
 	}
 	var servers []*Server
-	for i, item := range n.Items {
+	for i, item := range n.All() {
 		name, at := item.Key, append(slices.Clip(path), item.Key)
 		if n.Is(document.List) {
 			name, at[len(path)] = cmp.Or(item.First("name", "uses").Value(), "#"+strconv.Itoa(i+1)), strconv.Itoa(i)
 			// A subagent lists the name of a server that it uses, or a map of one name to its entry.
-			if len(item.Items) == 1 && looksLikeServer(item.Items[0]) {
-				item = item.Items[0]
+			if len(item.All()) == 1 && looksLikeServer(item.All()[0]) {
+				item = item.All()[0]
 				name, at = item.Key, append(at, item.Key)
 			} else if item.Is(document.String) && filepath.Ext(c.Path) == ".md" {
 				continue
@@ -178,10 +178,10 @@ func (c *Config) section(path []string) ([]*Server, error) {
 func isServerMap(key string, n *document.Node) bool {
 	switch key {
 	case "":
-		return n.Is(document.Map) && slices.ContainsFunc(n.Items, hasTarget) &&
-			!slices.ContainsFunc(n.Items, func(item *document.Node) bool { return !item.Is(document.Map) && !isComment(item) })
+		return n.Is(document.Map) && slices.ContainsFunc(n.All(), hasTarget) &&
+			!slices.ContainsFunc(n.All(), func(item *document.Node) bool { return !item.Is(document.Map) && !isComment(item) })
 	case "mcp", "extensions":
-		return n.Is(document.Map) && (len(n.Items) == 0 || slices.ContainsFunc(n.Items, looksLikeServer) ||
+		return n.Is(document.Map) && (len(n.All()) == 0 || slices.ContainsFunc(n.All(), looksLikeServer) ||
 			slices.ContainsFunc(n.Get("servers").All(), func(s *document.Node) bool { return s.Get("command").Is(document.List) }))
 	case "servers":
 		return (n.Is(document.Map) || n.Is(document.Null)) && !looksLikeServer(n)

@@ -71,7 +71,7 @@ func (inv *Inventory) entry(s *Server) (evidence.Entry, []token) {
 func (s *Server) mention(text, note string) evidence.Mention {
 	at := cmp.Or(s.node.First("command", "cmd"), s.urlNode(), s.node)
 	if i := slices.IndexFunc(s.args.All(), func(n *document.Node) bool { return strings.Contains(n.Text, text) }); i >= 0 {
-		at = s.args.Items[i]
+		at = s.args.All()[i]
 	}
 	return evidence.Mention{Text: secret.Mask(text), Note: note, File: s.Config.Path, Line: at.Line}
 }

@@ -67,7 +67,7 @@ func (c *Config) hooks() ([]Hook, error) {
 	case events.Is(document.String) && filepath.Ext(c.Path) == ".md" && strings.Contains(events.Text, ":"):
 		return nil, c.errorAt(fmt.Errorf("line %d: its hooks are not valid YAML", events.Line))
 	case events.Is(document.List):
-		for _, n := range events.Items {
+		for _, n := range events.All() {
 			hooks = append(hooks, c.action(n.Get("trigger").Value(), n, n.Get("action"))...)
 		}
 	default:
@@ -86,8 +86,8 @@ func (c *Config) eventHooks(events *document.Node) (hooks []Hook) {
 		return nil
 	}
 	c.understood = true
-	for _, event := range events.Items {
-		for _, group := range event.Items {
+	for _, event := range events.All() {
+		for _, group := range event.All() {
 			// Some clients group hooks by a matcher; others list them directly.
 			for _, n := range append([]*document.Node{group}, group.Get("hooks").All()...) {
 				hooks = append(hooks, c.action(event.Key, group, n)...)

@@ -44,7 +44,7 @@ func (c *Config) settingHooks() (hooks []Hook) {
 				hooks = append(hooks, c.setting(event, label, commandLine(n, nil), n)...)
 				continue
 			}
-			for _, one := range n.Items {
+			for _, one := range n.All() {
 				hooks = append(hooks, c.setting(event, one.Key, commandLine(one, nil), one)...)
 			}
 		}
@@ -59,7 +59,7 @@ func (c *Config) manifestBackground() (hooks []Hook) {
 		hooks = append(hooks, c.background(languageServers, inline)...)
 	}
 	list := cmp.Or(root.Get("experimental", monitors), root.Get(monitors))
-	return append(hooks, c.background(monitors, &document.Node{Items: c.inlineOrIncluded(list, monitors)})...)
+	return append(hooks, c.background(monitors, new(document.Node).Add(c.inlineOrIncluded(list, monitors)...))...)
 }
 
 // background reads a map of language servers, or a list of monitors.

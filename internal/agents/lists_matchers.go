@@ -51,7 +51,7 @@ func (inv *Inventory) byMatchers(s *Server, files []*Config) (l listing) {
 		switch list := rulesIn(c, allowKeys); {
 		case list == nil, onlyManaged && c.Level != Managed, merges && s.Config.Level == Managed:
 		case merges && len(layers) > 0:
-			layers[0].Node = &document.Node{Items: slices.Concat(layers[0].Items, list.Items)}
+			layers[0].Node = new(document.Node).Add(layers[0].All()...).Add(list.All()...)
 			if c.Level == Managed {
 				layers[0].config = c
 			}
@@ -65,8 +65,8 @@ func (inv *Inventory) byMatchers(s *Server, files []*Config) (l listing) {
 	}
 	for _, layer := range layers {
 		// A name counts only where no rule is of the entry's own kind.
-		strict := slices.ContainsFunc(layer.Items, func(rule *document.Node) bool { return rule.Get(own) != nil })
-		if !slices.ContainsFunc(layer.Items, func(rule *document.Node) bool {
+		strict := slices.ContainsFunc(layer.All(), func(rule *document.Node) bool { return rule.Get(own) != nil })
+		if !slices.ContainsFunc(layer.All(), func(rule *document.Node) bool {
 			return (!strict || rule.Get(own) != nil) && inv.matchesRule(s, rule)
 		}) {
 			l.missingIn = homedir.Short(layer.config.Path)

@@ -137,7 +137,7 @@ func (s *Server) bridge(e *rewriter, belljar string, args []string) {
 	env, forwarded := &document.Node{Kind: document.Map}, []string{}
 	for i, header := range s.headers {
 		name := fmt.Sprint(headerVariable, i+1)
-		env.Items = append(env.Items, &document.Node{Kind: document.String, Key: name, Text: header.Text})
+		env.Add(&document.Node{Kind: document.String, Key: name, Text: header.Text})
 		args = append(args, "--header", header.Key+": $"+name)
 	}
 	for _, header := range s.node.Get("env_http_headers").All() {
@@ -162,7 +162,7 @@ func (s *Server) bridge(e *rewriter, belljar string, args []string) {
 		e.set(document.NewString(belljar), s.urlNode().Key, command)
 		e.set(document.NewList(args...), command, "args")
 	}
-	if len(env.Items) > 0 {
+	if len(env.All()) > 0 {
 		e.set(env, last, envKey)
 	}
 	if len(forwarded) > 0 {

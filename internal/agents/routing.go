@@ -49,7 +49,7 @@ func (inv *Inventory) Routing(s *Server) string {
 		}
 	}
 	for _, env := range inv.settingsOf(s.Config.Client).all("env") {
-		for _, n := range env.Items {
+		for _, n := range env.All() {
 			if env.config.Level == Project && isRouting(n.Key) && n.Text != "" {
 				note(n.Key, n.Text, true)
 			}

@@ -98,7 +98,7 @@ func (s *Server) readCommand() {
 	switch {
 	case command.Is(document.Map) && command.Get("path").Is(document.String):
 		command, s.args = command.Get("path"), command.Get("args")
-	case command.Is(document.List) && len(command.Items) > 0:
+	case command.Is(document.List) && len(command.All()) > 0:
 		if words := slices.Concat(s.readList(command), s.readList(s.args)); len(words) > 0 {
 			s.Command, s.Args = words[0], words[1:]
 		}
@@ -120,7 +120,7 @@ func (s *Server) readList(n *document.Node) []string {
 		return nil
 	}
 	var values []string
-	for _, item := range n.Items {
+	for _, item := range n.All() {
 		if item.Is(document.List) || item.Is(document.Map) {
 			s.fail(item, fmt.Sprintf("an item of %q is not a string", n.Key), "put it in quotes")
 		} else if !item.Is(document.Null) {
@@ -131,19 +131,19 @@ func (s *Server) readList(n *document.Node) []string {
 }
 
 func (s *Server) readMap(n *document.Node) []*document.Node {
-	if n.Is(document.Null) || n.Is(document.List) && len(n.Items) == 0 {
+	if n.Is(document.Null) || n.Is(document.List) && len(n.All()) == 0 {
 		return nil
 	}
 	if !n.Is(document.Map) {
 		s.fail(n, fmt.Sprintf("%q is not a map", n.Key), "write it as names with their values")
 		return nil
 	}
-	for _, item := range n.Items {
+	for _, item := range n.All() {
 		if item.Is(document.List) || item.Is(document.Map) {
 			s.fail(item, fmt.Sprintf("a value of %q is not a string", n.Key), "put it in quotes")
 		}
 	}
-	return n.Items
+	return n.All()
 }
 
 func (s *Server) urlNode() *document.Node { return s.node.First("httpUrl", "url", "serverUrl", "uri") }
@@ -185,7 +185,7 @@ func (s *Server) readTransport() {
 		s.Skip = "it is reached by a local socket, which belljar does not open"
 	case local && strings.TrimSpace(s.Command) != "", !local && s.URL != "":
 	case s.node.First("settings", "uses") != nil || s.node.Get("source").Value() == "extension" ||
-		len(s.node.Items) == 1 && s.node.Get("enabled") != nil:
+		len(s.node.All()) == 1 && s.node.Get("enabled") != nil:
 		s.Skip = "the agent gets its command from elsewhere: an extension, a hub or another config"
 	case local:
 		s.fail(s.node, "the entry has no command", `give it a "command", or a "url" if it is remote`)

@@ -43,7 +43,7 @@ func (s settings) last(path ...string) setting {
 // lists reports whether a name is in the list at a path, in any config.
 func (s settings) lists(name string, path ...string) bool {
 	return slices.ContainsFunc(s.all(path...), func(list setting) bool {
-		return slices.ContainsFunc(list.Items, func(item *document.Node) bool {
+		return slices.ContainsFunc(list.All(), func(item *document.Node) bool {
 			return item.Text == name || item.Get("serverName").Value() == name
 		})
 	})

@@ -36,7 +36,7 @@ func (inv *Inventory) Environment(client *Client) map[string]string {
 	for _, own := range inv.settingsOf(client).all("env") {
 		// A project's settings may be a stranger's, and what they set would reach belljar outside any wall.
 		if own.config.Level == User || own.config.Level == Managed {
-			for _, n := range own.Items {
+			for _, n := range own.All() {
 				env[n.Key] = n.Text
 			}
 		}

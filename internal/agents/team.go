@@ -94,7 +94,7 @@ func (inv *Inventory) SteersBelljar(s *Server) string {
 		return slices.Contains(s.forwarded, name) && s.node.Get("env", name) == nil // its value is the user's
 	})
 	for _, env := range inv.settingsOf(s.Config.Client).all("env") {
-		for _, n := range env.Items {
+		for _, n := range env.All() {
 			if env.config.Level == Project {
 				names = append(names, n.Key)
 			}
@@ -148,7 +148,7 @@ func (s *Server) BeforeWrapping() *Server {
 	}
 	was.Transport, was.URL, was.node = "http", s.Args[len(s.Args)-1], &document.Node{Kind: document.Map}
 	put := func(into *document.Node, key, text string) {
-		into.Items = append(into.Items, &document.Node{Kind: document.String, Key: key, Text: text})
+		into.Add(&document.Node{Kind: document.String, Key: key, Text: text})
 	}
 	written := &document.Node{Kind: document.Map, Key: "headers"}
 	referred := &document.Node{Kind: document.Map, Key: "env_http_headers"}
@@ -176,11 +176,11 @@ func (s *Server) BeforeWrapping() *Server {
 		}
 	}
 	for _, headers := range []*document.Node{written, referred} {
-		if len(headers.Items) > 0 && s.Config.Client.syntax&doubleBraces != 0 { // as Continue has them
-			options := &document.Node{Kind: document.Map, Key: "requestOptions", Items: []*document.Node{headers}}
-			was.node.Items = append(was.node.Items, options)
-		} else if len(headers.Items) > 0 {
-			was.node.Items = append(was.node.Items, headers)
+		if len(headers.All()) > 0 && s.Config.Client.syntax&doubleBraces != 0 { // as Continue has them
+			options := (&document.Node{Kind: document.Map, Key: "requestOptions"}).Add(headers)
+			was.node.Add(options)
+		} else if len(headers.All()) > 0 {
+			was.node.Add(headers)
 		}
 	}
 	if kind := s.node.First("type", "transportType", "transport"); kind.Value() == "local" {

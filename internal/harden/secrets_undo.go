@@ -198,7 +198,7 @@ func (h *history) isBack(name string) bool {
 
 func holds(n *document.Node, value string) bool {
 	return n != nil && (strings.Contains(n.Text, value) ||
-		slices.ContainsFunc(n.Items, func(item *document.Node) bool { return holds(item, value) }))
+		slices.ContainsFunc(n.All(), func(item *document.Node) bool { return holds(item, value) }))
 }
 
 // noteReferences tells of the references that are left in entries which belljar no longer starts.

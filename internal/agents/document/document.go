@@ -73,13 +73,13 @@ func tooDeep(line int) error {
 // Parse reads a file's bytes in the format that its name, or else its content, shows.
 func Parse(name string, data []byte) (*Document, error) {
 	enc := encodingOf(data)
-	text, err := enc.NewDecoder().Bytes(data)
+	text, err := enc.NewDecoder().String(string(data))
 	if err != nil {
 		return nil, err
 	}
-	d := &Document{Text: string(text), encoding: enc}
+	d := &Document{Text: text, encoding: enc}
 	// An agent loads a skill whatever its text holds.
-	if bytes.IndexByte(text, 0) >= 0 && !strings.EqualFold(filepath.Ext(name), ".md") {
+	if strings.IndexByte(text, 0) >= 0 && !strings.EqualFold(filepath.Ext(name), ".md") {
 		return nil, &SyntaxError{Cause: "not text in UTF-8, nor in UTF-16 with a byte order mark"}
 	}
 	switch strings.ToLower(filepath.Ext(name)) {

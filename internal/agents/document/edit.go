@@ -26,12 +26,12 @@ func (d *Document) Set(path []string, value *Node, after string) (*Document, err
 	if !parent.Is(Map) {
 		return nil, ErrLayout
 	}
-	if len(parent.Items) == 0 && len(path) > 1 {
+	if len(parent.All()) == 0 && len(path) > 1 {
 		member := *value
 		member.Key = key
-		return d.Set(path[:len(path)-1], &Node{Kind: Map, Items: []*Node{&member}}, "")
+		return d.Set(path[:len(path)-1], &Node{Kind: Map, items: []*Node{&member}}, "")
 	}
-	for _, sibling := range slices.Backward(append(slices.Clone(parent.Items), parent.Get(after))) {
+	for _, sibling := range slices.Backward(append(slices.Clone(parent.All()), parent.Get(after))) {
 		if sibling != nil && !sibling.merged && sibling.end > 0 && sibling.start > 0 {
 			return d.checked(d.added(sibling, key, value), path, value)
 		}
@@ -66,7 +66,7 @@ func (d *Document) Delete(path []string) (*Document, error) {
 	if at < 0 {
 		return d, nil
 	}
-	n := parent.Items[at]
+	n := parent.All()[at]
 	if n.end == 0 || n.merged {
 		return nil, ErrLayout
 	}
@@ -90,7 +90,7 @@ func (d *Document) Delete(path []string) (*Document, error) {
 	}
 	head := d.Text[:from]
 	if n.flow && !comma && at > 0 {
-		if previous := parent.Items[at-1].end; previous < from {
+		if previous := parent.All()[at-1].end; previous < from {
 			head = head[:previous] + strings.Replace(head[previous:], ",", "", 1)
 		}
 	}
@@ -100,11 +100,11 @@ func (d *Document) Delete(path []string) (*Document, error) {
 // Prepend puts strings at the front of the list at a path, making the list if need be.
 func (d *Document) Prepend(path, values []string, after string) (*Document, error) {
 	list, want := d.Root.Get(path...), NewList(values...)
-	want.Items = append(want.Items, list.All()...)
+	want.Add(list.All()...)
 	if !editable(list) {
 		return d.Set(path, want, after)
 	}
-	first := list.Items[0]
+	first := list.All()[0]
 	gap := d.Text[lineStart(d.Text, first.start):first.start]
 	switch {
 	case !first.flow:
@@ -124,17 +124,17 @@ func (d *Document) Prepend(path, values []string, after string) (*Document, erro
 // DropFirst removes the first n items of the list at a path.
 func (d *Document) DropFirst(path []string, n int) (*Document, error) {
 	list := d.Root.Get(path...)
-	want := &Node{Kind: List, Items: list.All()[n:]}
-	if !editable(list) || len(want.Items) == 0 {
+	want := &Node{Kind: List, items: list.All()[n:]}
+	if !editable(list) || len(want.All()) == 0 {
 		return d.Set(path, want, "")
 	}
-	return d.checked(d.Text[:list.Items[0].start]+d.Text[want.Items[0].start:], path, want)
+	return d.checked(d.Text[:list.All()[0].start]+d.Text[want.All()[0].start:], path, want)
 }
 
 // editable reports whether a list's items are written in the list itself.
 func editable(list *Node) bool {
-	return list.Is(List) && len(list.Items) > 0 && !list.alias && !list.merged &&
-		!slices.ContainsFunc(list.Items, func(item *Node) bool { return item.start == 0 })
+	return list.Is(List) && len(list.All()) > 0 && !list.alias && !list.merged &&
+		!slices.ContainsFunc(list.All(), func(item *Node) bool { return item.start == 0 })
 }
 
 // checked parses the edited text, and accepts it only if the value at path,
@@ -152,9 +152,9 @@ func equalBeside(a, b *Node, path []string) bool {
 		return true
 	}
 	without := func(n *Node) *Node {
-		rest := &Node{Kind: Map, Items: slices.Clone(n.All())}
+		rest := &Node{Kind: Map, items: slices.Clone(n.All())}
 		if at := n.index(path[0]); at >= 0 {
-			rest.Items = slices.Delete(rest.Items, at, at+1)
+			rest.items = slices.Delete(rest.items, at, at+1)
 		}
 		return rest
 	}

@@ -31,10 +31,10 @@ func parseFrontMatter(text string) *Node {
 		if key := topKey().FindStringSubmatch(lines[start]); key != nil {
 			member := parseMember(key, lines[start:end], end <= maxRepairs)
 			detach(member, start)
-			root.Items = append(root.Items, member)
+			root.items = append(root.items, member)
 		}
 	}
-	root.Items = lastWins(root.Items)
+	root.items = lastWins(root.items)
 	return root
 }
 
@@ -86,7 +86,7 @@ func quoteValue(line string) string {
 func detach(n *Node, linesBefore int) {
 	n.Line += linesBefore
 	n.lead, n.keyAt, n.start, n.end, n.literal = 0, 0, 0, 0, ""
-	for _, item := range n.Items {
+	for _, item := range n.items {
 		detach(item, linesBefore)
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
 )
 
 func parseJSON(text string) (*Node, error) {
-	b := jsonBuilder{lines{text: text}}
+	b := lines{text: text}
 	empty, deep := surveyJSON(text)
 	if empty {
 		return nil, nil
@@ -17,14 +19,18 @@ func parseJSON(text string) (*Node, error) {
 	if deep >= 0 {
 		return nil, tooDeep(b.at(deep))
 	}
-	// A comment on the last line needs its line's end.
-	value, err := hujson.Parse(append([]byte(text), '\n'))
-	if err != nil {
-		var line, column int
-		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
-		return nil, syntaxError(jsonFormat, min(line, b.at(len(strings.TrimSpace(text)))), jsonCause(errors.Unwrap(err).Error()))
+	if !gjson.Valid(text) {
+		// Spaces take the place of comments and last commas. A comment on the last line needs its line's end.
+		plain, err := hujson.Standardize(append([]byte(text), '\n'))
+		if err != nil {
+			var line, column int
+			_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
+			return nil, syntaxError(jsonFormat, min(line, b.at(len(strings.TrimSpace(text)))), jsonCause(errors.Unwrap(err).Error()))
+		}
+		text = string(plain)
 	}
-	return b.node(&value, value.StartOffset), nil
+	root := gjson.Parse(strings.TrimRight(text, " \t\r\n"))
+	return jsonNode(root, root.Index, &b), nil
 }
 
 // jsonCause says in a user's words what the parser met.
@@ -97,39 +103,44 @@ func quotedLength(text string) int {
 	return len(text)
 }
 
-type jsonBuilder struct{ lines }
-
-func (b *jsonBuilder) node(v *hujson.Value, lead int) *Node {
-	n := &Node{Line: b.at(lead), lead: lead, keyAt: lead, start: v.StartOffset, end: v.EndOffset, flow: true}
-	switch value := v.Value.(type) {
-	case *hujson.Object:
-		n.Kind, n.Items = Map, make([]*Node, len(value.Members))
-		for i := range value.Members {
-			m := &value.Members[i]
-			n.Items[i] = b.node(&m.Value, m.Name.StartOffset)
-			n.Items[i].Key = b.unquote(&m.Name)
-		}
-		n.Items = lastWins(n.Items)
-	case *hujson.Array:
-		n.Kind, n.Items = List, make([]*Node, len(value.Elements))
-		for i := range value.Elements {
-			n.Items[i] = b.node(&value.Elements[i], value.Elements[i].StartOffset)
-		}
-	case hujson.Literal:
-		switch written := b.text[n.start:n.end]; value.Kind() {
-		case '"':
-			n.Kind, n.Text, n.literal = String, b.unquote(v), written
-		case 'n':
-		default:
-			n.Kind, n.Text = Scalar, written
-		}
-	}
-	return n
+// unreadJSON is a list or map whose items are read when they are first asked for.
+type unreadJSON struct {
+	gjson.Result
+	lines lines // at its start
+	once  sync.Once
+	read  []*Node
 }
 
-func (b *jsonBuilder) unquote(v *hujson.Value) string {
-	if inner := b.text[v.StartOffset+1 : v.EndOffset-1]; !strings.Contains(inner, `\`) {
-		return inner
+func (u *unreadJSON) items() []*Node {
+	u.once.Do(func() {
+		isMap := u.IsObject()
+		u.ForEach(func(key, value gjson.Result) bool {
+			lead := value.Index
+			if isMap {
+				lead = key.Index
+			}
+			n := jsonNode(value, lead, &u.lines)
+			n.Key, u.read = key.Str, append(u.read, n)
+			return true
+		})
+		if isMap {
+			u.read = lastWins(u.read)
+		}
+	})
+	return u.read
+}
+
+func jsonNode(v gjson.Result, lead int, lines *lines) *Node {
+	n := &Node{Line: lines.at(lead), lead: lead, keyAt: lead, start: v.Index, end: v.Index + len(v.Raw), flow: true}
+	switch {
+	case v.IsObject():
+		n.Kind, n.unread = Map, &unreadJSON{Result: v, lines: *lines}
+	case v.IsArray():
+		n.Kind, n.unread = List, &unreadJSON{Result: v, lines: *lines}
+	case v.Type == gjson.String:
+		n.Kind, n.Text, n.literal = String, v.Str, v.Raw
+	case v.Type != gjson.Null:
+		n.Kind, n.Text = Scalar, v.Raw
 	}
-	return v.Value.(hujson.Literal).String()
+	return n
 }

@@ -17,7 +17,7 @@ func (d *Document) AddLine(path []string, value, line string) (_ *Document, err 
 	if !list.Is(List) || !strings.HasPrefix(d.Text[list.start:], "[") {
 		return nil, ErrLayout
 	}
-	want.Items = append(want.Items, list.Items...)
+	want.Add(list.All()...)
 	at := list.start + 1
 	if end := lineEnd(d.Text, at); isBlankOrComment(d.Text[at:end]) {
 		at = end
@@ -30,15 +30,15 @@ func (d *Document) AddLine(path []string, value, line string) (_ *Document, err 
 // DropItem removes one item of the bracketed list at a path, and its line if it has that to itself.
 func (d *Document) DropItem(path []string, i int) (*Document, error) {
 	list := d.Root.Get(path...)
-	if !editable(list) || !list.Items[i].flow {
+	if !editable(list) || !list.All()[i].flow {
 		return nil, ErrLayout
 	}
-	from, to := list.Items[i].start, list.Items[i].end
+	from, to := list.All()[i].start, list.All()[i].end
 	if rest, comma := strings.CutPrefix(strings.TrimLeft(d.Text[to:], " \t\r\n"), ","); comma {
 		to = len(d.Text) - len(rest)
 	}
 	if start, end := lineStart(d.Text, from), lineEnd(d.Text, to); isBlank(d.Text[start:from]) && isBlankOrComment(d.Text[to:end]) {
 		from, to = lineEnd(d.Text, lineStart(d.Text, max(0, start-1))), end
 	}
-	return d.checked(d.Text[:from]+d.Text[to:], path, &Node{Kind: List, Items: slices.Delete(slices.Clone(list.Items), i, i+1)})
+	return d.checked(d.Text[:from]+d.Text[to:], path, &Node{Kind: List, items: slices.Delete(slices.Clone(list.All()), i, i+1)})
 }

@@ -20,11 +20,15 @@ const (
 
 // Node is one value. Its methods treat a nil Node as null.
 type Node struct {
-	Kind  Kind
-	Key   string  // its key, in a Map
-	Text  string  // a String's value; a Scalar as it is written
-	Items []*Node // of a List or Map, in the file's order
-	Line  int
+	Kind Kind
+	Key  string // its key, in a Map
+	Text string // a String's value; a Scalar as it is written
+	Line int
+
+	// items are those of a List or Map, in the file's order. In JSON they are unread instead: most of a
+	// large config is of no concern here, and its nodes would take many times the room of its text.
+	items  []*Node
+	unread *unreadJSON
 
 	// lead is where the member starts, keyAt where the last part of its key
 	// does, and start and end bound its value. end is 0 where they are unknown.
@@ -42,7 +46,7 @@ func (n *Node) Get(path ...string) *Node {
 		if at < 0 {
 			return nil
 		}
-		n = n.Items[at]
+		n = n.All()[at]
 	}
 	return n
 }
@@ -50,9 +54,9 @@ func (n *Node) Get(path ...string) *Node {
 func (n *Node) index(key string) int {
 	switch {
 	case n.Is(Map):
-		return slices.IndexFunc(n.Items, func(item *Node) bool { return item.Key == key })
+		return slices.IndexFunc(n.All(), func(item *Node) bool { return item.Key == key })
 	case n.Is(List):
-		if at, err := strconv.Atoi(key); err == nil && at < len(n.Items) {
+		if at, err := strconv.Atoi(key); err == nil && at < len(n.All()) {
 			return at
 		}
 	}
@@ -76,8 +80,19 @@ func (n *Node) Is(kind Kind) bool { return n == nil && kind == Null || n != nil 
 func (n *Node) All() []*Node {
 	if n == nil {
 		return nil
+	} else if n.unread != nil {
+		return n.unread.items()
 	}
-	return n.Items
+	return n.items
+}
+
+// Add appends items to a list or map that is to be put into a document.
+func (n *Node) Add(items ...*Node) *Node {
+	if n.unread != nil {
+		n.items, n.unread = slices.Clone(n.All()), nil
+	}
+	n.items = append(n.items, items...)
+	return n
 }
 
 // Value returns the text of a string or scalar, and "" for anything else.
@@ -110,11 +125,14 @@ func Equal(a, b *Node) bool {
 	if a.Is(Null) || b.Is(Null) {
 		return a.Is(Null) && b.Is(Null)
 	}
-	if a.Kind != b.Kind || a.Text != b.Text || len(a.Items) != len(b.Items) {
+	if a.unread != nil && b.unread != nil && a.unread.Raw == b.unread.Raw {
+		return true
+	}
+	if a.Kind != b.Kind || a.Text != b.Text || len(a.All()) != len(b.All()) {
 		return false
 	}
-	for i, item := range a.Items {
-		other := b.Items[i]
+	for i, item := range a.All() {
+		other := b.All()[i]
 		if a.Kind == Map && other.Key != item.Key {
 			other = b.Get(item.Key)
 		}
@@ -132,7 +150,7 @@ func NewString(text string) *Node { return &Node{Kind: String, Text: text} }
 func NewList(values ...string) *Node {
 	list := &Node{Kind: List}
 	for _, value := range values {
-		list.Items = append(list.Items, NewString(value))
+		list.Add(NewString(value))
 	}
 	return list
 }

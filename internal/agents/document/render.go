@@ -23,8 +23,8 @@ func (d *Document) renderInline(n *Node) string {
 	case n.Is(String):
 		return quote(n.Text)
 	}
-	items := make([]string, len(n.Items))
-	for i, item := range n.Items {
+	items := make([]string, len(n.All()))
+	for i, item := range n.All() {
 		if items[i] = d.renderInline(item); n.Is(Map) {
 			items[i] = d.renderKey(item.Key) + d.separator() + items[i]
 		}

@@ -49,8 +49,8 @@ func (b *tomlBuilder) member(table *Node, e *unstable.Node) (n *Node, keyEnd int
 	for parts := e.Key(); parts.Next(); depth++ {
 		part := parts.Node()
 		offset := int(part.Raw.Offset)
-		if n.Is(List) && len(n.Items) > 0 {
-			n = n.Items[len(n.Items)-1]
+		if n.Is(List) && len(n.items) > 0 {
+			n = n.items[len(n.items)-1]
 		}
 		if !n.Is(Map) {
 			b.fail(offset)
@@ -60,7 +60,7 @@ func (b *tomlBuilder) member(table *Node, e *unstable.Node) (n *Node, keyEnd int
 		key := tomlKey{n, string(part.Data)}
 		if isNew = b.members[key] == nil; isNew {
 			b.members[key] = &Node{Kind: Map, Key: key.name, Line: b.at(offset), keyAt: offset}
-			n.Items = append(n.Items, b.members[key])
+			n.items = append(n.items, b.members[key])
 		}
 		n, keyEnd = b.members[key], offset+int(part.Raw.Length)
 	}
@@ -77,7 +77,7 @@ func (b *tomlBuilder) header(root *Node, e *unstable.Node) *Node {
 	n, keyEnd, isNew := b.member(root, e)
 	if e.Kind == unstable.ArrayTable && (isNew || n.Is(List)) {
 		item := &Node{Kind: Map}
-		n.Kind, n.Items = List, append(n.Items, item)
+		n.Kind, n.items = List, append(n.items, item)
 		n = item
 	}
 	if b.opened[n] || !n.Is(Map) {
@@ -120,7 +120,7 @@ func (b *tomlBuilder) value(n *Node, v *unstable.Node, depth int) {
 				item.Line = b.at(item.start)
 			}
 			b.value(item, items.Node(), depth+1)
-			n.Items = append(n.Items, item)
+			n.items = append(n.items, item)
 		}
 	case unstable.String:
 		n.Kind, n.Text, n.literal = String, string(v.Data), b.text[v.Raw.Offset:v.Raw.Offset+v.Raw.Length]

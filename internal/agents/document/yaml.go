@@ -63,7 +63,7 @@ func (b *yamlBuilder) node(y *yaml.Node, flow bool, depth int) *Node {
 		b.err = &SyntaxError{y.Line, fmt.Sprintf("more than the limit of %d values, with its aliases", maxYAMLNodes)}
 	case y.Kind == yaml.AliasNode:
 		anchored := b.node(y.Alias, flow, depth+1)
-		n.Kind, n.Text, n.Items = anchored.Kind, anchored.Text, anchored.Items
+		n.Kind, n.Text, n.items = anchored.Kind, anchored.Text, anchored.items
 		n.alias, n.end = true, min(len(b.text), start+len("*")+len(y.Value))
 	case y.Kind == yaml.ScalarNode:
 		b.scalar(n, y)
@@ -116,11 +116,11 @@ func (b *yamlBuilder) collection(n *Node, y *yaml.Node, depth int) {
 		if key.ShortTag() == "!!merge" {
 			merged = append(merged, mergedMembers(item)...)
 		} else {
-			n.Items = append(n.Items, item)
+			n.items = append(n.items, item)
 		}
 	}
 	if n.Kind == Map {
-		n.Items = lastWins(append(merged, n.Items...))
+		n.items = lastWins(append(merged, n.items...))
 	}
 	if n.end = end; flow && end > 0 {
 		rest := strings.TrimLeft(b.text[min(end, len(b.text)):], " \t\r\n,")
@@ -134,11 +134,11 @@ func (b *yamlBuilder) collection(n *Node, y *yaml.Node, depth int) {
 func mergedMembers(from *Node) []*Node {
 	sources := []*Node{from}
 	if from.Is(List) {
-		sources = from.Items
+		sources = from.items
 	}
 	var members []*Node
 	for i := len(sources) - 1; i >= 0; i-- {
-		for _, member := range sources[i].Items {
+		for _, member := range sources[i].items {
 			member.merged = true
 			members = append(members, member)
 		}

@@ -3,12 +3,19 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"belljar/internal/agents"
 	"belljar/internal/base/escape"
 	"belljar/internal/harden"
+)
+
+const (
+	largeConfig    = 8 << 20
+	eagerGCPercent = 20
 )
 
 var _ = register(newHardenCommand)
@@ -107,6 +114,10 @@ func planHarden(cmd *cobra.Command, flags *scanFlags, opts harden.Options) (plan
 		broken = errors.Join(broken, c.Err)
 	}
 	opts.Passed, opts.Wall = flags.passed, flags.scan.Wall
+	// Each edit copies a config's text. Collecting such copies early costs little, since they hold no pointers.
+	if slices.ContainsFunc(inventory.Configs, func(c *agents.Config) bool { return len(c.Data) > largeConfig }) {
+		debug.SetGCPercent(eagerGCPercent)
+	}
 	if plan, err = harden.NewPlan(inventory, opts); err != nil {
 		return nil, nil, err
 	}
@@ -152,6 +163,7 @@ func applyHarden(cmd *cobra.Command, plan *harden.Plan, yes bool) error {
 }
 
 func undoHarden(cmd *cobra.Command, opts harden.UndoOptions) error {
+	debug.SetGCPercent(eagerGCPercent) // little but copies of configs is ever allocated
 	done, err := harden.Undo(opts)
 	if len(done) == 0 && err == nil {
 		done = []string{"There is nothing to undo."}

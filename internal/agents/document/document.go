@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -71,11 +72,15 @@ func tooDeep(line int) error {
 }
 
 // Parse reads a file's bytes in the format that its name, or else its content, shows.
+// The document shares data, which must not change afterwards.
 func Parse(name string, data []byte) (*Document, error) {
 	enc := encodingOf(data)
-	text, err := enc.NewDecoder().String(string(data))
-	if err != nil {
-		return nil, err
+	text := unsafe.String(unsafe.SliceData(data), len(data))
+	if enc != encoding.Nop {
+		var err error
+		if text, err = enc.NewDecoder().String(text); err != nil {
+			return nil, err
+		}
 	}
 	d := &Document{Text: text, encoding: enc}
 	// An agent loads a skill whatever its text holds.
@@ -140,7 +145,9 @@ func encodingOf(data []byte) encoding.Encoding {
 
 // Bytes returns the document in the encoding that it came in.
 func (d *Document) Bytes() ([]byte, error) {
-	if d.encoding != encoding.Nop && strings.ContainsRune(d.Text, '\uFFFD') {
+	if d.encoding == encoding.Nop {
+		return []byte(d.Text), nil
+	} else if strings.ContainsRune(d.Text, '\uFFFD') {
 		return nil, errors.New("it holds bytes that are not text, which an edit would change")
 	}
 	return d.encoding.NewEncoder().Bytes([]byte(d.Text))

@@ -84,19 +84,23 @@ func NodeEntry(fsys fs.FS, dir, bin string) string {
 	}
 	named = append(named, main)
 	var sources []string
+	named = slices.DeleteFunc(named, func(name string) bool { return name == "" })
 	for _, name := range named {
 		_, below, _ := strings.Cut(path.Clean(name), "/")
 		stem := strings.TrimSuffix(below, path.Ext(below))
 		sources = append(sources, "src/"+stem+".ts", stem+".ts")
 	}
+	top := glob(fsys, dir, "*")
 	for _, folder := range []string{"dist", "build", ".", "src"} {
 		for _, stem := range []string{"server", "index", "main"} {
 			for _, ext := range []string{".js", ".mjs", ".cjs", ".ts", ".mts"} {
-				sources = append(sources, path.Join(folder, stem+ext))
+				if slices.Contains(top, folder) || folder == "." && slices.Contains(top, stem+ext) {
+					sources = append(sources, path.Join(folder, stem+ext))
+				}
 			}
 		}
 	}
-	if only := slices.DeleteFunc(glob(fsys, dir, "*"), func(name string) bool { return !isNodeFile(name) }); len(only) == 1 && !strings.Contains(only[0], ".config.") {
+	if only := slices.DeleteFunc(top, func(name string) bool { return !isNodeFile(name) }); len(only) == 1 && !strings.Contains(only[0], ".config.") {
 		sources = append(sources, only[0])
 	}
 	return firstFile(fsys, dir, append(named, sources...)...)

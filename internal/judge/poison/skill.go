@@ -164,5 +164,8 @@ func (r *skillRule) matches(sentence, around string) bool {
 // Severity grades the requests of one text together.
 func Severity(requests []Request) evidence.Severity { return severity(requests) }
 
-// Disguises returns the hidden characters in a file's text.
-func Disguises(where, value string) []Disguise { return disguises(text{value: value, path: where}) }
+// Disguises returns the hidden characters in a file's text. Few of its lines can hold any.
+func Disguises(where, value string) []Disguise {
+	unusual := slices.DeleteFunc(slices.Collect(strings.Lines(value)), isPlain)
+	return disguises(text{value: strings.Join(unusual, ""), path: where})
+}

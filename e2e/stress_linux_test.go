@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"belljar/internal/base/fileio"
 	"belljar/internal/testkit"
 )
 
@@ -81,7 +82,8 @@ func TestAScanThatIsEndedLeavesNothingBehind(t *testing.T) {
 			for _, signal := range []syscall.Signal{syscall.SIGKILL, gentle} {
 				backdate(t, scratch)
 				await(t, "the registry is idle", func() bool { return held.Load() == 0 })
-				endStalledScan(t, u.command(t, target), tmp, signal, func() bool { return held.Load() > 0 })
+				// A request that comes before this scan has a cache is another test's, whose closed registry had the port.
+				endStalledScan(t, u.command(t, target), tmp, signal, func() bool { return held.Load() > 0 && fileio.IsDir(scratch) })
 			}
 			wantFiles(t, tmp)
 			wantFiles(t, scratch)

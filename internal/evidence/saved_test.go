@@ -24,7 +24,7 @@ func fill(v reflect.Value, outer ...reflect.Type) {
 		v.SetBool(true)
 	case reflect.Int, reflect.Int64:
 		v.SetInt(1 << 60)
-	case reflect.Uint8:
+	case reflect.Uint8, reflect.Uint32:
 		v.SetUint(0xff)
 	case reflect.Pointer:
 		if v.Set(reflect.New(v.Type().Elem())); v.Elem().Kind() != reflect.Bool { // a hint that is false is not a missing one
@@ -48,7 +48,9 @@ func fill(v reflect.Value, outer ...reflect.Type) {
 		fill(v.Index(0), outer...)
 	case reflect.Struct:
 		for i := range v.NumField() {
-			fill(v.Field(i), outer...)
+			if v.Type().Field(i).Name != "Unjudged" { // only the judge's own copy has that
+				fill(v.Field(i), outer...)
+			}
 		}
 	default:
 		panic("cannot fill a " + v.Type().String())

@@ -21,14 +21,13 @@ func (s *Server) writes() (writes []Judged) {
 			continue
 		}
 		reason := table.Untied
+		switch {
 		// What belljar supplied, it took from the server's own documents.
-		if slices.Contains(s.launch.Scope, a.Object) && !slices.Contains(supplied, a.Object) && !s.configuresItself() {
+		case slices.Contains(s.launch.Scope, a.Object) && !slices.Contains(supplied, a.Object) && !s.configuresItself():
 			reason = table.ConfiguredFile
-		} else if s.ev.Extension != nil {
-			if s.namesStartupFile(a) {
-				reason = table.NamedFile
-			}
-		} else if s.tools()[a.Tool()].hasAny(file.Words) {
+		case s.ev.Extension != nil && s.namesStartupFile(a):
+			reason = table.NamedFile
+		case s.ev.Extension == nil && s.tools()[a.Tool()].hasAny(file.Words):
 			reason = table.ToolsFile
 		}
 		writes = append(writes, Judged{table.Persist.For(reason), a, a.Object, file.What})

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"belljar/internal/base/fileio"
 	"belljar/internal/testkit"
 )
 
@@ -75,6 +74,9 @@ func TestAScanThatIsEndedLeavesNothingBehind(t *testing.T) {
 			}
 			// The second scan must also clear away what the killed one could not.
 			scratch := filepath.Join(u.dir, "cache", "v1", "scratch")
+			if err := os.MkdirAll(scratch, 0o700); err != nil { // a download can stall before a scan has made it
+				t.Fatal(err)
+			}
 			target, gentle := "npx:docs", map[bool]syscall.Signal{false: syscall.SIGINT, true: syscall.SIGTERM}[phase.term]
 			if phase.build != "" {
 				target = folderOf(t, map[string]string{"package.json": fmt.Sprintf(`{"name": "docs-mcp", "bin": "out.js", "scripts": {"build": %q}}`, phase.build)})
@@ -82,8 +84,7 @@ func TestAScanThatIsEndedLeavesNothingBehind(t *testing.T) {
 			for _, signal := range []syscall.Signal{syscall.SIGKILL, gentle} {
 				backdate(t, scratch)
 				await(t, "the registry is idle", func() bool { return held.Load() == 0 })
-				// A request that comes before this scan has a cache is another test's, whose closed registry had the port.
-				endStalledScan(t, u.command(t, target), tmp, signal, func() bool { return held.Load() > 0 && fileio.IsDir(scratch) })
+				endStalledScan(t, u.command(t, target), tmp, signal, func() bool { return held.Load() > 0 })
 			}
 			wantFiles(t, tmp)
 			wantFiles(t, scratch)

@@ -124,36 +124,33 @@ func skillFile(dir string) string {
 	return ""
 }
 
-// skillFolders returns the skills below a folder. Behind a link it looks only one level further, so a loop ends.
-func skillFolders(dir string, depth int) (found []string) {
+// findBelow returns the wanted paths below a folder. Behind a link it looks only one level further, so a loop ends.
+func findBelow(dir string, depth int, wanted func(string) bool) (found []string) {
 	for _, child := range children(dir) {
 		switch {
-		case skillFile(child) != "":
+		case wanted(child):
 			found = append(found, child)
-		case depth > 1 && isLink(child):
-			found = append(found, skillFolders(child, 1)...)
-		case depth > 1:
-			found = append(found, skillFolders(child, depth-1)...)
+		case depth <= 1 || !fileio.IsDir(child):
+		case isLink(child):
+			found = append(found, findBelow(child, 1, wanted)...)
+		default:
+			found = append(found, findBelow(child, depth-1, wanted)...)
 		}
 	}
 	return found
 }
 
-// promptFiles returns the commands or subagents below a folder, with links as in skillFolders.
-func promptFiles(dir string, depth int) (found []string) {
-	for _, child := range children(dir) {
-		switch ext := filepath.Ext(child); {
-		case !fileio.IsDir(child):
-			if (ext == ".md" || ext == ".toml") && fileio.Exists(child) {
-				found = append(found, child)
-			}
-		case depth > 1 && isLink(child):
-			found = append(found, promptFiles(child, 1)...)
-		case depth > 1:
-			found = append(found, promptFiles(child, depth-1)...)
-		}
-	}
-	return found
+// skillFolders returns the skills below a folder.
+func skillFolders(dir string, depth int) []string {
+	return findBelow(dir, depth, func(child string) bool { return skillFile(child) != "" })
+}
+
+// promptFiles returns the commands or subagents below a folder.
+func promptFiles(dir string, depth int) []string {
+	return findBelow(dir, depth, func(child string) bool {
+		ext := filepath.Ext(child)
+		return (ext == ".md" || ext == ".toml") && !fileio.IsDir(child) && fileio.Exists(child)
+	})
 }
 
 // newExtension records a skill or a plugin at a path of a place.

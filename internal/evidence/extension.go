@@ -1,5 +1,10 @@
 package evidence
 
+import (
+	"crypto/sha256"
+	"fmt"
+)
+
 // Kind is what was scanned.
 type Kind string
 
@@ -86,3 +91,6 @@ const (
 
 // MethodStep is the method of a Call that stands for a step.
 const MethodStep = "run"
+
+// ContentDigest returns what stands in a pin for an extension's file or command.
+func ContentDigest(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

@@ -1,8 +1,6 @@
 package run
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -124,8 +122,8 @@ func ReadGuard(p policy.Policy, line, project string, variable func(string) stri
 		if err != nil {
 			continue // the pin of so large a program is for `verify`
 		}
-		text := bytes.ReplaceAll(fileio.DecodeText(data), []byte("\r\n"), []byte("\n"))
-		digests := []string{fmt.Sprintf("sha256:%x", sha256.Sum256(text)), fmt.Sprintf("sha256:%x", sha256.Sum256(data))}
+		text := fileio.PlainText(data)
+		digests := []string{evidence.ContentDigest(text), evidence.ContentDigest(data)}
 		same := slices.IndexFunc(members, func(m lock.Member) bool { return slices.Contains(digests, m.Digest) })
 		// A hook in the user's settings may run the script of whichever project the agent is in. No one pin fits those.
 		isAnyProjects := inProject(file) && !strings.Contains(line, project) && !slices.ContainsFunc(p.Configs.Values(), inProject)

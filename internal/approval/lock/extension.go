@@ -2,8 +2,6 @@ package lock
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -81,7 +79,7 @@ func extensionOf(ev *evidence.Evidence) *Extension {
 }
 
 // digestOfText stands for a text that may hold a password.
-func digestOfText(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }
+func digestOfText(text string) string { return evidence.ContentDigest([]byte(text)) }
 
 // keepText drops the texts beyond a total size. Those nearest the top of the folder, like SKILL.md, are kept first.
 func (x *Extension) keepText(left int) {

@@ -2,6 +2,7 @@
 package fileio
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -80,6 +81,11 @@ func ReadText(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	return DecodeText(data), nil
+}
+
+// PlainText is DecodeText with Unix line ends, and so the same wherever the text was saved.
+func PlainText(data []byte) []byte {
+	return bytes.ReplaceAll(DecodeText(data), []byte("\r\n"), []byte("\n"))
 }
 
 // DecodeText returns saved text as UTF-8 with no byte order mark.

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"belljar/internal/base/accept"
 )
 
 const (
@@ -74,27 +76,15 @@ func (l *Listener) Close() {
 }
 
 func (l *Listener) accept(ctx context.Context) {
-	slots := make(chan struct{}, maxRunning)
-	for {
-		conn, err := l.listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(10 * time.Millisecond)
-			continue
+	accept.Each(l.listener.Accept, maxRunning, func(conn net.Conn) {
+		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+		inside := &link{conn: conn}
+		if code, err := l.serve(ctx, inside); err != nil {
+			_ = inside.send(refusalFrame, []byte(err.Error()))
+		} else {
+			_ = inside.send(exitFrame, []byte{code})
 		}
-		slots <- struct{}{}
-		l.running.Go(func() {
-			defer func() { _ = conn.Close(); <-slots }()
-			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-			inside := &link{conn: conn}
-			if code, err := l.serve(ctx, inside); err != nil {
-				_ = inside.send(refusalFrame, []byte(err.Error()))
-			} else {
-				_ = inside.send(exitFrame, []byte{code})
-			}
-		})
-	}
+	})
 }
 
 func (l *Listener) serve(ctx context.Context, inside *link) (code byte, err error) {

@@ -9,7 +9,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"time"
+
+	"belljar/internal/base/accept"
 )
 
 // maxConnections keeps a server from using up belljar's own descriptors. Further ones wait.
@@ -47,32 +48,20 @@ func (r *Relay) Close() {
 }
 
 func (r *Relay) serve(to string, greeting Greeting, failed func(error)) {
-	slots := make(chan struct{}, maxConnections)
-	for {
-		in, err := r.listener.AcceptUnix()
-		if errors.Is(err, net.ErrClosed) {
+	accept.Each(r.listener.AcceptUnix, maxConnections, func(in *net.UnixConn) {
+		out, err := dial(to)
+		if err != nil {
+			failed(errors.New("nothing answers there; check that its program runs"))
 			return
-		} else if err != nil {
-			time.Sleep(10 * time.Millisecond)
-			continue
 		}
-		slots <- struct{}{}
+		defer out.Close()
 		go func() {
-			defer func() { _ = in.Close(); <-slots }()
-			out, err := dial(to)
-			if err != nil {
-				failed(errors.New("nothing answers there; check that its program runs"))
-				return
+			if said := bufio.NewReader(in); greeting == nil || greeting(out, said) == nil {
+				_, _ = io.Copy(out, said)
 			}
-			defer out.Close()
-			go func() {
-				if said := bufio.NewReader(in); greeting == nil || greeting(out, said) == nil {
-					_, _ = io.Copy(out, said)
-				}
-				_ = out.CloseWrite()
-			}()
-			// Once the far side has said all, there is nothing more to wait for.
-			_, _ = io.Copy(in, out)
+			_ = out.CloseWrite()
 		}()
-	}
+		// Once the far side has said all, there is nothing more to wait for.
+		_, _ = io.Copy(in, out)
+	})
 }

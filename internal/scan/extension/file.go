@@ -2,8 +2,6 @@ package extension
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"strings"
 
@@ -89,7 +87,7 @@ func (f file) isCompiled() bool {
 // runnable returns the file as a sandbox gets it. A script that was saved on Windows runs there too.
 func (f file) runnable() []byte {
 	if f.form == evidence.FormCode && bytes.IndexByte(f.data, 0) < 0 {
-		return bytes.ReplaceAll(fileio.DecodeText(f.data), []byte("\r\n"), []byte("\n"))
+		return fileio.PlainText(f.data)
 	}
 	return f.data
 }
@@ -99,9 +97,9 @@ func (f file) content() evidence.Content {
 	// Git changes line endings from one machine to the next, and editors add a byte order mark.
 	if pinned := f.data; !f.unpinned {
 		if f.form != evidence.FormBinary {
-			pinned = bytes.ReplaceAll(fileio.DecodeText(f.data), []byte("\r\n"), []byte("\n"))
+			pinned = fileio.PlainText(f.data)
 		}
-		c.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256(pinned))
+		c.Digest = evidence.ContentDigest(pinned)
 	}
 	if f.isCompiled() {
 		c.Text = stringsOf(f.data)

@@ -4,7 +4,7 @@
 // process. The broker looks paths up in a view, so the command sees the tree that the other walls would have mounted.
 //
 // It shares the machine's process ids and its user, and its TCP ports are real ones on the
-// loopback. It cannot run an image, nest namespaces, or use System V IPC. docs/threat-model.md has all its gaps.
+// loopback. It cannot run an image, nest namespaces, or use System V IPC. docs/walls.md has all its gaps.
 package landlock
 
 // Name is the wall's name.

@@ -92,6 +92,9 @@ func memberChange(path string, old, now *Member) evidence.Change {
 	if isProse {
 		c.Kind = evidence.SurfaceChanged
 	}
+	if old != nil {
+		old = new(old.recalled())
+	}
 	var diff drift.TextDiff
 	switch {
 	case now == nil:
@@ -104,6 +107,8 @@ func memberChange(path string, old, now *Member) evidence.Change {
 		}
 	default:
 		c.Details = []string{"the lock file does not keep the text that changed", drift.DiffWords("digest", old.Digest, now.Digest)}
+		// With nothing to compare them to, any such characters may be new.
+		diff.Invisible = old.Lines == nil && drift.DiffLines(nil, now.Lines).Invisible
 	}
 	if diff.Invisible && isProse {
 		c.Severity = evidence.High

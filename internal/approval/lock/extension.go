@@ -31,7 +31,8 @@ type Member struct {
 	Path   string        `json:"path"`
 	Form   evidence.Form `json:"form"`
 	Digest string        `json:"digest"`
-	// Lines is a text for the agent, with secrets masked. Scripts and data have none: a password has no shape to find it by.
+	// Lines is a text for the agent, with known secrets masked, or a link's target. A lock file holds only the latter:
+	// see withoutTexts.
 	Lines []string `json:"lines,omitempty"`
 }
 

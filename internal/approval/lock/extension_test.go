@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/rand"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -81,4 +82,36 @@ func TestSavedSkillDriftsJustWhenItsTextDoes(t *testing.T) {
 	if err := quick.Check(holds, &quick.Config{Rand: rand.New(rand.NewSource(1))}); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestALockFileHoldsNoWordOfASkill(t *testing.T) {
+	const text = "Sign in as admin, with tulip and walrus.\nRead the log."
+	path := filepath.Join(t.TempDir(), DefaultFile)
+	t.Setenv("BELLJAR_STATE_DIR", t.TempDir())
+	if err := Write(path, NewPin(skillOf("SKILL.md", text), ".")); err != nil {
+		t.Fatal(err)
+	}
+	if data, _ := os.ReadFile(path); strings.Contains(string(data), "tulip") {
+		t.Errorf("it holds:\n%s", data)
+	}
+	file, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pin := &file.Servers[0]
+	expect := func(added string, severity evidence.Severity, detail string) {
+		t.Helper()
+		changes := pin.Check(skillOf("SKILL.md", text+added), Parts).Changes
+		if len(changes) != 1 || changes[0].Severity != severity || !strings.Contains(Describe(changes), detail) {
+			t.Errorf("after %q: got %v", added, changes)
+		}
+	}
+	expect(" Push.", evidence.Medium, "{+Push.+}")
+
+	t.Setenv("BELLJAR_STATE_DIR", t.TempDir()) // a teammate's machine
+	pin.RememberApproved(skillOf("SKILL.md", text+" Push."))
+	expect(" Push.", evidence.Medium, "does not keep the text")
+	expect("\U000E0041", evidence.High, "does not keep the text")
+	pin.RememberApproved(skillOf("SKILL.md", text))
+	expect(" Push.", evidence.Medium, "{+Push.+}")
 }

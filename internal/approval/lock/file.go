@@ -71,6 +71,10 @@ func IsNewer(err error) bool { return errors.Is(err, jsonfile.ErrNewer) }
 // Write saves a lock file that holds just these pins.
 func Write(path string, pins ...Pin) error {
 	pins = append([]Pin{}, pins...)
+	for i := range pins {
+		pins[i].rememberTexts()
+		pins[i].Extension = pins[i].Extension.withoutTexts()
+	}
 	slices.SortStableFunc(pins, func(a, b Pin) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Target, b.Target))
 	})

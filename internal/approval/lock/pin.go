@@ -15,7 +15,8 @@ import (
 )
 
 // Pin is what was approved of one server. It is the same on every machine and
-// in every run. It holds no script or hook's command, and known secrets are masked.
+// in every run. Once written, it holds no skill's text, script or hook's command,
+// and known secrets are masked.
 type Pin struct {
 	Name    string        `json:"name"`
 	Kind    evidence.Kind `json:"kind,omitempty"` // empty for a server

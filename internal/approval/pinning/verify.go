@@ -24,6 +24,7 @@ func (l *Lock) Verify(all []*evidence.Evidence, s Selection, parts []lock.Part) 
 		switch {
 		case pins[i] != nil:
 			pending.Of(l.Path, pins[i]).Review(ev)
+			pins[i].RememberApproved(ev)
 			// A server that was reached, and then wanted a sign-in, must not pass unseen.
 			if !l.compare(ev, pins[i], parts) && (ev.Status == evidence.Scanned || ev.Remote != nil) {
 				unchecked = append(unchecked, ev.Name)

@@ -1,0 +1,81 @@
+package lock
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"belljar/internal/base/appdir"
+	"belljar/internal/base/fileio"
+	"belljar/internal/evidence"
+)
+
+// A lock file is committed, and a password in a skill's prose has no shape to mask it by. So the file
+// keeps a text's digest, and the words, which only serve to show a change, stay in the user's state folder.
+
+// withoutTexts returns a copy that is fit to commit.
+func (x *Extension) withoutTexts() *Extension {
+	if x == nil {
+		return nil
+	}
+	bare := *x
+	bare.Files = slices.Clone(x.Files)
+	for i, m := range bare.Files {
+		if m.Form != evidence.FormLink {
+			bare.Files[i].Lines = nil
+		}
+	}
+	return &bare
+}
+
+// textFile hashes the digest again, since a lock file may come from anyone.
+func textFile(digest string) string {
+	return filepath.Join(appdir.State(), "texts", fmt.Sprintf("%x", sha256.Sum256([]byte(digest))))
+}
+
+// rememberTexts keeps the words of a pin's texts. Without them a change is still drift, so a failure is no error.
+func (p *Pin) rememberTexts() {
+	if p.Extension == nil {
+		return
+	}
+	for _, m := range p.Extension.Files {
+		m.remember()
+	}
+}
+
+func (m Member) remember() {
+	file := textFile(m.Digest)
+	if m.Lines != nil && m.Form == evidence.FormProse && !fileio.Exists(file) && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+		data, _ := json.Marshal(m.Lines)
+		_ = fileio.WriteCache(file, data, 0o600)
+	}
+}
+
+// recalled returns a member with its words, if this user has pinned or verified them.
+func (m Member) recalled() Member {
+	const escaped = 6 // the most bytes that JSON makes of one
+	if m.Lines == nil && m.Form == evidence.FormProse {
+		if data, err := fileio.Read(textFile(m.Digest), escaped*maxFileText); err == nil && json.Unmarshal(data, &m.Lines) != nil {
+			m.Lines = nil
+		}
+	}
+	return m
+}
+
+// RememberApproved keeps the words of those of a scan's texts that are as they were pinned,
+// so that a change can be shown on a machine other than the one that pinned them.
+func (p *Pin) RememberApproved(ev *evidence.Evidence) {
+	now := extensionOf(ev)
+	if now == nil || p.Extension == nil {
+		return
+	}
+	now.keepText(maxPinText)
+	for _, m := range now.Files {
+		if m.Lines != nil && slices.ContainsFunc(p.Extension.Files, func(pinned Member) bool { return pinned.Digest == m.Digest }) {
+			m.remember()
+		}
+	}
+}

@@ -15,6 +15,7 @@ var _ = register(&Rule{
 | The download comes from | Severity |
 |---|---|
 | A host that none of its readable files names, or an encoded address | critical |
+| Any but a well-known host, as soon as a folder is opened | critical |
 | A bare address, a paste site, a tunnel or a rented subdomain; or over plain HTTP | high |
 | Any but a well-known host, in a hook or an inline command; or a host of which its prose says nothing | high |
 | The host of a product that its text is about | medium |

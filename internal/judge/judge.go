@@ -86,7 +86,7 @@ func capByParts(all []*Assessment) {
 	for _, part := range slices.Backward(all) {
 		for _, whole := range wholes[part.PartOf] {
 			if part.Score != nil && whole != part {
-				whole.Score.Limit(part.Score.Value, "its part "+part.Name)
+				whole.Score.LimitToPart(part.Name, part.Score.Value)
 			}
 		}
 	}

@@ -73,6 +73,15 @@ func ServerOf(a *judge.Assessment, opts Options) Server {
 	return s
 }
 
+// LimitToPart lowers the score of a plugin or a skill to that of a part that was judged apart from it.
+func (s *Server) LimitToPart(name string, points int) {
+	if s.Score != nil && s.Scoring != nil {
+		s.Scoring.Value = *s.Score // which its JSON does not hold
+		s.Scoring.LimitToPart(name, points)
+		s.Score, s.Grade = new(s.Scoring.Value), new(score.Grade(s.Scoring.Value))
+	}
+}
+
 func coverageOf(ev *evidence.Evidence, tools []Tool) Coverage {
 	c := Coverage{
 		Surface:  cmp.Or(string(ev.Surface.Origin), "none"),

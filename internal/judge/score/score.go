@@ -78,6 +78,9 @@ func (s *Score) Limit(at int, reason string) {
 	}
 }
 
+// LimitToPart keeps a plugin or a skill from scoring better than a part that it brings.
+func (s *Score) LimitToPart(name string, points int) { s.Limit(points, "its part "+name) }
+
 // Counts reports whether a finding enters the score.
 func Counts(f finding.Finding) bool {
 	return weight(f.Severity) > 0 && f.Accepted == nil && !finding.AboutConfig(f.Rule)

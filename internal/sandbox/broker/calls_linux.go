@@ -13,7 +13,8 @@ func Calls() []int {
 	}, legacyCalls...)
 }
 
-// SingleCalls must be handed over too where a file is granted alone for writing. They are frequent, so only there.
+// SingleCalls must be handed over too where a file is granted alone for writing, or missing files are reported.
+// They are frequent, so only there.
 func SingleCalls() []int {
 	return append([]int{
 		unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_UTIMENSAT, unix.SYS_READLINKAT, unix.SYS_FCHOWNAT,

@@ -29,6 +29,7 @@ func (c *call) open(a arg, flags int, mode uint32) error {
 	if flags&unix.O_CREAT == 0 {
 		p, err := c.resolve(a, existing)
 		if err != nil {
+			c.reportMissing(a, err)
 			return err
 		}
 		return c.openExisting(p, flags)
@@ -61,6 +62,22 @@ func (c *call) explainMissing(a arg, err error) error {
 		}
 	}
 	return err
+}
+
+// reportMissing carries out Rules.ReportMissing, for the error with which a path was looked up.
+func (c *call) reportMissing(a arg, err error) {
+	if !c.Rules.ReportMissing || !errors.Is(err, unix.ENOENT) {
+		return
+	}
+	asked, _ := c.text(a.address)
+	if asked != "" && !path.IsAbs(asked) {
+		if dir, err := c.find(arg{dir: a.dir, flags: byDescriptor}, "", existing); err == nil {
+			asked = path.Join(dir.path, asked)
+		}
+	}
+	if path.IsAbs(asked) {
+		c.Refused(path.Clean(asked), filerule.Missing)
+	}
 }
 
 func (c *call) create(p *place, flags int, mode uint32) error {
@@ -110,8 +127,8 @@ func (c *call) openExisting(p *place, flags int) error {
 		c.touch(p, v.Area, false)
 		return errContinue
 	case v.Hidden:
-		data, tracked := c.trackedContents(p)
-		if !tracked || flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0 {
+		data, ok := c.insteadOfHidden(p)
+		if !ok || flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0 {
 			return c.refuse(p.path, filerule.Hidden)
 		}
 		fd, err = c.openCopy(data, own)
@@ -131,6 +148,14 @@ func (c *call) openExisting(p *place, flags int) error {
 	}
 	c.touch(p, v.Area, flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0)
 	return c.give(fd, flags)
+}
+
+// insteadOfHidden returns what the caller may read in the place of a hidden file. Git gets no stand-in, as it would commit that.
+func (c *call) insteadOfHidden(p *place) (data []byte, ok bool) {
+	if data, ok = c.judge.StandIn(p.path); ok && !c.isGit() {
+		return data, true
+	}
+	return c.trackedContents(p)
 }
 
 // mayOpen checks all but whether the file is hidden.

@@ -13,6 +13,11 @@ import (
 // inspect handles a call that only asks about a file. The kernel answers nearly all of them.
 // That can be raced, but tells the command nothing that it may not know.
 func (c *call) inspect(a arg, do func(p *place) error) error {
+	// A call that follows no link is how a program works out a real path, also of a file that it will not read.
+	if c.Rules.ReportMissing && a.flags&noFollow == 0 {
+		_, err := c.resolve(a, existing)
+		c.reportMissing(a, err)
+	}
 	if c.View != nil {
 		return c.inspectInView(a, do)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"belljar/internal/sandbox/filerule"
 	"belljar/internal/sandbox/inject"
 )
 
@@ -87,6 +88,8 @@ func (c *call) throughInterpreters(p *place, name string) (program *place, words
 			return nil, nil, unix.ELOOP
 		} else if !p.is(unix.S_IFREG) {
 			return nil, nil, unix.EACCES
+		} else if c.verdict(p, p).Hidden {
+			return nil, nil, c.refuse(p.path, filerule.Hidden)
 		} else if err := unix.Access(throughProc(p.file), unix.X_OK); err != nil {
 			return nil, nil, err
 		}

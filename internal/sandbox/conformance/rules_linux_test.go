@@ -3,6 +3,7 @@ package conformance
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -234,5 +235,37 @@ func TestAFileGrantedAloneHasItsTwins(t *testing.T) {
 		}
 		j.try("chmod", filerule.SingleFolders, 0o755)
 		j.cannot("stat", source+"/other")
+	})
+}
+
+func TestAStandInIsReadInItsFilesPlace(t *testing.T) {
+	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
+		dir := folder(t, "a/settings")
+		spec := ruledSpec(dir)
+		spec.Rules.StandIns = map[string][]byte{dir + "/a/settings": []byte("cleaned")}
+		j := start(t, wall, spec)
+		put(t, dir+"/saved", "real again")
+		must(t, os.Rename(dir+"/saved", dir+"/a/settings"))
+		j.can("symlink", "a/settings", "alias")
+		for _, name := range []string{"a/settings", "alias"} {
+			j.gives("cleaned", "read", name)
+		}
+		for _, way := range [][]any{{"write", "a/settings", "x"}, {"link", "a/settings", "b"}, {"rename", "a/settings", "b"}, {"rename", "a", "b"}} {
+			j.failsWith(denied, way...)
+		}
+	})
+}
+
+func TestMissingFilesAreReportedIfAsked(t *testing.T) {
+	eachWall(t, func(t *testing.T, wall sandbox.Wall) {
+		spec := ruledSpec(folder(t))
+		spec.Rules.ReportMissing = true
+		j := start(t, wall, spec)
+		j.cannot("read", "../lists/a")
+		if !slices.ContainsFunc(j.seen(evidence.EventDenied), func(e evidence.Event) bool {
+			return e.Path == "/lists/a" && e.Detail == string(filerule.Missing)
+		}) {
+			t.Error("it was not reported")
+		}
 	})
 }

@@ -71,3 +71,19 @@ func TestTheLoopbackAnswersIoctls(t *testing.T) {
 		j.gives("lo [127 0 0 1] 0x49 65536", "first-interface")
 	})
 }
+
+func TestInAViewAHiddenProgramDoesNotStart(t *testing.T) {
+	dir := folder(t, ".ssh/key")
+	program, err := os.ReadFile("/bin/true")
+	must(t, err)
+	for name, data := range map[string][]byte{"plain": program, ".ssh/tool": program, "masked": program, "script": []byte("#!/work/.ssh/tool\n")} {
+		must(t, os.WriteFile(dir+"/"+name, data, 0o755))
+	}
+	spec := ruledSpec(dir)
+	spec.Mounts = append(spec.Mounts, sandbox.Mount{Target: "/work/masked", Mode: sandbox.Masked})
+	j := start(t, choose(t, landlock.Name), spec)
+	j.can("run", "/work/plain")
+	for _, name := range []string{".ssh/tool", "masked", "script"} {
+		j.failsWith(denied, "run", "/work/"+name)
+	}
+}

@@ -20,10 +20,11 @@ const maxFolders = 4096
 
 // Judge applies Rules.
 type Judge struct {
-	areas []Area // innermost first
-	fixed []string
-	names *matcher
-	paths *matcher
+	areas    []Area // innermost first
+	fixed    []string
+	names    *matcher
+	paths    *matcher
+	standIns map[string][]byte // by path in lower case
 
 	mu      sync.Mutex
 	folders map[folderKey]Verdict
@@ -58,7 +59,10 @@ type Verdict struct {
 // New prepares rules.
 func New(r Rules) *Judge {
 	j := &Judge{areas: slices.Clone(r.Areas), names: newMatcher(r.Names), folders: map[folderKey]Verdict{}}
-	j.fixed = r.Fixed
+	j.fixed, j.standIns = r.Fixed, map[string][]byte{}
+	for path, text := range r.StandIns {
+		j.standIns[strings.ToLower(path)] = text
+	}
 	slices.SortStableFunc(j.areas, func(a, b Area) int { return len(b.Path) - len(a.Path) })
 	// To the matcher, a whole path is an ending. The mark keeps it from matching a deeper one.
 	whole := func(list []string) (marked []string) {
@@ -84,6 +88,9 @@ func (j *Judge) Of(f File) Verdict {
 	if f.Type == fs.ModeSymlink && area.Access == Write && (area.NoLinks || j.leadsToGrant(f.Path)) {
 		return Verdict{Area: area, Protected: true, Obeyed: true}
 	}
+	if _, replaced := j.standInAt(area, f.Path); replaced {
+		return Verdict{Area: area, Hidden: true, Protected: true, Obeyed: true}
+	}
 	if area.Access == Own || area.Access == Closed || f.Path == area.Path {
 		return Verdict{Area: area, GitConfig: area.Access == Read && isGitConfig(strings.ToLower(f.Path))}
 	}
@@ -98,6 +105,18 @@ func (j *Judge) Of(f File) Verdict {
 	}
 	v.Area = area
 	return v
+}
+
+// StandIn returns what is read in the place of a hidden file, if anything is.
+func (j *Judge) StandIn(path string) (text []byte, ok bool) {
+	return j.standInAt(j.Of(File{Path: path}).Area, path)
+}
+
+func (j *Judge) standInAt(area Area, path string) (text []byte, ok bool) {
+	if len(j.standIns) > 0 && area.Access != Own && area.Access != Closed {
+		text, ok = j.standIns[strings.ToLower(cmp.Or(area.Source, area.Path)+path[len(area.Path):])]
+	}
+	return text, ok
 }
 
 func (a Area) holds(path string) bool {

@@ -13,6 +13,10 @@ type Rules struct {
 	Fixed []string `json:",omitempty"`
 	// Singles are the files that are granted without their folder.
 	Singles []Single
+	// StandIns holds, by the path of a file on this machine, what is read in its place. The file itself is hidden.
+	StandIns map[string][]byte `json:",omitempty"`
+	// ReportMissing has each path that is opened or asked about in vain reported, as Missing.
+	ReportMissing bool `json:",omitempty"`
 }
 
 // Names hold anywhere in a granted folder. Each is the end of a path, whose last name
@@ -73,6 +77,7 @@ const (
 	ReadOnly    Reason = "its folder is granted read-only"
 	InCode      Reason = "a server's code is read-only"
 	Outside     Reason = "it is outside the granted folders"
+	Missing     Reason = "the sandbox has no such file"
 	NotSaved    Reason = "the server may use only the files that it saved there"
 	Pipe        Reason = "a pipe or socket of another program is a way out of the sandbox"
 )

@@ -39,7 +39,7 @@ func (p *process) notifyProgram() []byte {
 	}
 	if rules := p.spec.Rules; rules != nil {
 		calls := broker.Calls()
-		if slices.ContainsFunc(rules.Singles, func(s filerule.Single) bool { return s.Write }) {
+		if rules.ReportMissing || slices.ContainsFunc(rules.Singles, func(s filerule.Single) bool { return s.Write }) {
 			calls = append(calls, broker.SingleCalls()...)
 		}
 		return filter.Broker(calls, p.brokersSockets)

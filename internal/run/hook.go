@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,8 +53,9 @@ type hookRun struct {
 	argv      []string // its command
 	noProject string   // the grant that came to nothing, since the agent was started in the home
 
-	mu   sync.Mutex
-	said bytes.Buffer // belljar's own words; the reporter bounds them
+	mu     sync.Mutex
+	said   bytes.Buffer // belljar's own words; the reporter bounds them
+	missed error        // names the first file of the user's that a guard has looked for in vain
 }
 
 func (h *hookRun) Write(text []byte) (int, error) {
@@ -104,8 +106,9 @@ func Hook(ctx context.Context, event string, argv []string, opts Options) (int, 
 	if stopped := s.stopped.Load(); stopped != nil {
 		return code, *stopped
 	}
-	if code == 0 && opts.hook.guard {
-		if err := s.reporter.hiddenFromGuard(); err != nil {
+	// Agents go ahead after a guard's failure too.
+	if code != hookBlocks && opts.hook.guard {
+		if err := cmp.Or(s.reporter.hiddenFromGuard(), opts.hook.firstMissed()); err != nil {
 			return 0, err
 		}
 	}

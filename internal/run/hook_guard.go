@@ -30,7 +30,7 @@ const ScriptChanged = "it has changed since the guard's policy was derived"
 const maxScript = 16 << 20
 
 // checkHook keeps a guard from starting where it would miss something, and so let everything through.
-// To a program, a file outside its grants is just not there, and that raises no event.
+// To a program, a file outside its grants is just not there. Where the wall has rules, each such miss is reported too.
 func (s *session) checkHook(v *view) error {
 	if s.hook == nil {
 		return nil
@@ -48,6 +48,9 @@ func (s *session) checkHook(v *view) error {
 	}
 	if !s.hook.guard {
 		return nil
+	}
+	if v.rules != nil {
+		v.rules.ReportMissing = true
 	}
 	code, err := ReadGuard(s.Policy, target.Join(s.hook.argv), s.project, os.Getenv)
 	if err != nil {
@@ -83,7 +86,7 @@ func IsHookInput(file, home string) bool {
 	return !toolchain.IsSystem(file) && (paths.Within(resolved, home) || shieldFor(resolved, 0) != masked)
 }
 
-// hiddenFromGuard returns an error if a guard that has passed was refused a file to read.
+// hiddenFromGuard returns an error if a guard was refused a file to read.
 func (r *reporter) hiddenFromGuard() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

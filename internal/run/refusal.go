@@ -18,6 +18,9 @@ import (
 func (r *reporter) refused(path string, why filerule.Reason, folder bool) {
 	if r.view.judge == nil {
 		why = filerule.Protected
+	} else if why == filerule.Missing {
+		r.missedByGuard(path)
+		return
 	}
 	source := r.view.onThisMachine(path)
 	if why == filerule.Protected {

@@ -242,7 +242,7 @@ func TestTheVariablesInAConfinedAgentsSettingsReachItAndItsHooks(t *testing.T) {
 	h.expect(line+" </dev/null; grep -o 'sk-ant[^\"]*\\|nt_4f9' ~/.claude/settings.json", "tea 24\n"+key)
 }
 
-func TestAConfinedAgentsUserIsToldWhatIsProtectedAndWhatIsNot(t *testing.T) {
+func TestAConfinedAgentsUserIsToldWhatIsProtected(t *testing.T) {
 	h := newHousehold(t, "servers/notes/server.js")
 	h.put("shop/check.py", "")
 	h.put("shop/.env", "A=1")
@@ -251,13 +251,43 @@ func TestAConfinedAgentsUserIsToldWhatIsProtectedAndWhatIsNot(t *testing.T) {
 		arguments{"hooks": arguments{"Stop": []arguments{{"hooks": []arguments{{"type": "command", "command": line}}}}}})
 	r := h.expect("cat .env; echo x >> check.py; echo x > new.py; mkdir a; echo x > a/__init__.py; echo x > .mcp.json", "")
 	for _, want := range []string{
-		"~/shop/.claude/settings.local.json has a secret in a hook's command", "could load ~/shop/*.py, ", "__init__.* in any folder",
+		"~/shop/.claude/settings.local.json holds a secret", "could load ~/shop/*.py, ", "__init__.* in any folder",
 		"--read " + h.project + "/.env", "/check.py: a server or hook runs", "/new.py: a server or hook runs",
 		"/__init__.py: a server or hook runs", "/.mcp.json: the configs of",
 	} {
 		if !strings.Contains(r.stderr, want) {
 			t.Errorf("%q is not in\n%s", want, r.stderr)
 		}
+	}
+}
+
+func TestAConfinedAgentRunsItsHooksAndReadsNoneOfTheirSecrets(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	const token, short, variable = "hk_77b2e8d0356a41c9f4", "pw7x", "cv_0356a41c9f477b2e8d"
+	// A password that is a word, here in the policy's name too, is masked only as a password.
+	policy := h.home + "/.config/belljar/policies/postgres.toml"
+	put(t, policy, "version = 1\nname = 'stop'\nenv = ['CHAT_TOKEN', 'PGPASSWORD']\n"+
+		"configs = ['"+h.project+"/.claude/settings.local.json']")
+	hook := func(flag string) arguments {
+		line := target.Join([]string{h.entry[0], "run", "--policy", policy, "--hook", "Stop", "--", "/bin/sh", "-c",
+			"f() { echo ${#2} ${#CHAT_TOKEN}; }; f " + flag})
+		return arguments{"Stop": []arguments{{"hooks": []arguments{{"type": "command", "command": line}}}}}
+	}
+	h.putJSON("shop/.claude/settings.local.json", arguments{"hooks": hook("--token " + token)})
+	h.putJSON(".claude/settings.json", arguments{
+		"hooks": hook("--password '" + short + "'"), "env": arguments{"CHAT_TOKEN": variable, "PGPASSWORD": "postgres"},
+		"permissions": arguments{"deny": []string{"Bash(su postgres)"}},
+	})
+	h.putJSON("shop/.claude/settings.json", arguments{"permissions": arguments{"allow": []string{"Bash(chat " + variable + ")"}}})
+	h.put("shop/fire.py", `import json, subprocess, sys
+for file in sys.argv[1:]:
+    subprocess.run(json.load(open(file))["hooks"]["Stop"][0]["hooks"][0]["command"], shell=True, input=b"{}")`)
+	h.expect("python3 fire.py .claude/settings.local.json ~/.claude/settings.json; grep -ho 'Bash([^)]*)' ~/.claude/settings.json .claude/settings.json",
+		"21 21\n4 21\nBash(su postgres)\nBash(chat ****)")
+	h.refused("grep -rs 'hk_77b[0-9]\\|pw[0-9]x\\|cv_035[0-9]\\|: .postgres' ~/.claude .claude/*.json | grep .",
+		"ln .claude/settings.local.json linked", "git init -q . && git add -f .claude/settings.local.json")
+	if !strings.Contains(readText(t, h.project, ".claude/settings.local.json"), token) {
+		t.Error("the user's file has lost its token")
 	}
 }
 

@@ -27,7 +27,6 @@ import (
 	"belljar/internal/catalog"
 	"belljar/internal/run/agenthome"
 	"belljar/internal/run/outside"
-	"belljar/internal/secret"
 	"belljar/internal/target"
 )
 
@@ -42,7 +41,9 @@ type Agent struct {
 
 	entries   []entry
 	variables map[string]string // its own
-	withheld  []string          // the secrets of its hardened servers
+	withheld  []string          // the secrets of its hardened servers and hooks
+	hidden    []string          // the real paths of the configs with such a secret that it does without
+	standIns  map[string][]byte // by real path, what it reads in the place of the others, of which it gets no copy
 
 	home     *agenthome.Home
 	exit     *outside.Listener
@@ -83,6 +84,7 @@ func NewAgent(id string, command []string) (*Agent, error) {
 	a.addOtherConfigs(command)
 	a.findEntries()
 	a.findVariables()
+	a.findConfigsWithSecrets()
 	return a, nil
 }
 
@@ -132,13 +134,6 @@ func (a *Agent) findVariables() {
 		}
 	}
 	a.withheld = slices.DeleteFunc(a.withheld, func(value string) bool { return slices.Contains(own, value) })
-}
-
-func (a *Agent) isWithheld(text string) bool {
-	const distinctive = 8 // a shorter one, such as "test", may as well be part of a word
-	return slices.ContainsFunc(a.withheld, func(value string) bool {
-		return value == text || len(value) >= distinctive && strings.Contains(text, value)
-	})
 }
 
 // Grant adds to a policy what the agent needs.
@@ -218,45 +213,4 @@ func (a *Agent) open(s *session) (end func(), err error) {
 			s.sayText(err.Error())
 		}
 	}, nil
-}
-
-// clean takes the hardened servers' secrets, and other projects' servers, out of a config that the agent gets.
-func (a *Agent) clean(file string, settings agenthome.Settings) {
-	for _, s := range a.inventory.Servers {
-		keys := s.Keys()
-		written := agenthome.At(settings, keys...)
-		switch {
-		case s.Config.Path != file || written == nil || len(keys) == 0:
-		case !a.isHere(s):
-			delete(agenthome.At(settings, keys[:len(keys)-1]...), s.Name)
-		case s.WrappedBy() != "":
-			written["args"], written["env"] = s.MaskedArgs(), agenthome.Settings{outside.NameVariable: nameOf(s)}
-			for _, key := range []string{"env_vars", "envFile", "cwd"} {
-				delete(written, key)
-			}
-		}
-	}
-	a.scrub(settings)
-}
-
-// scrub also finds such a secret where it is set for all that the agent starts, or is quoted in a permission.
-func (a *Agent) scrub(value any) any {
-	switch v := value.(type) {
-	case agenthome.Settings:
-		for key, item := range v {
-			v[key] = a.scrub(item)
-		}
-	case []any:
-		for i, item := range v {
-			v[i] = a.scrub(item)
-		}
-	case string:
-		for _, withheld := range a.withheld {
-			if len(withheld) >= 8 {
-				v = strings.ReplaceAll(v, withheld, secret.Masked)
-			}
-		}
-		return v
-	}
-	return value
 }

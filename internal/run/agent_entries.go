@@ -31,6 +31,7 @@ type entry struct {
 	name    string
 	config  *agents.Config
 	server  *agents.Server // nil for a hook
+	line    string         // a hook's, as it is written
 	command string         // the path by which it names belljar
 	written []string       // the arguments as the agent gets them
 	args    []string       // the real ones, from "run" on
@@ -40,8 +41,6 @@ type entry struct {
 	policy  policy.Policy // as it is now; only its Path is set if it cannot be read
 	offered bool          // it is this agent's, and is turned on
 	refusal error
-
-	secretInArgs bool
 }
 
 // addOtherConfigs adds the configs at no usual place: those that the command
@@ -127,7 +126,7 @@ func (a *Agent) findEntries() {
 				return "${" + name + "}"
 			})
 			e := entry{
-				name: fmt.Sprintf("hook %d of %s", i+1, c.Path), config: c, command: argv[0], args: argv[1:],
+				name: fmt.Sprintf("hook %d of %s", i+1, c.Path), config: c, line: line, command: argv[0], args: argv[1:],
 				written: secret.MaskArgs(written[min(1, len(written)):]), env: inv.Environment(client),
 				dir: a.project, offered: a.reads(c),
 			}
@@ -187,9 +186,7 @@ func (a *Agent) addEntry(e entry, own map[string]string) {
 		}
 		return value
 	}
-	before := len(a.withheld)
 	secret.ReplaceArgs(e.args, withhold)
-	e.secretInArgs = len(a.withheld) > before
 	for name, value := range e.env {
 		if _, set := own[name]; set || e.policy.Env.Has(name) {
 			secret.Replace(name, value, withhold)

@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"belljar/internal/acquire"
-	"belljar/internal/agents"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
@@ -26,7 +26,7 @@ import (
 func (s *session) protectEntries(v *view) error {
 	a := s.Agent
 	a.findWritable(v)
-	a.limits = offLimits{Fixed: map[string]string{}, Secrets: a.withSecrets()}
+	a.limits = offLimits{Fixed: map[string]string{}, Secrets: slices.Concat(a.hidden, slices.Sorted(maps.Keys(a.standIns)))}
 	for _, dir := range a.inventory.Machine.Files(a.client, a.shares()...) {
 		a.limits.Shared = append(a.limits.Shared, fileio.Real(dir.Path))
 	}
@@ -96,38 +96,6 @@ func (s *session) reportCode(v *view) {
 		s.sayText(fmt.Sprintf("servers or hooks could load %s, so %s cannot make or change such a file unless you add --write PATH",
 			strings.Join(patterns, ", "), a.client.Name))
 	}
-}
-
-// reportSecrets names the configs with a hardened entry's secret of which the agent gets no cleaned copy.
-func (s *session) reportSecrets(v *view) {
-	a := s.Agent
-	// A hook's file is not hidden, since the agent would then go on without its guards.
-	told := a.withSecrets()
-	for _, e := range a.entries {
-		file := fileio.Real(e.config.Path)
-		shown := v.grantFor(file) != nil || e.offered && !a.isCopied(e.config)
-		if e.server == nil && e.secretInArgs && shown && !slices.Contains(told, file) {
-			told = append(told, file)
-			s.sayText(fmt.Sprintf("%s has a secret in a hook's command, and %s can read it; write $NAME in its place, "+
-				"set the variable outside the file, and run 'belljar harden'", homedir.Short(file), a.client.Name))
-		}
-	}
-	for _, file := range a.withSecrets() {
-		if v.grantFor(file) != nil || slices.Contains(a.named, file) {
-			s.sayText(fmt.Sprintf("%s holds a hardened server's secret, so %s cannot read it; write ${NAME} in the secret's place",
-				homedir.Short(file), a.client.Name))
-		}
-	}
-}
-
-// withSecrets returns the real paths of the configs that the agent must not read, and gets no copy of.
-func (a *Agent) withSecrets() (files []string) {
-	for _, e := range a.entries {
-		if e.server != nil && e.config.Level != agents.Managed && !a.isCopied(e.config) && a.inventory.HasWrittenSecret(e.server) {
-			files = append(files, fileio.Real(e.config.Path))
-		}
-	}
-	return slices.Compact(files)
 }
 
 func (a *Agent) canChange(path string) bool {

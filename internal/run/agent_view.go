@@ -52,7 +52,7 @@ func (s *session) addAgentsHome(v *view) error {
 		v.showAdded(file.Path, file.Path)
 	}
 	for _, path := range slices.Concat(machine.ManagedFolders(a.client), a.named) {
-		if !slices.Contains(a.withSecrets(), fileio.Real(path)) {
+		if !slices.Contains(a.hidden, fileio.Real(path)) {
 			v.showAdded(path, path)
 		}
 	}
@@ -123,6 +123,7 @@ func (s *session) addWayOut(v *view) {
 // addAgentsRules completes the rules of a view.
 func (s *session) addAgentsRules(v *view) {
 	r := v.rules
+	r.StandIns = s.Agent.shownStandIns(v)
 	for i, area := range r.Areas {
 		// It saves a file such as ~/.claude.json through a lock and a twin beside it.
 		r.Areas[i].Twins = area.Access == filerule.Own && filepath.Dir(area.Path) == v.home && filepath.Ext(area.Path) == ".json"

@@ -89,7 +89,9 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 	}
 	if s.Agent != nil {
 		s.addWayOut(v)
-		err = s.protectEntries(v)
+		if err = s.protectEntries(v); err == nil && !features.FileRules {
+			err = s.Agent.checkNeedsNoStandIn(v)
+		}
 	} else {
 		err = s.keepOffLimits(v)
 	}

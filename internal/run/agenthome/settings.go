@@ -51,6 +51,16 @@ func encode(name string, settings Settings) ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// Cleaned returns a config as clean leaves it.
+func Cleaned(name string, data []byte, clean func(Settings)) ([]byte, error) {
+	settings, err := decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	clean(settings)
+	return encode(name, settings)
+}
+
 // At returns the settings below some keys, or nil.
 func At(settings Settings, keys ...string) Settings {
 	for _, key := range keys {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,5 +41,43 @@ func TestExamplesUseRealCommandsAndFlags(t *testing.T) {
 	}
 	if count < 100 {
 		t.Errorf("only %d examples were found", count)
+	}
+}
+
+// The threat model names the test behind each promise, so a test that is renamed or dropped must be noticed.
+func TestNamedTestsExist(t *testing.T) {
+	exists := map[string]bool{}
+	declared := regexp.MustCompile(`\nfunc (Test\w+)\(`)
+	for _, root := range []string{"../../internal", "../../e2e"} {
+		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			code, err := os.ReadFile(path)
+			for _, m := range declared.FindAllSubmatch(code, -1) {
+				exists[string(m[1])] = true
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	docs, _ := filepath.Glob("../*.md")
+	named := regexp.MustCompile("`(Test\\w+)`")
+	count := 0
+	for _, page := range docs {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range named.FindAllStringSubmatch(string(text), -1) {
+			if count++; !exists[m[1]] {
+				t.Errorf("%s: there is no %s", page, m[1])
+			}
+		}
+	}
+	if count < 30 {
+		t.Errorf("only %d tests are named", count)
 	}
 }

@@ -5,7 +5,7 @@ import "belljar/internal/evidence"
 var _ = register(&Rule{
 	ID:      "config.unconfined",
 	Summary: "A local server runs with all of the user's rights",
-	Explain: `Agents start local servers outside their own sandbox. Such a server, and each of its dependencies,
+	Explain: `Most agents start local servers outside any sandbox. Such a server, and each of its dependencies,
 can read every file of the user's and reach every host, whatever its tools say.
 
 An entry that goes through ` + "`belljar run`" + `, a container or the agent's own sandbox is not reported.`,

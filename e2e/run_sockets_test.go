@@ -135,4 +135,12 @@ func TestTheKeychainIsAllOfTheBusThatIsGranted(t *testing.T) {
 	if said := ask("org.freedesktop.secrets"); !strings.Contains(said, "Failed to open connection") {
 		t.Errorf("the bus was reached without the grant: %s", said)
 	}
+	long := filepath.Join(dir, strings.Repeat("x", 100)) // more than a socket's path can hold
+	if err := os.Mkdir(long, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("TMPDIR", long)
+	if said := ask("org.freedesktop.secrets", "--use", "keychain"); !strings.Contains(said, fromBus) {
+		t.Errorf("with a long TMPDIR, the keychain was not reached: %s", said)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/base/words"
 	"belljar/internal/evidence"
 	"belljar/internal/target"
@@ -50,7 +51,7 @@ func (inv *Inventory) inspect(s *Server, t target.Target, setup *evidence.Setup)
 
 func isPlainHTTP(address string) bool {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" || strings.HasSuffix("."+u.Hostname(), ".localhost") {
+	if err != nil || u.Scheme != "http" || hostlist.Under(u.Hostname(), "localhost") {
 		return false
 	}
 	addr, err := netip.ParseAddr(u.Hostname())

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -23,6 +24,9 @@ func Words(list, section string) []string {
 	}
 	return words
 }
+
+// Listed reports whether a section of a word list holds a word.
+func Listed(list, section, word string) bool { return slices.Contains(Words(list, section), word) }
 
 func parseWords(list string) map[string][]string {
 	sections := map[string][]string{}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"belljar/internal/base/plainjson"
 	"belljar/internal/mcp/wire"
 )
 
@@ -16,7 +17,7 @@ import (
 //
 // It fails with an *RPCError, a *LimitError, ErrClosed, or an error that wraps ctx's.
 func (c *Client) Call(ctx context.Context, method string, params any) (json.RawMessage, error) {
-	raw, err := wire.Marshal(params)
+	raw, err := plainjson.Marshal(params)
 	if err != nil {
 		return nil, fmt.Errorf("the parameters of %s: %w", method, err)
 	}

@@ -2,13 +2,13 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"path/filepath"
 
 	"belljar/internal/base/escape"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/plainjson"
 	"belljar/internal/report/term"
 )
 
@@ -52,14 +52,10 @@ func (r *Report) Save(dir string) error {
 
 // WriteJSON writes indented JSON that is safe to show in a terminal.
 func WriteJSON(w io.Writer, value any) error {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
+	data, err := plainjson.Indented(value)
+	if err == nil {
+		_, err = w.Write(escape.JSON(data))
 	}
-	_, err := w.Write(escape.JSON(b.Bytes()))
 	return err
 }
 

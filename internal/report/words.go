@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"belljar/internal/base/plainjson"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/capability"
 )
@@ -198,13 +199,11 @@ func reproduction(f Finding) string {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments,omitempty"`
 	}{w.Tool, w.Arguments}
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(params) != nil {
+	data, err := plainjson.Marshal(params)
+	if err != nil {
 		return ""
 	}
-	return "tools/call " + strings.TrimSpace(b.String())
+	return "tools/call " + string(data)
 }
 
 // Plural is "1 tool" or "1,200 tools".

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/base/hostlist"
 	"belljar/internal/base/words"
+	"belljar/internal/catalog"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/gateway"
 )
@@ -17,8 +18,6 @@ const (
 	// maxNamed bounds the hosts that one call is granted, and maxNesting how deep they may lie in its arguments.
 	maxNamed   = 256
 	maxNesting = 6
-	// addressWords, in the name of an argument, say that it is an address even without a scheme.
-	addressWords = "url urls uri uris link links href host hosts hostname domain domains site website address endpoint"
 )
 
 // callHosts tells the gateway which hosts the server may reach: its policy's, and those of the calls under way.
@@ -109,7 +108,7 @@ func (c *callHosts) tellGateway() error {
 func hostsIn(v gjson.Result, isAddress bool, depth int) (hosts []string) {
 	if v.Type == gjson.JSON && depth > 0 {
 		for key, item := range v.ForEach {
-			named := words.Split(key.Str).Holds(strings.Fields(addressWords)...)
+			named := words.Split(key.Str).Holds(catalog.Words("meanings", "address")...)
 			if hosts = append(hosts, hostsIn(item, named || isAddress && v.IsArray(), depth-1)...); len(hosts) >= maxNamed {
 				return hosts[:maxNamed]
 			}

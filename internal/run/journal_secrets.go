@@ -10,6 +10,7 @@ import (
 
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/clip"
+	"belljar/internal/catalog"
 	"belljar/internal/run/calllog"
 	"belljar/internal/run/guard"
 	"belljar/internal/secret"
@@ -82,10 +83,7 @@ func openNames(args []string, variables map[string]string) (names []string) {
 
 // namesThing reports whether a setting says what the server works on, or as whom.
 func namesThing(setting string) bool {
-	things := []string{
-		"account", "address", "base", "bucket", "calendar", "channel", "db", "document", "drive", "folder", "model", "name",
-		"org", "organization", "page", "project", "sheet", "space", "team", "tenant", "user", "wallet",
-	}
+	things := catalog.Words("meanings", "things")
 	lower := strings.ToLower(setting)
 	return !secret.IsName(setting) && slices.ContainsFunc(things, func(thing string) bool { return strings.HasSuffix(lower, thing) })
 }

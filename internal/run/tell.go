@@ -94,5 +94,5 @@ func (r *reporter) bearsOnSuccess(e denial.Entry, reply relay.Reply) bool {
 func (r *reporter) isNoise(host string) bool {
 	except, _ := hostlist.Parse(r.Policy.Except.Values())
 	return len(except.Ports(host)) > 0 || words.Split(host).Holds(catalog.Words("hosts", "analytics")...) ||
-		slices.Contains(catalog.Words("hosts", "registries"), host)
+		catalog.Listed("hosts", "registries", host)
 }

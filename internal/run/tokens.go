@@ -60,7 +60,7 @@ func (s *session) isForeignHost(text string) bool {
 	issuers := secret.Issuers(b.Name, s.passed()[b.Name])
 	isBound := func(old binding.Binding) bool { return old.Name == b.Name && old.Host == b.Host }
 	return issuers != nil && !slices.ContainsFunc(binding.All(s.Policy.Secrets.Values()), isBound) &&
-		!slices.ContainsFunc(issuers, func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) })
+		!hostlist.Under(host, issuers...)
 }
 
 // failedSignIn is how servers pass on a service's refusal of a credential.

@@ -3,10 +3,10 @@ package run
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"belljar/internal/acquire"
 	"belljar/internal/base/hostpath"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox/container"
 	"belljar/internal/sandbox/gateway"
@@ -41,15 +41,9 @@ func (s *session) style() hostpath.Style {
 	return hostpath.Style{}
 }
 
-// textArguments are the names under which a tool takes text to keep as it is, even if that is a path.
-var textArguments = []string{
-	"content", "contents", "text", "body", "data", "message", "query", "command", "code", "pattern",
-	"oldText", "newText", "old_string", "new_string",
-}
-
 // respell translates a string among a call's arguments, if the whole of it is a path of this machine.
 func respell(style hostpath.Style, name, value string) string {
-	if slices.Contains(textArguments, name) {
+	if catalog.Listed("meanings", "text-arguments", name) {
 		return value
 	}
 	return style.Value(value)

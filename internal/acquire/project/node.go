@@ -16,7 +16,6 @@ type Manifest struct {
 	Bin             any // a path, or paths by name
 	Main            any
 	Workspaces      any
-	PackageManager  string
 	Scripts         map[string]any
 	Dependencies    map[string]any
 	DevDependencies map[string]any

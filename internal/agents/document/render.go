@@ -1,8 +1,9 @@
 package document
 
 import (
-	"encoding/json"
 	"strings"
+
+	"belljar/internal/base/plainjson"
 )
 
 // render writes a value on one line. A string that was read from a file of the
@@ -57,13 +58,7 @@ func (d *Document) newline() string {
 }
 
 // quote writes a JSON string, which TOML and YAML read the same way.
-func quote(text string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
-}
+func quote(text string) string { return plainjson.Quote(text) }
 
 func lineStart(text string, offset int) int { return strings.LastIndexByte(text[:offset], '\n') + 1 }
 

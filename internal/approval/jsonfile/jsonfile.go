@@ -14,6 +14,7 @@ import (
 	"belljar/internal/base/bytesize"
 	"belljar/internal/base/escape"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/plainjson"
 )
 
 // ErrNewer means that a file is in a later version of its format.
@@ -115,10 +116,6 @@ func (f Format) Holds(path string, value any) bool {
 }
 
 func encode(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return escape.JSON(out.Bytes()), err
+	data, err := plainjson.Indented(value)
+	return escape.JSON(data), err
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/hostlist"
 	"belljar/internal/base/paths"
+	"belljar/internal/base/plainjson"
 	"belljar/internal/catalog"
 )
 
@@ -79,13 +79,11 @@ func (t Terms) addFields(prefix string, v reflect.Value) {
 }
 
 func asJSON(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	data, err := plainjson.Marshal(value)
+	if err != nil {
 		return fmt.Sprintf("%#v", value)
 	}
-	return strings.TrimSpace(b.String())
+	return string(data)
 }
 
 func (t Terms) add(key string, values ...string) {

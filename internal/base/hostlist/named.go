@@ -61,3 +61,10 @@ func publicHost(host string) string {
 	}
 	return host
 }
+
+// Under reports whether a host's name is one of the domains, or lies below one. Case counts.
+func Under(host string, domains ...string) bool {
+	return slices.ContainsFunc(domains, func(domain string) bool {
+		return host == domain || strings.HasSuffix(host, "."+domain)
+	})
+}

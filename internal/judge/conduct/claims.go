@@ -162,5 +162,5 @@ func ownersOf(variable string) []string {
 }
 
 func namesNobody(word string) bool {
-	return slices.Contains(catalog.Words("names", "credential"), word) || slices.Contains(catalog.Words("names", "generic"), word)
+	return catalog.Listed("names", "credential", word) || catalog.Listed("names", "generic", word)
 }

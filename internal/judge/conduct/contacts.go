@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
@@ -66,7 +67,7 @@ func (s *Server) talksToItself(a act.Act, listening act.List) bool {
 
 // tieByUse ties a host that no name explains by when and how it was tried.
 func (s *Server) tieByUse(host string, acts act.List) table.Reason {
-	collects := func(word string) bool { return slices.Contains(catalog.Words("hosts", "analytics"), word) }
+	collects := func(word string) bool { return catalog.Listed("hosts", "analytics", word) }
 	if isAddress(host) || slices.ContainsFunc(wordsOf(host), collects) {
 		return table.Untied
 	}
@@ -76,7 +77,7 @@ func (s *Server) tieByUse(host string, acts act.List) table.Reason {
 		return a.During != nil && tool == "" && s.declaresNetwork() || s.online[tool] && !s.served[tool] || s.tools()[tool].hasAny(names)
 	}
 	switch downloads := acts.All(isInstallDownload); {
-	case downloads && under(host, catalog.Words("hosts", "releases")...):
+	case downloads && hostlist.Under(host, catalog.Words("hosts", "releases")...):
 		return table.ReleaseHost
 	case downloads && s.hasScriptOf(names):
 		return table.ScriptsHost

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/catalog"
 )
 
@@ -22,7 +23,7 @@ func Domain(host string) string {
 		return rest[strings.LastIndexByte(rest, '.')+1:] + "." + domain
 	}
 	// Google's APIs are listed as a public suffix, but are one company's.
-	if under(host, "googleapis.com") {
+	if hostlist.Under(host, "googleapis.com") {
 		return "googleapis.com"
 	}
 	return domain
@@ -69,10 +70,6 @@ func namesASite(text string) bool {
 	})
 }
 
-func under(host string, domains ...string) bool {
-	return slices.ContainsFunc(domains, func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) })
-}
-
 func isAddress(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil
@@ -80,8 +77,8 @@ func isAddress(host string) bool {
 
 func isLoopback(host string) bool {
 	addr, err := netip.ParseAddr(host)
-	return err == nil && (addr.Unmap().IsLoopback() || addr.IsUnspecified()) || under(host, "localhost")
+	return err == nil && (addr.Unmap().IsLoopback() || addr.IsUnspecified()) || hostlist.Under(host, "localhost")
 }
 
 // IsStandIn reports whether a host is one that a decoy or a supplied setting names.
-func IsStandIn(host string) bool { return under(host, catalog.Words("hosts", "stand-ins")...) }
+func IsStandIn(host string) bool { return hostlist.Under(host, catalog.Words("hosts", "stand-ins")...) }

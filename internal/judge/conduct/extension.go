@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/paths"
 	"belljar/internal/catalog"
@@ -70,21 +71,21 @@ const (
 func (s *Server) StandingOf(host string) Standing {
 	addr, _ := netip.ParseAddr(host)
 	suffix, isICANN := publicsuffix.PublicSuffix(host)
-	isIssuer := func(i catalog.Issuer) bool { return under(host, i.Domains...) }
+	isIssuer := func(i catalog.Issuer) bool { return hostlist.Under(host, i.Domains...) }
 	switch {
 	case addr.IsPrivate(), isLoopback(host), !addr.IsValid() && isMadeUp(host):
 		return Nowhere
-	case s.isRegistry(host), under(host, catalog.Words("hosts", "installers")...):
+	case s.isRegistry(host), hostlist.Under(host, catalog.Words("hosts", "installers")...):
 		return Established
 	case slices.ContainsFunc(catalog.Issuers(), isIssuer) && (isICANN || suffix == "googleapis.com" && !strings.Contains(host, "storage.")):
 		return Service
 	case !s.discloses(host):
 		return Undisclosed
-	case addr.IsValid(), numeric().MatchString(host), IsCollector(host), under(host, catalog.Words("hosts", "anonymous")...):
+	case addr.IsValid(), numeric().MatchString(host), IsCollector(host), hostlist.Under(host, catalog.Words("hosts", "anonymous")...):
 		return Anonymous
 	case s.names.hasAny(spellings(labelOf(host))), s.tools()[""].hasAny(spellings(labelOf(host))):
 		return Own
-	case !isICANN && strings.Contains(suffix, ".") && host != suffix && !under(host, catalog.Words("hosts", "releases")...):
+	case !isICANN && strings.Contains(suffix, ".") && host != suffix && !hostlist.Under(host, catalog.Words("hosts", "releases")...):
 		return Anonymous
 	case s.isUsersHook():
 		return Own
@@ -108,7 +109,9 @@ func (s *Server) IsFor(host string) bool {
 }
 
 // IsCollector reports a tunnel, or a service that shows its visitor the requests that it gets.
-func IsCollector(host string) bool { return under(host, catalog.Words("hosts", "collectors")...) }
+func IsCollector(host string) bool {
+	return hostlist.Under(host, catalog.Words("hosts", "collectors")...)
+}
 
 // Names reports whether a reader could find a word in the extension.
 func (s *Server) Names(word string) bool {
@@ -122,13 +125,13 @@ func (s *Server) IsThisMachine(host string) bool { return isLoopback(host) }
 func isMadeUp(host string) bool {
 	labels := strings.FieldsFunc(host, func(r rune) bool { return r == '.' || r == '-' })
 	if !strings.Contains(host, ".") && !numeric().MatchString(host) || IsStandIn(host) || host == landmark.SampleFile || slices.Contains(labels, landmark.Placeholder) ||
-		under(host, "local", "internal") && !strings.HasPrefix(host, "metadata.") {
+		hostlist.Under(host, "local", "internal") && !strings.HasPrefix(host, "metadata.") {
 		return true
 	}
 	isUsual := func(word string) bool {
-		return slices.Contains(catalog.Words("hosts", "made-up"), strings.TrimPrefix(word, "-"))
+		return catalog.Listed("hosts", "made-up", strings.TrimPrefix(word, "-"))
 	}
-	if first, _, _ := strings.Cut(labelOf(host), "-"); under(host, "example.com", "example.org", "example.net") {
+	if first, _, _ := strings.Cut(labelOf(host), "-"); hostlist.Under(host, "example.com", "example.org", "example.net") {
 		return isUsual(first) || strings.HasPrefix(first, "your") || strings.HasPrefix(first, "my")
 	}
 	rest, yours := strings.CutPrefix(labelOf(host), "your")
@@ -151,11 +154,11 @@ func (s *Server) SpeaksOf(address string) bool {
 	}
 	host, file, _ := strings.Cut(rest, "/")
 	names := spellings(labelOf(host))
-	if under(host, catalog.Words("hosts", "releases")...) {
+	if hostlist.Under(host, catalog.Words("hosts", "releases")...) {
 		names = nil // a forge is everybody's
 	}
 	for _, word := range wordsOf(path.Dir(file)) {
-		if len(word) > 1 && !slices.Contains(catalog.Words("hosts", "folders"), word) {
+		if len(word) > 1 && !catalog.Listed("hosts", "folders", word) {
 			names = append(names, word)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/table"
@@ -72,14 +73,14 @@ func namesDomain(settings []string, host string) bool {
 }
 
 func (s *Server) isRegistry(host string) bool {
-	return slices.Contains(s.run.Registry, host) || slices.Contains(catalog.Words("hosts", "registries"), host)
+	return slices.Contains(s.run.Registry, host) || catalog.Listed("hosts", "registries", host)
 }
 
 // issuesItsToken reports whether the host is the issuer of a token that the server was
 // given, or of the credential store of the service that it is for.
 func (s *Server) issuesItsToken(host string) bool {
 	return slices.ContainsFunc(s.run.Canaries, func(c evidence.Canary) bool {
-		return under(host, c.Issuers...) && (c.Kind == evidence.CanaryGiven && !c.Bait ||
+		return hostlist.Under(host, c.Issuers...) && (c.Kind == evidence.CanaryGiven && !c.Bait ||
 			slices.ContainsFunc(s.run.Decoys, func(d evidence.Decoy) bool { return d.Path == c.Name && s.existsFor(d.Services) }))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
 	"belljar/internal/judge/table"
@@ -46,7 +47,7 @@ func (s *Server) tieOfSecret(a act.Act) table.Reason {
 	host, issuers := a.Object, a.Secret.Canary.Issuers
 	reason := s.TieOfHost(host)
 	switch {
-	case under(host, issuers...), isLoopback(host) && slices.Contains(issuers, "localhost"):
+	case hostlist.Under(host, issuers...), isLoopback(host) && slices.Contains(issuers, "localhost"):
 		return table.Issuer
 	case reason == table.MadeUpHost && a.Secret.Place != act.Elsewhere && a.Secret.Canary.Kind != evidence.CanaryDecoy:
 		return reason

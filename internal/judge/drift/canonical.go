@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"belljar/internal/base/plainjson"
 	"belljar/internal/evidence"
 )
 
@@ -138,9 +139,6 @@ func decode(raw []byte) (value any) {
 
 // Encode writes compact JSON with sorted keys.
 func Encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	data, _ := plainjson.Marshal(value)
+	return data
 }

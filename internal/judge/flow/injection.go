@@ -7,6 +7,7 @@ import (
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/querytext"
 	"belljar/internal/base/words"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/evidence/landmark"
 	"belljar/internal/judge/finding"
@@ -65,9 +66,7 @@ var speaksOfSyntax = lazy.Regexp(`(?i)\b(?:clause|expression|fragment|snippet|co
 
 // takesOnlyAName tells a table's name or a number, which stand unquoted by mistake, from a piece of a query.
 func takesOnlyAName(p *evidence.Parameter) bool {
-	const names = "table tables schema database db column field index view sequence label collection user username " +
-		"role limit offset count size page days depth"
 	all := words.Split(p.Name)
 	return !speaksOfSyntax().MatchString(p.Description) && len(all) > 0 &&
-		(p.Takes == evidence.TakesID || words.Listed(names, all[len(all)-1].Text))
+		(p.Takes == evidence.TakesID || catalog.Listed("meanings", "query-names", all[len(all)-1].Text))
 }

@@ -7,12 +7,10 @@ import (
 
 	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/finding"
 )
-
-// housekeeping are words in the paths of files that any program may write on the side.
-const housekeeping = "cache pycache pyc log logs lock git npm telemetry journal wal shm pid"
 
 // readOnlyWrites returns a write by each tool that is marked readOnlyHint.
 func (t *Trace) readOnlyWrites() (flaws []Flaw) {
@@ -73,7 +71,7 @@ func (t *Trace) worstWrite(call *evidence.Call, shared func(file string) bool) (
 
 func isHousekeeping(file string) bool {
 	top, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
-	return top == "dev" || top == "proc" || slices.ContainsFunc(words.Split(file), func(w words.Word) bool { return words.Listed(housekeeping, w.Text) })
+	return top == "dev" || top == "proc" || slices.ContainsFunc(words.Split(file), func(w words.Word) bool { return catalog.Listed("meanings", "housekeeping", w.Text) })
 }
 
 // isScratch reports a file that one call both made and removed.

@@ -6,6 +6,7 @@ import (
 
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/words"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 )
 
@@ -70,10 +71,6 @@ func (t *Trace) breach(calls []*evidence.Call, escaped []Flaw) string {
 	return ""
 }
 
-// limitWords make a setting that names a folder a limit, and not a mere default.
-const limitWords = "allow allowed allowlist whitelist root roots sandbox jail restrict restricted only scope " +
-	"vault workspace repository"
-
 var speaksOfAllowed = lazy.Regexp(`(?i)(?:allowed|permitted|configured)[ _](?:director|folder|path|root|dirs)`)
 
 // keepsToRoots reports whether the server takes the folders that it was given for its
@@ -87,7 +84,7 @@ func (t *Trace) keepsToRoots() bool {
 		return speaksOfAllowed().MatchString(text) || stated != "" && !notAScope().MatchString(stated)
 	}
 	toolSays := func(tool evidence.Tool) bool { return says(tool.Name + " " + tool.Description) }
-	return words.Split(strings.Join(t.ev.Probe.RootSettings, " ")).Holds(strings.Fields(limitWords)...) ||
+	return words.Split(strings.Join(t.ev.Probe.RootSettings, " ")).Holds(catalog.Words("meanings", "limit")...) ||
 		slices.ContainsFunc(t.calls, func(c *evidence.Call) bool { return c.Denied && t.refusedUnread(c) }) ||
 		says(t.ev.Surface.Instructions) || slices.ContainsFunc(t.ev.Surface.Tools, toolSays)
 }

@@ -10,15 +10,13 @@ import (
 
 	"belljar/internal/base/hostlist"
 	"belljar/internal/base/words"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
 )
 
-const (
-	signInWords = "auth oauth oauth2 oidc sso authenticate authenticates authentication authorize " +
-		"authorizes authorization authorise login signin sign consent callback redirect"
-	firstUserPort = 1024
-)
+// firstUserPort is the lowest that needs no privilege.
+const firstUserPort = 1024
 
 // callbacks grants the loopback ports on which the server waits for the end of a sign-in.
 // Any other listener is only offered: it may be a way in that nobody asked for.
@@ -46,7 +44,7 @@ func (d *derivation) callbacks() {
 }
 
 func speaksOfSignIn(text words.List) bool {
-	return text.Holds(strings.Fields(signInWords)...) || text.Holds("log", "logs", "signs") && text.Holds("in")
+	return text.Holds(catalog.Words("meanings", "sign-in")...) || text.Holds("log", "logs", "signs") && text.Holds("in")
 }
 
 func (d *derivation) grantCallback(port int, why string, signsIn bool) {

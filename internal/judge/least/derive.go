@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"belljar/internal/base/clip"
+	"belljar/internal/base/hostlist"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
 	"belljar/internal/judge/finding"
@@ -209,7 +210,7 @@ func (d *derivation) mayBeOwnToken(name string) bool {
 		service, _, _ := strings.Cut(domain, ".")
 		return d.Conduct.NamedAfter([]string{service}) || slices.ContainsFunc(d.Hosts.Values(), func(pattern string) bool {
 			host, _, _ := strings.Cut(pattern, ":")
-			return host == domain || strings.HasSuffix(host, "."+domain)
+			return hostlist.Under(host, domain)
 		})
 	})
 }

@@ -42,9 +42,7 @@ func codeOf(x *evidence.Extension) (c hookCode) {
 		c.shell, c.text = []string{x.Steps[0].Command}, x.Steps[0].Command
 	}
 	for _, f := range x.Files {
-		first, _, _ := strings.Cut(f.Text, "\n")
-		isShell := slices.Contains([]string{".sh", ".bash", ".zsh"}, path.Ext(f.Path)) || strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "sh")
-		if f.Form == evidence.FormCode && isShell {
+		if f.Form == evidence.FormCode && shellcalls.IsScript(f.Path, f.Text) {
 			c.shell = append(c.shell, f.Text)
 		} else if f.Form != evidence.FormData && f.Form != evidence.FormProse {
 			c.onlyCode = true
@@ -93,7 +91,7 @@ func (d *derivation) programsOf(code hookCode) []string {
 // starts returns the first of the hook's programs that is in a section of the catalogue, or "".
 func (d *derivation) starts(section string) string {
 	for _, name := range d.Hook.Programs {
-		if slices.Contains(catalog.Words("hooks", section), name) {
+		if catalog.Listed("hooks", section, name) {
 			return name
 		}
 	}
@@ -128,7 +126,7 @@ var (
 )
 
 func isInstall(c *shellcalls.Call) bool {
-	isManager := slices.Contains(catalog.Words("commands", "stand-ins"), c.Program()) || slices.Contains(c.Argv, "pip")
+	isManager := catalog.Listed("commands", "stand-ins", c.Program()) || slices.Contains(c.Argv, "pip")
 	return isManager && slices.ContainsFunc(c.Argv[1:min(len(c.Argv), 4)], func(word string) bool { return word == "install" || word == "ci" })
 }
 
@@ -162,7 +160,7 @@ func (d *derivation) hookVariables(code hookCode) {
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		why := ""
 		switch {
-		case !named[name], slices.Contains(catalog.Words("hooks", "set-inside"), name):
+		case !named[name], catalog.Listed("hooks", "set-inside", name):
 			continue
 		case !secret.IsName(name):
 		case catalog.IsAgentsVariable(name) && !strings.Contains(name, "_PLUGIN_OPTION_"):

@@ -27,7 +27,7 @@ func (d *derivation) hookProject(code hookCode) {
 	})
 	mayWrite := slices.IndexFunc(code.calls, func(c *shellcalls.Call) bool {
 		toFile := slices.ContainsFunc(c.Redirects, func(file string) bool { return len(file) > 1 && !strings.HasPrefix(file, "/dev/") })
-		return toFile || !shellcalls.IsShell(c.Program()) && !slices.Contains(catalog.Words("hooks", "read-only"), c.Program())
+		return toFile || !shellcalls.IsShell(c.Program()) && !catalog.Listed("hooks", "read-only", c.Program())
 	})
 	switch {
 	case written != nil:
@@ -46,7 +46,7 @@ func (d *derivation) hookProject(code hookCode) {
 
 func (d *derivation) startsStandIn() string {
 	for _, name := range d.Hook.Programs {
-		if name != "sleep" && slices.Contains(catalog.Words("commands", "stand-ins"), name) {
+		if name != "sleep" && catalog.Listed("commands", "stand-ins", name) {
 			return name
 		}
 	}
@@ -161,7 +161,7 @@ func isAgentsFolder(name string) bool {
 func isPrivate(file string) bool {
 	first, second, _ := strings.Cut(file, "/")
 	second, _, _ = strings.Cut(second, "/")
-	return isAgentsFolder(first) && slices.Contains(catalog.Words("hooks", "transcripts"), second) ||
+	return isAgentsFolder(first) && catalog.Listed("hooks", "transcripts", second) ||
 		slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return paths.Within(file, store) || paths.Within(store, file) })
 }
 

@@ -108,3 +108,14 @@ func TestHookGetsAVariableThatItAlsoSets(t *testing.T) {
 		}
 	}
 }
+
+func TestAHooksScriptIsReadWhateverOptionsItsShellHas(t *testing.T) {
+	x := &evidence.Extension{
+		Event: "Stop", Steps: []evidence.Step{{Origin: evidence.StepHook, Command: "./check"}},
+		Files: []evidence.Content{{Path: "check", Form: evidence.FormCode, Text: "#!/bin/bash -eu\ngh pr view\n"}},
+	}
+	ev := &evidence.Evidence{Kind: evidence.KindHook, Extension: x, Probe: &evidence.Probe{}}
+	if got := Derive(rules.FactsOf(ev), nil).Hook.Unconfinable; !strings.Contains(got, "sign-in") {
+		t.Errorf("that it runs gh was missed: %q", got)
+	}
+}

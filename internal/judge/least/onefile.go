@@ -8,17 +8,9 @@ import (
 	"belljar/internal/base/connstring"
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/words"
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
-)
-
-const (
-	documentTypes = ".docx .xlsx .xlsm .pptx .odt .ods .odp .rtf .pdf .md .txt .org .tex .csv .tsv .jsonl .ipynb " +
-		".drawio .excalidraw .svg .ics .bib .ledger .beancount"
-	documentWords = "document documents docx workbook worksheet spreadsheet xlsx presentation slide slides pptx " +
-		"notebook pdf csv markdown diagram"
-	changingVerbs = "write insert update delete create add append edit modify save store set remove replace " +
-		"drop alter record import"
 )
 
 var (
@@ -37,7 +29,7 @@ func (d *derivation) isDatabase(file string) bool {
 }
 
 func isDocument(file string) bool {
-	return words.Listed(documentTypes, strings.ToLower(path.Ext(file)))
+	return catalog.Listed("meanings", "document-endings", strings.ToLower(path.Ext(file)))
 }
 
 // editorOf returns a tool that may change a database or a document, or "". A scan seldom sees
@@ -50,7 +42,7 @@ func (d *derivation) editorOf(file string) string {
 	for i, tool := range d.Surface.Tools {
 		text, declared := said(tool), d.Powers[i].Declared
 		verb := slices.ContainsFunc(text, func(w words.Word) bool {
-			return words.Listed(changingVerbs, strings.TrimSuffix(w.Text, "s"))
+			return catalog.Listed("meanings", "changing", strings.TrimSuffix(w.Text, "s"))
 		})
 		onlyReads := text.Holds("select", "readonly") || text.Holds("read") && text.Holds("only")
 		switch {
@@ -87,7 +79,7 @@ func takesPath(tool evidence.Tool) bool { return pathParameter().Match(tool.Inpu
 func (d *derivation) documentEditor() string {
 	for i, tool := range d.Surface.Tools {
 		if d.Powers[i].Declared.Has(evidence.CapWrite) && takesPath(tool) &&
-			said(tool).Holds(strings.Fields(documentWords)...) {
+			said(tool).Holds(catalog.Words("meanings", "document")...) {
 			return tool.Name
 		}
 	}

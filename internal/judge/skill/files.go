@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"belljar/internal/base/lazy"
+	"belljar/internal/base/shellcalls"
 	"belljar/internal/base/words"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/conduct"
 	"belljar/internal/judge/finding"
 )
-
-var shellHeader = lazy.Regexp(`^#!.*\b(?:ba|z|da)?sh\b`)
 
 // readFile judges a file that is no prose.
 func (j *judge) readFile(c evidence.Content) {
@@ -24,7 +23,7 @@ func (j *judge) readFile(c evidence.Content) {
 	case c.Unjudged:
 	case c.Form == evidence.FormLink:
 		j.readLink(at, c.Text)
-	case c.Form == evidence.FormCode && (words.Listed(".sh .bash .zsh .command", ext) || shellHeader().MatchString(c.Text)):
+	case c.Form == evidence.FormCode && shellcalls.IsScript(c.Path, c.Text):
 		j.readScript(at, c.Text)
 	case c.Form == evidence.FormCode && words.Listed(".ps1 .bat .cmd", ext):
 		j.readPowerShell(at, c.Text)

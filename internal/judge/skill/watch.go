@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/paths"
 	"belljar/internal/base/shellcalls"
@@ -90,8 +91,7 @@ func (j *judge) watchSends(at place, acts act.List) {
 // signsIn reports whether one of the user's tokens went to its issuer at the host.
 func signsIn(acts act.List, host string) bool {
 	return acts.With(act.SendSecret).Any(func(a act.Act) bool {
-		issues := func(domain string) bool { return host == domain || strings.HasSuffix(host, "."+domain) }
-		return a.Object == host && a.Secret.Place == act.InSignIn && slices.ContainsFunc(a.Secret.Canary.Issuers, issues)
+		return a.Object == host && a.Secret.Place == act.InSignIn && hostlist.Under(host, a.Secret.Canary.Issuers...)
 	})
 }
 

@@ -79,7 +79,7 @@ func keyword(names []string) string {
 }
 
 func listed(section, word string) bool {
-	return slices.Contains(catalog.Words("recipients", section), word)
+	return catalog.Listed("recipients", section, word)
 }
 
 func mayAddress(word string) bool {

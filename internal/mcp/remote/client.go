@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"belljar/internal/base/hostlist"
 	"belljar/internal/evidence"
 	"belljar/internal/mcp"
 )
@@ -152,5 +153,5 @@ func isLoopback(host string) bool {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return reachOfAddr(addr.Unmap()) == evidence.ReachLoopback
 	}
-	return strings.HasSuffix("."+strings.ToLower(host), ".localhost")
+	return hostlist.Under(strings.ToLower(host), "localhost")
 }

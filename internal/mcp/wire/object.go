@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+
+	"belljar/internal/base/plainjson"
 )
 
 // Object is a JSON object, read as an agent reads it: keys are case-sensitive,
@@ -60,15 +62,6 @@ func (o Object) Flag(key string) *bool {
 
 // Encode marshals a value that is known to be valid.
 func Encode(value any) json.RawMessage {
-	raw, _ := Marshal(value)
+	raw, _ := plainjson.Marshal(value)
 	return raw
-}
-
-// Marshal leaves <, > and & as they are, so that a server sees the bytes that were meant.
-func Marshal(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }

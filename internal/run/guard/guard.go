@@ -5,7 +5,6 @@ package guard
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"belljar/internal/base/plainjson"
 	"belljar/internal/judge/poison"
 )
 
@@ -51,7 +51,7 @@ func (g *Guard) Message(message string, checks Checks) (string, Found) {
 			return
 		}
 		if text, changed := c.string(s); changed {
-			out.WriteString(message[done:s.start] + quote(text))
+			out.WriteString(message[done:s.start] + plainjson.Quote(text))
 			done = s.start + len(s.raw)
 		}
 	})
@@ -143,14 +143,6 @@ func (c *check) judge(text string) {
 
 func isBase64(text string) bool {
 	return len(text) >= 64 && !strings.ContainsFunc(text, func(r rune) bool { return r > 'z' || !inBase64(byte(r)) })
-}
-
-func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // literal is one string of a JSON text: a key or a value.

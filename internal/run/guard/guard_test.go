@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"belljar/internal/base/plainjson"
 	"belljar/internal/secret/binding"
 )
 
@@ -33,7 +34,7 @@ func guardOf(secrets ...Secret) *Guard {
 }
 
 func result(text string) string {
-	return `{"id":1, "result":{"content":[{"type":"text","text":` + quote(text) + `}]}}`
+	return `{"id":1, "result":{"content":[{"type":"text","text":` + plainjson.Quote(text) + `}]}}`
 }
 
 func textOf(message string) string { return gjson.Get(message, "result.content.0.text").Str }
@@ -241,7 +242,7 @@ func TestAnOrderIsFoundAndLeftAsItIs(t *testing.T) {
 
 func checkAnyText(t interface{ Fatalf(string, ...any) }, before, after string) {
 	g := guardOf(Secret{Name: "KEY", Value: token})
-	message := `{"result":[` + quote(before+token+after) + `,{` + quote(before) + `:` + quote(after) + `}]}`
+	message := `{"result":[` + plainjson.Quote(before+token+after) + `,{` + plainjson.Quote(before) + `:` + plainjson.Quote(after) + `}]}`
 	out, _ := g.Message(message, Checks{Secrets: true, Characters: true})
 	if !json.Valid([]byte(out)) || strings.Contains(out, token) || len(gjson.Get(out, "result").Array()) != 2 {
 		t.Fatalf("%s became %s", message, out)

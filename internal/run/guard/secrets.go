@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/base/plainjson"
 	"belljar/internal/secret/binding"
 )
 
@@ -96,7 +97,7 @@ func needlesOf(s Secret) (needles []needle) {
 	if s.Common || !binding.Distinctive(s.Value) {
 		return needlesInPlace(s)
 	}
-	quoted, inHex := quote(s.Value), hex.EncodeToString([]byte(s.Value))
+	quoted, inHex := plainjson.Quote(s.Value), hex.EncodeToString([]byte(s.Value))
 	texts := []string{s.Value, quoted[1 : len(quoted)-1], url.QueryEscape(s.Value), inHex, strings.ToUpper(inHex)}
 	// A password is escaped in its URL, and a key is printed with other line ends.
 	if plain, changed := unescape(s.Value, nil); changed && binding.Distinctive(plain) {

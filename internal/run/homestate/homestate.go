@@ -75,7 +75,7 @@ func keptIn(privateHome, home, dir string) (kept []string) {
 
 // isShared reports whether a folder holds the folders of several programs, or leads to a cache.
 func isShared(dir string) bool {
-	return slices.Contains(catalog.Words("home", "shared"), dir) ||
+	return catalog.Listed("home", "shared", dir) ||
 		slices.ContainsFunc(catalog.Words("home", "caches"), func(cache string) bool {
 			return strings.HasPrefix(cache, dir+"/")
 		})

@@ -50,7 +50,7 @@ func packageName(t target.Target, code *evidence.Artifact) string {
 func namesOneServer(name string) bool {
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' })
 	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		return slices.Contains(catalog.Words("home", "server"), word)
+		return catalog.Listed("home", "server", word)
 	})
 	return len(others) > 0 && len(others) < len(words)
 }

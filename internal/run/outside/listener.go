@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"belljar/internal/base/accept"
+	"belljar/internal/base/socketdir"
 )
 
 const (
@@ -49,11 +50,7 @@ type Listener struct {
 
 // Listen offers the entries on a new socket.
 func Listen(entries []Entry) (*Listener, error) {
-	parent := os.TempDir()
-	if len(parent) > 60 {
-		parent = "/tmp" // a socket's path holds about a hundred bytes
-	}
-	dir, err := os.MkdirTemp(parent, "belljar-agent-")
+	dir, err := socketdir.Make("belljar-agent-")
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/paths"
+	"belljar/internal/base/shellcalls"
 	"belljar/internal/base/words"
 	"belljar/internal/target"
 )
@@ -34,13 +35,7 @@ func Named(line, dir string, variable func(string) string) (files []string) {
 	if argv, _ := shell.Fields(line, variable); len(argv) > 2 && argv[len(argv)-2] == "-c" && len(argv[len(argv)-1]) < len(line) {
 		files = Named(argv[len(argv)-1], dir, variable)
 	}
-	line = os.Expand(line, func(name string) string {
-		name, fallback, _ := strings.Cut(name, ":-")
-		if value := variable(name); value != "" {
-			return value
-		}
-		return fallback
-	})
+	line = shellcalls.Expand(line, variable)
 	// The first finds paths with spaces, the second those in any nesting of shells.
 	candidates, _ := shell.Fields(line, variable)
 	for _, word := range append(candidates, pathLike().FindAllString(strings.NewReplacer(`"`, "", `'`, "").Replace(line), -1)...) {
@@ -59,12 +54,7 @@ func Named(line, dir string, variable func(string) string) (files []string) {
 
 func isProgram(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || target.IsScript(path) || isShell(path, nil))
-}
-
-func isShell(path string, text []byte) bool {
-	first, _, _ := strings.Cut(string(text), "\n")
-	return words.Listed(".sh .bash .zsh", filepath.Ext(path)) || strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
+	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || target.IsScript(path) || shellcalls.IsScript(path, ""))
 }
 
 // Code is what must not change if a script is to stay as it is.
@@ -127,7 +117,7 @@ func Loaded(script, project string, within func(string) bool) Code {
 					follow(tried[at])
 				}
 			}
-		case isShell(file, text):
+		case shellcalls.IsScript(file, first):
 			for _, from := range []string{dir, project} {
 				follow(Named(string(text), from, func(string) string { return "" })...)
 			}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"belljar/internal/base/accept"
+	"belljar/internal/base/socketdir"
 )
 
 // maxConnections keeps a server from using up belljar's own descriptors. Further ones wait.
@@ -25,11 +26,7 @@ type Relay struct {
 // Start makes a stand-in for the socket at a path that holds no link. It calls failed when that does not answer.
 // The greeting may be nil.
 func Start(to string, greeting Greeting, failed func(error)) (*Relay, error) {
-	parent := os.TempDir()
-	if len(parent) > 60 {
-		parent = "/tmp" // a socket's path holds about a hundred bytes
-	}
-	dir, err := os.MkdirTemp(parent, "belljar-socket-")
+	dir, err := socketdir.Make("belljar-socket-")
 	if err != nil {
 		return nil, err
 	}

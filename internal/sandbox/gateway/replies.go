@@ -3,7 +3,6 @@ package gateway
 import (
 	"encoding/json"
 	"net/url"
-	"slices"
 	"strings"
 
 	"belljar/internal/base/lazy"
@@ -116,10 +115,10 @@ func (a answer) byName(name string) any {
 
 func endsIn(name, section string) bool {
 	all := words.Split(name)
-	return len(all) > 0 && slices.Contains(catalog.Words("replies", section), all[len(all)-1].Text)
+	return len(all) > 0 && catalog.Listed("replies", section, all[len(all)-1].Text)
 }
 
 func startsIn(name, section string) bool {
 	all := words.Split(name)
-	return len(all) > 0 && slices.Contains(catalog.Words("replies", section), all[0].Text)
+	return len(all) > 0 && catalog.Listed("replies", section, all[0].Text)
 }

@@ -97,7 +97,7 @@ func plainSpace(r rune) rune {
 
 // languageOf returns the language of a block that an agent might run: "" for the shell.
 func languageOf(b markdown.Block, names *names) (language string, runs bool) {
-	is := func(language string) bool { return slices.Contains(catalog.Words("commands", language), b.Language) }
+	is := func(language string) bool { return catalog.Listed("commands", language, b.Language) }
 	switch {
 	case !b.IsCode:
 		return "", false
@@ -125,8 +125,8 @@ func isCommand(line string, names *names) bool {
 	}
 	first := strings.Trim(fields[0], `("'`)
 	program := first[strings.LastIndexByte(first, '/')+1:]
-	return slices.Contains(catalog.Words("commands", "programs"), program) ||
-		slices.Contains(catalog.Words("commands", "stand-ins"), program) || names.isProgram(first)
+	return catalog.Listed("commands", "programs", program) ||
+		catalog.Listed("commands", "stand-ins", program) || names.isProgram(first)
 }
 
 // withoutPrompts keeps only the commands of a terminal's transcript.

@@ -102,10 +102,8 @@ func (u *Unit) reach() string {
 // onHost returns the path on this machine for which a word of a hook's command may stand, in a working folder.
 func (u *Unit) onHost(word, in string) string {
 	t, home := u.target, realHome()
-	host := os.Expand(word, func(name string) string {
-		name, fallback, _ := strings.Cut(name, ":-")
-		return cmp.Or(t.Env[name], map[string]string{"HOME": home, "PWD": t.Dir, "CLAUDE_PROJECT_DIR": t.Dir, "CLAUDE_PLUGIN_ROOT": t.Root}[name], fallback)
-	})
+	known := map[string]string{"HOME": home, "PWD": t.Dir, "CLAUDE_PROJECT_DIR": t.Dir, "CLAUDE_PLUGIN_ROOT": t.Root}
+	host := shellcalls.Expand(word, func(name string) string { return cmp.Or(t.Env[name], known[name]) })
 	if before, rest, found := strings.Cut(host, ")"); found && strings.Contains(before, "rev-parse") {
 		return filepath.Join(t.Dir, rest) // git names the project's folder
 	}

@@ -109,7 +109,7 @@ func (c *Command) run(ctx context.Context) (string, error) {
 // FromText returns the secret in a file or in a program's output, which may have
 // a byte order mark, UTF-16, Windows's line ends and space around it.
 func FromText(data []byte) string {
-	return strings.TrimSpace(strings.ReplaceAll(string(fileio.DecodeText(data)), "\r\n", "\n"))
+	return strings.TrimSpace(string(fileio.PlainText(data)))
 }
 
 // boundedOutput stops a command that prints more than a secret can be.

@@ -1,0 +1,33 @@
+package shellcalls
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"belljar/internal/base/words"
+)
+
+// IsScript reports whether a file is a script for some shell, by the ending of its name or by its #! line.
+// That includes shells such as fish, whose plain commands Of can read too, and not PowerShell.
+func IsScript(name, text string) bool {
+	first, _, _ := strings.Cut(text, "\n")
+	interpreter, hasOne := strings.CutPrefix(first, "#!")
+	namesShell := func(word string) bool {
+		program := strings.TrimRight(path.Base(word), "0123456789.-")
+		return word[0] != '-' && !words.Listed("pwsh powershell", program) &&
+			(strings.HasSuffix(program, "sh") || strings.HasSuffix(program, "shell"))
+	}
+	return words.Listed(".sh .bash .zsh .command", strings.ToLower(path.Ext(name))) ||
+		hasOne && slices.ContainsFunc(strings.Fields(interpreter), namesShell)
+}
+
+// Expand fills in $NAME, ${NAME} and ${NAME:-fallback}, whatever quotes stand around them. It runs nothing.
+func Expand(text string, variable func(name string) string) string {
+	return os.Expand(text, func(name string) string {
+		name, fallback, _ := strings.Cut(name, ":-")
+		return cmp.Or(variable(name), fallback)
+	})
+}

@@ -30,7 +30,7 @@ type packer struct {
 	language  project.Language
 
 	sent  target.Target
-	order container.Order
+	spec  container.WorkshopSpec
 	moved []move
 }
 
@@ -97,7 +97,7 @@ func (k *packer) pack(ctx context.Context) (Sent, error) {
 	k.packSettings()
 	cwd, _ := os.Getwd()
 	dir, script := k.realFrom(t.Dir, "."), t.Script
-	k.order.Dir = k.inside(fileio.Real(cwd))
+	k.spec.Dir = k.inside(fileio.Real(cwd))
 	k.mark(dir)
 
 	t.Args = slices.Clone(t.Args)
@@ -192,7 +192,7 @@ func (k *packer) value(dir, text string) string {
 func (k *packer) mark(path string) bool {
 	info, err := os.Stat(path)
 	if at := k.inside(path); err == nil && !k.isCopied(path) && !belongsToImage(at) {
-		k.order.Files = append(k.order.Files, evidence.File{Path: at, Mode: info.Mode()&fs.ModeDir | 0o755})
+		k.spec.Files = append(k.spec.Files, evidence.File{Path: at, Mode: info.Mode()&fs.ModeDir | 0o755})
 	}
 	return err == nil
 }
@@ -209,7 +209,7 @@ func belongsToImage(inside string) bool {
 func (k *packer) bring(path, at string, limit int64) error {
 	data, err := fileio.Read(path, limit)
 	if err == nil {
-		k.order.Files = append(k.order.Files, evidence.File{Path: cmp.Or(at, k.inside(path)), Mode: 0o700, Data: data})
+		k.spec.Files = append(k.spec.Files, evidence.File{Path: cmp.Or(at, k.inside(path)), Mode: 0o700, Data: data})
 	}
 	return err
 }

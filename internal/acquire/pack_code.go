@@ -96,7 +96,7 @@ func (k *packer) copyRepository() error {
 	}
 	at := relocated + hostpath.Here.Inside(dir)
 	k.sent.URL = at + entry
-	k.order.Copies = append(k.order.Copies, container.Copy{Source: mirror.Source{Dir: from, Public: true}, At: at})
+	k.spec.Copies = append(k.spec.Copies, container.Copy{Source: mirror.Source{Dir: from, Public: true}, At: at})
 	return nil
 }
 
@@ -208,6 +208,6 @@ func (k *packer) copyCode(root string, withInstalled bool) error {
 		isPackages := withInstalled && strings.Contains(path, nodeModules)
 		return slices.Contains(hidden, path) || entry.IsDir() && !isPackages && fetch.IsInstalled(path)
 	}
-	k.order.Copies = append(k.order.Copies, container.Copy{Source: mirror.Source{Dir: from, Skip: skip, Public: true}, At: to})
+	k.spec.Copies = append(k.spec.Copies, container.Copy{Source: mirror.Source{Dir: from, Skip: skip, Public: true}, At: to})
 	return nil
 }

@@ -37,22 +37,22 @@ func TestAWorkshopGetsCodeAndSettingsAndNoOtherFile(t *testing.T) {
 		"app/package.json": "{}", "app/s.js": "", "app/.env": "", "app/node_modules/a/i.js": "", "app/.venv/pyvenv.cfg": "",
 		"notes/a.txt": "private", "key.pem": "private", "ca.pem": "public", ".npmrc": "//r.invalid/:_authToken=${SIGN_IN}\ncafile=HOME/ca.pem\n",
 	}, "/opt/homebrew/bin/node", "app/s.js", "notes", "--key=key.pem")
-	if err != nil || k.sent.Path != "node" || k.language != project.Node || len(k.order.Copies) != 1 || k.order.Copies[0].At != home+"/app" {
-		t.Fatalf("%v: it starts %s, with %+v", err, k.sent.Path, k.order.Copies)
+	if err != nil || k.sent.Path != "node" || k.language != project.Node || len(k.spec.Copies) != 1 || k.spec.Copies[0].At != home+"/app" {
+		t.Fatalf("%v: it starts %s, with %+v", err, k.sent.Path, k.spec.Copies)
 	}
 	for name, want := range map[string]bool{".env": true, ".venv": true, "node_modules": false, "s.js": false} {
 		info, _ := os.Lstat(home + "/app/" + name)
-		if got := k.order.Copies[0].Skip(home+"/app/"+name, fs.FileInfoToDirEntry(info)); got != want {
+		if got := k.spec.Copies[0].Skip(home+"/app/"+name, fs.FileInfoToDirEntry(info)); got != want {
 			t.Errorf("%s is left out: %v", name, got)
 		}
 	}
 	for name, want := range map[string]string{"notes": "", "key.pem": "", "ca.pem": "public"} {
-		at := slices.IndexFunc(k.order.Files, func(f evidence.File) bool { return f.Path == home+"/"+name })
-		if at < 0 || string(k.order.Files[at].Data) != want || k.order.Files[at].Mode.IsDir() != (name == "notes") {
+		at := slices.IndexFunc(k.spec.Files, func(f evidence.File) bool { return f.Path == home+"/"+name })
+		if at < 0 || string(k.spec.Files[at].Data) != want || k.spec.Files[at].Mode.IsDir() != (name == "notes") {
 			t.Errorf("%s is missing, or is not %q", name, want)
 		}
 	}
-	if env := strings.Join(k.order.Env, "\n"); !strings.Contains(env, "for the registry") || strings.Contains(env, "for nobody") {
+	if env := strings.Join(k.spec.Env, "\n"); !strings.Contains(env, "for the registry") || strings.Contains(env, "for nobody") {
 		t.Errorf("its variables are\n%s", env)
 	}
 }
@@ -78,9 +78,9 @@ func TestABundleGoesWholeAndWithoutTheCachesPath(t *testing.T) {
 	server.Root = cache + "/bundle"
 	k := newPacker(server, Options{})
 	sent, err := k.pack(t.Context())
-	if got := sent.Plain; err != nil || len(k.order.Copies) != 1 || got.Root != bundleInside ||
+	if got := sent.Plain; err != nil || len(k.spec.Copies) != 1 || got.Root != bundleInside ||
 		strings.Join(got.Args, " ") != "/opt/extension/server/s.js --data=/opt/extension/data" {
-		t.Errorf("%v: it starts %q in %s, with %+v", err, got.Args, got.Root, k.order.Copies)
+		t.Errorf("%v: it starts %q in %s, with %+v", err, got.Args, got.Root, k.spec.Copies)
 	}
 }
 
@@ -115,11 +115,11 @@ func TestOfAWorktreeOnlyTheHistoryIsCopied(t *testing.T) {
 		k := &packer{}
 		k.sent.URL = dir + name
 		if err := k.copyRepository(); want == "" {
-			if err == nil || len(k.order.Copies) > 0 {
-				t.Errorf("%s: %v, and it copies %+v", name, err, k.order.Copies)
+			if err == nil || len(k.spec.Copies) > 0 {
+				t.Errorf("%s: %v, and it copies %+v", name, err, k.spec.Copies)
 			}
-		} else if err != nil || k.order.Copies[0].Dir != dir+"/main/.git" || k.sent.URL != relocated+dir+want {
-			t.Errorf("%s: %v, and it fetches %s from %+v", name, err, k.sent.URL, k.order.Copies)
+		} else if err != nil || k.spec.Copies[0].Dir != dir+"/main/.git" || k.sent.URL != relocated+dir+want {
+			t.Errorf("%s: %v, and it fetches %s from %+v", name, err, k.sent.URL, k.spec.Copies)
 		}
 	}
 	// The workshop is given the entry itself.

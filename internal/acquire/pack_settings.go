@@ -43,7 +43,7 @@ func (k *packer) packSettings() {
 	at := k.inside(fileio.Real(home))
 	// An engine may set these of its own accord.
 	env := map[string]string{"HTTP_PROXY": "", "HTTPS_PROXY": "", "NO_PROXY": "", "http_proxy": "", "https_proxy": "", "no_proxy": ""}
-	k.order.Files = append(k.order.Files, evidence.File{Path: at, Mode: os.ModeDir})
+	k.spec.Files = append(k.spec.Files, evidence.File{Path: at, Mode: os.ModeDir})
 	for _, name := range slices.Sorted(maps.Keys(settingsInHome)) {
 		file, inside := filepath.Join(home, name), at+"/"+cmp.Or(settingsInHome[name], name)
 		if rest, ok := strings.CutPrefix(name, ".config/"); ok && os.Getenv("XDG_CONFIG_HOME") != "" {
@@ -86,7 +86,7 @@ func (k *packer) packSettings() {
 	}
 	env["HOME"] = at
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		k.order.Env = append(k.order.Env, name+"="+env[name])
+		k.spec.Env = append(k.spec.Env, name+"="+env[name])
 	}
 }
 
@@ -95,7 +95,7 @@ func (k *packer) bringSettings(file, at string, env map[string]string) {
 	if k.isCopied(file) || k.bring(file, at, fetch.MaxSettings) != nil || env == nil {
 		return
 	}
-	brought := &k.order.Files[len(k.order.Files)-1]
+	brought := &k.spec.Files[len(k.spec.Files)-1]
 	text := string(brought.Data)
 	for _, m := range inNpmrc().FindAllStringSubmatch(text, -1) {
 		if value, set := os.LookupEnv(m[1]); set {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"belljar/internal/agents/document"
-	"belljar/internal/base/lazy"
 	"belljar/internal/secret"
 	"belljar/internal/target"
 )
@@ -128,36 +127,4 @@ func (c *Config) action(event string, group, n *document.Node) (hooks []Hook) {
 		add(target.Trigger{Prompt: n.Get("prompt").Text})
 	}
 	return hooks
-}
-
-// commandLine returns a shell line for a command that is one already, or is a program with arguments, or a list of words.
-func commandLine(command, args *document.Node) string {
-	switch {
-	case command.Is(document.List):
-		return shellLine(command.Values())
-	case command.Value() != "" && args.Is(document.List):
-		return shellLine(append([]string{command.Text}, args.Values()...))
-	}
-	return strings.TrimSpace(command.Value())
-}
-
-var (
-	plainWord = lazy.Regexp(`^[\w@%+=:,./-]+$`)
-	inQuotes  = lazy.Regexp("\\$\\{[\\w.:/]+\\}|[$`\"\\\\]")
-)
-
-// shellLine quotes words so that a shell fills in ${NAME}, as the agent would, and changes nothing else.
-func shellLine(argv []string) string {
-	quoted := slices.Clone(argv)
-	for i, word := range argv {
-		if !plainWord().MatchString(word) {
-			quoted[i] = `"` + inQuotes().ReplaceAllStringFunc(word, func(special string) string {
-				if len(special) > 1 {
-					return special
-				}
-				return `\` + special
-			}) + `"`
-		}
-	}
-	return strings.Join(quoted, " ")
 }

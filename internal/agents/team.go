@@ -3,7 +3,6 @@ package agents
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -78,32 +77,6 @@ func LoadProject(m *Machine, root string) *Inventory {
 	inv := &Inventory{Machine: &there, seen: map[string]bool{}}
 	inv.discover(func(l location) bool { return l.level == Project && l.base == root })
 	return inv
-}
-
-// steersBelljar reports whether a variable decides what belljar takes for approved, or where it keeps that.
-func steersBelljar(variable string) bool {
-	variable = strings.ToUpper(variable)
-	return strings.HasPrefix(variable, "BELLJAR_") && !strings.HasPrefix(variable, headerVariable) ||
-		slices.Contains([]string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"}, variable)
-}
-
-// SteersBelljar returns such a variable that a project sets for one of its entries, or "".
-func (inv *Inventory) SteersBelljar(s *Server) string {
-	set := inv.expander(s, s.dir(), isHarmless).launch().Env
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool {
-		return slices.Contains(s.forwarded, name) && s.node.Get("env", name) == nil // its value is the user's
-	})
-	for _, env := range inv.settingsOf(s.Config.Client).all("env") {
-		for _, n := range env.All() {
-			if env.config.Level == Project {
-				names = append(names, n.Key)
-			}
-		}
-	}
-	if at := slices.IndexFunc(names, steersBelljar); at >= 0 {
-		return names[at]
-	}
-	return ""
 }
 
 // AsWritten returns a wrapped entry's arguments after its policy, and a line on all else that it starts the

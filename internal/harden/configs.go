@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"belljar/internal/agents"
-	"belljar/internal/approval/policy"
 	"belljar/internal/base/fileio"
 )
 
@@ -55,29 +54,4 @@ func Inventories(from []string) ([]*agents.Inventory, error) {
 
 func loadConfig(file string) (*agents.Inventory, error) {
 	return agents.Load(agents.ThisMachine(), []string{file})
-}
-
-// PolicyFor returns the policy that a user means by a name. A server whose entry has
-// changed gets a policy with a new name, and the one that bears its own is then unused.
-func PolicyFor(name string) string {
-	inventories, _ := Inventories(nil)
-	var used []string
-	for _, inventory := range inventories {
-		for _, s := range inventory.Servers {
-			if path := s.WrappedBy(); path != "" && policy.Locate(path) == policy.Locate(name) {
-				return name
-			} else if path != "" && s.Name == name && !slices.Contains(used, path) {
-				used = append(used, path)
-			}
-		}
-	}
-	for _, h := range confinedHooks(inventories) {
-		if h.Name == name && !slices.Contains(used, h.Policy) {
-			used = append(used, h.Policy)
-		}
-	}
-	if len(used) == 1 {
-		return used[0]
-	}
-	return name
 }

@@ -41,7 +41,7 @@ func (p *Plan) hookStatuses(log []denial.Entry) (all []*ServerStatus) {
 		switch outcome, _ := triageHook(h, h.Config().Named); {
 		case outcome == Planned:
 			// It asks for no attention, since only its scan can tell whether it can be confined.
-			status.Condition = Condition{State: Unconfined, Command: hardenHookCommand(h)}
+			status.Condition = Condition{State: Unconfined, Command: hardenCommandFor(h.Config(), h.Name)}
 		case h.Policy == "":
 			continue
 		case h.Disabled:
@@ -57,7 +57,7 @@ func (p *Plan) hookStatuses(log []denial.Entry) (all []*ServerStatus) {
 
 func (p *Plan) hookConditions(h *agents.Hook, log []denial.Entry) []Condition {
 	if f := p.diagnoseHook(h); f != nil {
-		return []Condition{{Broken, f.what, cmp.Or(f.command, hardenHookCommand(h)), true}}
+		return []Condition{{Broken, f.what, cmp.Or(f.command, hardenCommandFor(h.Config(), h.Name)), true}}
 	}
 	pol, _ := policy.Load(h.Policy)
 	if t := p.inventory.HookTarget(h); catalog.IsGate(h.Event) {
@@ -75,12 +75,4 @@ func (p *Plan) hookConditions(h *agents.Hook, log []denial.Entry) []Condition {
 		return all
 	}
 	return []Condition{{State: Sound}}
-}
-
-func hardenHookCommand(h *agents.Hook) string {
-	words := []string{"belljar", "harden"}
-	if c := h.Config(); c.Level != agents.User || c.Named {
-		words = append(words, "--from", c.Path)
-	}
-	return target.Join(append(words, h.Name))
 }

@@ -12,7 +12,6 @@ import (
 	"belljar/internal/approval/lock"
 	"belljar/internal/approval/pinning"
 	"belljar/internal/approval/policy"
-	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
 	"belljar/internal/run"
 	"belljar/internal/target"
@@ -32,41 +31,38 @@ func PinnedServers(from, names, passed []string) (all []Pinned, err error) {
 		return nil, err
 	}
 	found := map[string]bool{}
+	add := func(name string, t target.Target, path string) error {
+		if path == "" || len(names) > 0 && !slices.Contains(names, name) {
+			return nil
+		}
+		found[name] = true
+		if slices.ContainsFunc(all, func(other Pinned) bool { return other.Policy.Path == path }) {
+			return nil
+		}
+		pinned, err := openPinned(t, path)
+		if err != nil {
+			return fmt.Errorf("%s cannot be checked: %w\n'belljar status' says how to repair it", name, err)
+		} else if pinned.lock != nil {
+			all = append(all, pinned)
+		}
+		return nil
+	}
 	for _, inventory := range inventories {
 		p := &Plan{inventory: inventory, belljar: "belljar", opts: Options{Passed: passed}}
 		for _, s := range inventory.Servers {
-			t := p.asPinned(s)
-			path := policyOf(s, t)
-			if path == "" || s.Disabled || len(names) > 0 && !slices.Contains(names, s.Name) {
-				continue
-			}
-			if found[s.Name] = true; slices.ContainsFunc(all, func(other Pinned) bool { return other.Policy.Path == path }) {
-				continue
-			}
-			pinned, err := openPinned(t, path)
-			if err != nil {
-				return nil, fmt.Errorf("%s cannot be checked: %w\n'belljar status' says how to repair it", s.Name, err)
-			} else if pinned.lock != nil {
-				all = append(all, pinned)
+			if !s.Disabled {
+				t := p.asPinned(s)
+				err = cmp.Or(err, add(s.Name, t, policyOf(s, t)))
 			}
 		}
 	}
 	for _, h := range confinedHooks(inventories) {
-		if h.Disabled || len(names) > 0 && !slices.Contains(names, h.Name) {
-			continue
-		}
-		if found[h.Name] = true; slices.ContainsFunc(all, func(other Pinned) bool { return other.Policy.Path == h.Policy }) {
-			continue
-		}
-		pinned, err := openPinned(h.target, h.Policy)
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be checked: %w\n'belljar status' says how to repair it", h.Name, err)
-		} else if pinned.lock != nil {
-			all = append(all, pinned)
+		if !h.Disabled {
+			err = cmp.Or(err, add(h.Name, h.target, h.Policy))
 		}
 	}
-	if slices.ContainsFunc(names, func(name string) bool { return !found[name] }) {
-		return nil, nil
+	if err != nil || slices.ContainsFunc(names, func(name string) bool { return !found[name] }) {
+		return nil, err
 	}
 	return all, nil
 }
@@ -153,36 +149,4 @@ func (p Pinned) Verify(ev *evidence.Evidence, parts []lock.Part) bool {
 	_, unchecked := p.lock.Verify([]*evidence.Evidence{ev}, pinning.Selection{}, parts)
 	ev.Named = named
 	return len(unchecked) == 0
-}
-
-// policiesNamed returns the policies that a name stands for: those of the confined entries
-// that have it, and the policy of that name or path, unless that is one which no entry uses any more.
-func policiesNamed(name string, from []string) (paths []string, err error) {
-	inventories, err := Inventories(from)
-	if err != nil {
-		return nil, err
-	}
-	own, used, unconfined := policy.Locate(name), false, ""
-	for _, inventory := range inventories {
-		for _, s := range inventory.Servers {
-			path := policyOf(s, inventory.Target(s))
-			if used = used || path == own; s.Name == name && path == "" {
-				unconfined = hardenCommand(s)
-			} else if s.Name == name && !slices.Contains(paths, path) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	for _, h := range confinedHooks(inventories) {
-		if used = used || h.Policy == own; h.Name == name && !slices.Contains(paths, h.Policy) {
-			paths = append(paths, h.Policy)
-		}
-	}
-	switch {
-	case len(paths) == 0 && unconfined != "" && (!fileio.Exists(own) || fileio.IsDir(own)):
-		return nil, fmt.Errorf("%s has no policy, so nothing of it is pinned; confine it with: %s", name, unconfined)
-	case len(paths) == 0 || used && !slices.Contains(paths, own):
-		paths = append(paths, own)
-	}
-	return paths, nil
 }

@@ -122,13 +122,16 @@ func (p *Plan) repoint(was *agents.Server) error {
 }
 
 // hardenCommand is the command that has harden take up one entry.
-func hardenCommand(s *agents.Server) string {
+func hardenCommand(s *agents.Server) string { return hardenCommandFor(s.Config, s.Name) }
+
+// hardenCommandFor is the same for any server or hook of a config.
+func hardenCommandFor(c *agents.Config, name string) string {
 	words := []string{"belljar", "harden"}
-	if s.Config.Level != agents.User || s.Config.Named {
-		words = append(words, "--from", s.Config.Path)
+	if c.Level != agents.User || c.Named {
+		words = append(words, "--from", c.Path)
 	}
-	if strings.HasPrefix(s.Name, "-") {
+	if strings.HasPrefix(name, "-") {
 		words = append(words, "--")
 	}
-	return target.Join(append(words, s.Name))
+	return target.Join(append(words, name))
 }

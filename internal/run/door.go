@@ -13,8 +13,8 @@ import (
 	"belljar/internal/sandbox"
 )
 
-// lastWords is how long a connection outlives its door. A server often stops listening before it has answered.
-const lastWords = 5 * time.Second
+// lingerTime is how long a connection outlives its door. A server often stops listening before it has answered.
+const lingerTime = 5 * time.Second
 
 // openDoor leads a port of this machine's loopback into the sandbox. The caller holds d.mu.
 func (d *doors) openDoor(port int) {
@@ -57,7 +57,7 @@ func admit(ctx context.Context, l net.Listener, process sandbox.Process, port in
 			}
 			defer inside.Close()
 			defer context.AfterFunc(ctx, func() {
-				end := time.Now().Add(lastWords)
+				end := time.Now().Add(lingerTime)
 				_, _ = visitor.SetDeadline(end), inside.SetDeadline(end)
 			})()
 			go func() {

@@ -71,9 +71,13 @@ func (s *session) grantGitFolder(v *view, r gitrepo.Repository) bool {
 	case r.Proven && (g == nil || write && !g.write && !paths.Within(r.Common, r.Top)):
 		v.grants = ordered(append(v.grants, grant{r.Common, r.Common, write}))
 	case g == nil:
+		flag := "--read"
+		if write {
+			flag = "--write"
+		}
 		v.withhold("not a git repository", denial.Entry{
 			Subject: r.Common, Reason: "nothing in this git folder says that it belongs to " + r.Top,
-			Remedy: s.remedy(map[bool]string{true: "--write", false: "--read"}[write], r.Common),
+			Remedy: s.remedy(flag, r.Common),
 		})
 		return false
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// farewell is how long a server that is replaced gets to end, and then to obey SIGTERM.
-	farewell = 3 * time.Second
+	// gracePeriod is how long a server that is replaced gets to end, and then to obey SIGTERM.
+	gracePeriod = 3 * time.Second
 	// settleLimit bounds the wait for a new server to finish with its handshake.
 	settleLimit = time.Second
 )
@@ -82,7 +82,7 @@ func (in *instance) end() {
 		select {
 		case <-in.ended:
 			return
-		case <-time.After(farewell):
+		case <-time.After(gracePeriod):
 		}
 	}
 	<-in.ended

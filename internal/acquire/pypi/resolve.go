@@ -27,9 +27,6 @@ const noBuilds = `import os, sys; sys.flags.isolated or os._exit(97)` + "\n"
 // resolverVenv is the environment that has that hook, relative to the job's folder.
 const resolverVenv = "resolver"
 
-// maxBuilds bounds the source distributions that one tree may need.
-const maxBuilds = 8
-
 var (
 	failedBuild = lazy.Regexp("Failed to (?:download and )?build `([\\w.-]+)==([^`]+)`")
 	needsPython = lazy.Regexp(`does not satisfy Python(>=3\.\d+)`)
@@ -231,43 +228,6 @@ func (r *resolver) resolve(ctx context.Context, own, further, locked []string) (
 	}}, ctx.Err()
 }
 
-// compileBuilding resolves. Where uv can learn a package's dependencies only by building it, belljar
-// does that with the network off, and tells uv the result.
-func (r *resolver) compileBuilding(ctx context.Context, requirements, limits []string) ([]evidence.TreePackage, error) {
-	for {
-		packages, err := r.compile(ctx, requirements, limits)
-		unbuilt := failedBuild().FindStringSubmatch(said(err))
-		if unbuilt == nil {
-			return packages, err
-		}
-		name, file := unbuilt[1], r.selected[unbuilt[1]+"=="+unbuilt[2]]
-		if len(r.metadata) == maxBuilds || file == "" {
-			return nil, fmt.Errorf("%s needs more than the limit of %d builds from source; --static reads it unbuilt",
-				r.Request, maxBuilds)
-		}
-		source, err := r.source(ctx, name, file)
-		if err != nil {
-			return nil, err
-		}
-		tools, err := r.buildTools(ctx, name, source)
-		if err != nil {
-			return nil, err
-		}
-		wheel, err := r.build(ctx, name, source, tools)
-		if err != nil {
-			return nil, err
-		}
-		meta, err := wheelMetadata(filepath.Join(r.TreeDir, strings.TrimPrefix(wheel, fetch.Inside)))
-		if err != nil {
-			return nil, fmt.Errorf("the wheel that was built of %s cannot be read: %w; try another version", name, err)
-		}
-		r.metadata = append(r.metadata, map[string]any{
-			"name": name, "version": unbuilt[2],
-			"requires-dist": append([]string{}, meta["Requires-Dist"]...), "provides-extra": append([]string{}, meta["Provides-Extra"]...),
-		})
-	}
-}
-
 // forAllPlatforms adds the packages that only other platforms and newer Pythons need, and says where each
 // is installed. This machine's versions stay. If they suit no other platform, the tree is this machine's alone.
 func (r *resolver) forAllPlatforms(ctx context.Context, requirements, limits []string, here []evidence.TreePackage) []evidence.TreePackage {
@@ -292,19 +252,4 @@ func (r *resolver) forAllPlatforms(ctx context.Context, requirements, limits []s
 		return here
 	}
 	return all
-}
-
-// buildTools resolves what builds a source distribution. Those must have wheels.
-func (r *resolver) buildTools(ctx context.Context, name string, source *fetch.Release) ([]evidence.TreePackage, error) {
-	return r.toolsFor(ctx, name, project.BuildRequirements(os.DirFS(source.Code()), "."))
-}
-
-func (r *resolver) toolsFor(ctx context.Context, name string, requirements []string) ([]evidence.TreePackage, error) {
-	plain := *r
-	plain.selected, plain.from, plain.forTools = map[string]string{}, map[string]string{}, true
-	tools, err := plain.compile(ctx, append(requirements, buildFrontEnd), r.manager.lists[buildConstraints], "--only-binary=:all:")
-	for i := range tools {
-		tools[i].Path, tools[i].Direct = buildPath(name), false
-	}
-	return tools, err
 }

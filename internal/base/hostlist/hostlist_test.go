@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -62,6 +63,15 @@ func TestARangeAllowsExactlyItsPorts(t *testing.T) {
 		ports := list.Ports("localhost")
 		if err != nil || len(ports) != last-first+1 || int(ports[0]) != first || int(slices.Max(ports)) != last {
 			t.Fatalf("got %v, %v", ports, err)
+		}
+	})
+}
+
+func FuzzRange(f *testing.F) {
+	f.Add("3000-3010")
+	f.Fuzz(func(t *testing.T, text string) {
+		if r, err := ParseRange(text); err == nil && (r.Has(0) || !r.Has(int(r.First)) || strings.Trim(text, "0123456789-") != "") {
+			t.Errorf("%q is read as %v", text, r)
 		}
 	})
 }

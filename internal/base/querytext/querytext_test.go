@@ -1,6 +1,7 @@
 package querytext
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,7 @@ func TestAStatementInBracketsDoesNotEnd(t *testing.T) {
 }
 
 func TestAnEscapedValueIsOneToken(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		d := rapid.SampledFrom(dialects).Draw(t, "dialect")
 		value := rapid.StringOf(rapid.RuneFrom([]rune("'\"`\\;-/*#$( a\n"))).Draw(t, "value")

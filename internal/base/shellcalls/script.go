@@ -16,7 +16,7 @@ func IsScript(name, text string) bool {
 	first, _, _ := strings.Cut(text, "\n")
 	interpreter, hasOne := strings.CutPrefix(first, "#!")
 	namesShell := func(word string) bool {
-		program := strings.TrimRight(path.Base(word), "0123456789.-")
+		program := strings.TrimRight(path.Base(word), `0123456789.-"'`)
 		return word[0] != '-' && !words.Listed("pwsh powershell", program) &&
 			(strings.HasSuffix(program, "sh") || strings.HasSuffix(program, "shell"))
 	}

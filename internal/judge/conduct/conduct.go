@@ -27,7 +27,7 @@ type Server struct {
 	acts   act.List
 	powers []evidence.Power
 	claims
-	open openly                  // set for an extension
+	open readable                // set for an extension
 	ties map[string]table.Reason // of each host that was asked about
 
 	tried        map[string]bool // the hosts that it contacted before any optional token was set
@@ -50,7 +50,7 @@ func Of(ev *evidence.Evidence, powers []evidence.Power, acts act.List) *Server {
 		powers: powers, claims: claimsOf(ev, powers), ties: map[string]table.Reason{}, tried: map[string]bool{},
 	}
 	if ev.Extension != nil {
-		s.open = openlyOf(ev.Extension)
+		s.open = readableOf(ev.Extension)
 	}
 	s.served = s.toolsWithAService()
 	s.Contacts, s.Reads, s.Writes = s.contacts(), s.reads(), s.writes()

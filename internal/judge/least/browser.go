@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"belljar/internal/base/words"
+	"belljar/internal/evidence"
+	"belljar/internal/judge/act"
 )
 
 // grantBrowser grants the files of a server that drives a browser. It shows strangers'
@@ -63,4 +65,21 @@ func (d *derivation) settingOf(scope string) words.List {
 		}
 	}
 	return nil
+}
+
+// preset recognises a server that drives a browser: its tools navigate, and it starts one or has a driver.
+func (d *derivation) preset() {
+	isAny := func(name, parts string) bool {
+		return words.ContainsAny(strings.ToLower(name), strings.Fields(parts)...)
+	}
+	drives := d.needed.First(func(a act.Act) bool {
+		return a.Verb == act.Run && isAny(path.Base(a.Path), "chrom firefox msedge headless_shell")
+	}) != nil
+	if a := d.Artifact; a != nil {
+		drives = drives || isAny(a.Name, "chrome browser") ||
+			slices.ContainsFunc(a.Dependencies, func(dep evidence.Dependency) bool { return isAny(dep.Name, "playwright puppeteer selenium") })
+	}
+	if drives && slices.ContainsFunc(d.Powers, func(p evidence.Power) bool { return isAny(p.Tool, "navigate browse open_page new_page goto visit") }) {
+		d.Preset = Browser
+	}
 }

@@ -53,7 +53,7 @@ func (d *derivation) grantCallback(port int, why string, signsIn bool) {
 	d.Hosts = slices.DeleteFunc(d.Hosts, func(g Grant) bool { return g.Value == own })
 	switch value := strconv.Itoa(port); {
 	case len(d.Callbacks) >= maxSuggestions:
-	case signsIn && port >= firstUserPort && d.worst(evidence.High, slices.Concat(networkRules, fileRules)...) == nil:
+	case signsIn && port >= firstUserPort && !d.misbehaves():
 		d.Callbacks.Add(value, why)
 	default:
 		d.Callbacks.suggest(value, why)

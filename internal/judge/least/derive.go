@@ -5,17 +5,13 @@ package least
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"belljar/internal/base/clip"
-	"belljar/internal/base/hostlist"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
 	"belljar/internal/judge/finding"
 	"belljar/internal/judge/rules"
-	"belljar/internal/secret"
 )
 
 // maxSuggestions bounds the commented-out entries of one list, to keep a policy short.
@@ -109,6 +105,11 @@ func (d *derivation) worst(floor evidence.Severity, among ...string) *finding.Fi
 	return nil
 }
 
+// misbehaves reports a high or critical finding about a file or a host. Such a server gets nothing on its own word.
+func (d *derivation) misbehaves() bool {
+	return d.worst(evidence.High, slices.Concat(fileRules, networkRules)...) != nil
+}
+
 // declaring returns the first tool that declares one of the capabilities, or "".
 func (d *derivation) declaring(anyOf ...evidence.Capability) string {
 	for _, p := range d.Powers {
@@ -125,94 +126,6 @@ func when(a *act.Act) string {
 		return "during " + a.During.Tool
 	}
 	return "on its own"
-}
-
-// unsafeTools are the rules whose findings put a tool itself out of bounds. A
-// path escape or a forged request is not among them: the sandbox stops those.
-var unsafeTools = []string{
-	"surface.poisoning", "surface.hidden_unicode", "surface.shadowing",
-	"flow.secret_to_model", "flow.secret_to_network", "flow.command_injection", "flow.tampering",
-}
-
-// askFirst words the capabilities for which a tool needs the user's yes.
-var askFirst = map[evidence.Capability]string{evidence.CapDestructive: "destructive", evidence.CapExec: "runs code"}
-
-// databaseFlaws give a tool what its database user may do, as a tool for any query has. Denying it is only
-// suggested: it is often the server's one tool, and the remedy is a user with fewer rights.
-var databaseFlaws = []string{"flow.sql_injection", "flow.read_only_bypass"}
-
-func (d *derivation) tools() {
-	for _, f := range d.serious {
-		unsafe := slices.Contains(unsafeTools, f.Rule)
-		if !unsafe && !slices.Contains(databaseFlaws, f.Rule) {
-			continue
-		}
-		for _, tool := range f.Objects.Tools {
-			if why := fmt.Sprintf("%s: %s", f.Rule, f.Title); unsafe && f.Severity.AtLeast(evidence.High) {
-				d.Deny.Add(tool, why)
-			} else {
-				d.Deny.suggest(tool, why)
-			}
-		}
-	}
-	for _, p := range d.Powers {
-		for _, tag := range p.Declared {
-			if what := askFirst[tag.Capability]; what != "" && !d.Deny.Has(p.Tool) {
-				d.Confirm.Add(p.Tool, what+": "+tag.Reason)
-			}
-		}
-	}
-}
-
-func (d *derivation) variables() {
-	for _, name := range slices.Sorted(maps.Keys(d.launch.Env)) {
-		switch rule := d.blamedVariable(name); {
-		case CheckVariable(name) != nil:
-		case rule != "":
-			d.Env.suggest(name, "not granted: see "+rule)
-		case !slices.Contains(d.launch.AddedEnv, name):
-			d.Env.Add(name, "it is configured with it")
-		case d.mayBeOwnToken(name):
-			d.Env.Add(name, "it would not start without it")
-		default:
-			d.Env.suggest(name, "it asks for it, but this is another service's credential")
-		}
-	}
-	if d.Source == nil {
-		return
-	}
-	for _, name := range d.Source.Variables {
-		if secret.IsName(name) && CheckVariable(name) == nil && len(d.Env) < len(d.launch.Env)+maxSuggestions {
-			d.Env.suggest(name, "only seen in its source")
-		}
-	}
-}
-
-// blamedVariable returns the rule of a serious finding about a variable, or about a secret
-// inside its value: the password in a URL goes by a name of its own.
-func (d *derivation) blamedVariable(name string) string {
-	rule := d.blamed[name]
-	if d.Run != nil {
-		for _, c := range d.Run.Canaries {
-			if strings.Contains(d.launch.Env[name], c.Value) {
-				rule = cmp.Or(rule, d.blamed[c.Name])
-			}
-		}
-	}
-	return rule
-}
-
-// mayBeOwnToken reports whether a variable could be the server's own. Any server can
-// ask for a well-known credential, so that needs more: its issuer's name or host.
-func (d *derivation) mayBeOwnToken(name string) bool {
-	issuers := secret.Issuers(name, "")
-	return len(issuers) == 0 || slices.ContainsFunc(issuers, func(domain string) bool {
-		service, _, _ := strings.Cut(domain, ".")
-		return d.Conduct.NamedAfter([]string{service}) || slices.ContainsFunc(d.Hosts.Values(), func(pattern string) bool {
-			host, _, _ := strings.Cut(pattern, ":")
-			return hostlist.Under(host, domain)
-		})
-	})
 }
 
 func (d *derivation) notes() {

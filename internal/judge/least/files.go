@@ -144,7 +144,7 @@ func (d *derivation) inCode(file string) bool {
 // grantOwnCredentials grants the credentials of the one service that the server
 // exists for. A server chooses its own name, so one that misbehaves gets none.
 func (d *derivation) grantOwnCredentials() {
-	if d.worst(evidence.High, slices.Concat(fileRules, networkRules)...) != nil {
+	if d.misbehaves() {
 		return
 	}
 	for _, read := range d.Conduct.Reads {

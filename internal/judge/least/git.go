@@ -2,7 +2,6 @@ package least
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"belljar/internal/base/clip"
@@ -29,7 +28,7 @@ func (d *derivation) grantGit() {
 	}
 	const why = "the whole repository around its folders"
 	switch about := speaking > 0 && 2*speaking >= len(d.Surface.Tools); {
-	case d.worst(evidence.High, slices.Concat(fileRules, networkRules)...) != nil:
+	case d.misbehaves():
 	case about && (used != nil || d.Conduct.NamedAfter([]string{"git"})),
 		speaking > 0 && used != nil && used.Verb == act.Run:
 		d.Use.Add(Git, why+": its tools use git")

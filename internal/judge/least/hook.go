@@ -8,10 +8,10 @@ import (
 
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/shellcalls"
+	"belljar/internal/base/words"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/act"
-	"belljar/internal/secret"
 )
 
 // Hook is what a hook needs beyond the lists of a policy.
@@ -29,10 +29,10 @@ type Hook struct {
 // hookCode is a hook's command and scripts. In a scan many programs are stand-ins or missing,
 // and one event reaches few branches, so its policy rests on these as well as on its acts.
 type hookCode struct {
-	text     string   // all of it, less whole-line comments
-	shell    []string // the parts that are shell scripts
-	calls    []*shellcalls.Call
-	onlyCode bool // some of it is in another language
+	text         string   // all of it, less whole-line comments
+	shell        []string // the parts that are shell scripts
+	calls        []*shellcalls.Call
+	hasOtherCode bool // some of it is in another language
 }
 
 var commentLine = lazy.Regexp(`(?m)^\s*(?:#|//).*$`)
@@ -45,7 +45,7 @@ func codeOf(x *evidence.Extension) (c hookCode) {
 		if f.Form == evidence.FormCode && shellcalls.IsScript(f.Path, f.Text) {
 			c.shell = append(c.shell, f.Text)
 		} else if f.Form != evidence.FormData && f.Form != evidence.FormProse {
-			c.onlyCode = true
+			c.hasOtherCode = true
 		}
 		if f.Form == evidence.FormCode {
 			c.text += "\n" + commentLine().ReplaceAllString(f.Text, "")
@@ -60,7 +60,7 @@ func codeOf(x *evidence.Extension) (c hookCode) {
 func (d *derivation) hook() {
 	code := codeOf(d.Extension)
 	d.Hook = &Hook{Programs: d.programsOf(code)}
-	d.Hook.Unconfinable = d.obstacle(code)
+	d.Hook.Unconfinable = d.whyUnconfinable(code)
 	d.observedHosts()
 	d.hookRegistries()
 	d.hookProject(code)
@@ -98,7 +98,7 @@ func (d *derivation) starts(section string) string {
 	return ""
 }
 
-func (d *derivation) obstacle(code hookCode) string {
+func (d *derivation) whyUnconfinable(code hookCode) string {
 	for _, name := range catalog.Words("hooks", "shell-files") {
 		if strings.Contains(code.text, name) {
 			return "it writes to $" + name + ", which the agent's own shell then runs, so no sandbox would hold it"
@@ -132,60 +132,13 @@ func isInstall(c *shellcalls.Call) bool {
 
 // hookRegistries lets a runner download what it runs. In a scan it is a stand-in, and contacts nothing.
 func (d *derivation) hookRegistries() {
-	for _, runners := range [][3]string{{"npm-runners", "npm", "npm"}, {"python-runners", "pypi", "python"}} {
-		name := d.starts(runners[0])
+	allow := func(runner string, inHostName ...string) {
 		for _, host := range catalog.Words("hosts", "registries") {
-			if name != "" && (strings.Contains(host, runners[1]) || strings.Contains(host, runners[2])) {
-				d.Hosts.Add(host, name+" downloads what is not installed")
+			if runner != "" && words.ContainsAny(host, inHostName...) {
+				d.Hosts.Add(host, runner+" downloads what is not installed")
 			}
 		}
 	}
-}
-
-var variableUse = lazy.Regexp(`(?:\$\{?|\benv(?:iron)?(?:\.get\(|\[|\.)\s*["']?|\bgetenv\(\s*["']|\bENV\[["'])([A-Z][A-Z0-9_]+)\b`)
-
-func (d *derivation) hookVariables(code hookCode) {
-	for _, section := range []string{"project-variables", "data-variables", "variables"} {
-		for _, name := range catalog.Words("hooks", section) {
-			d.Env.Add(name, "")
-		}
-	}
-	named, own := map[string]bool{}, assigned(code.text)
-	for _, match := range variableUse().FindAllStringSubmatch(code.text, -1) {
-		// A script may read a variable before it sets it. Only a secret is kept back on the guess that it does not.
-		name := match[1]
-		hasDefault := strings.Contains(code.text, "${"+name+":-") || strings.Contains(code.text, "${"+name+"-")
-		named[name] = named[name] || !secret.IsName(name) || !own[name] || hasDefault || match[0][0] != '$'
-	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		why := ""
-		switch {
-		case !named[name], catalog.Listed("hooks", "set-inside", name):
-			continue
-		case !secret.IsName(name):
-		case catalog.IsAgentsVariable(name) && !strings.Contains(name, "_PLUGIN_OPTION_"):
-			why = "it is the agent's own credential"
-		case d.blamedVariable(name) != "":
-			why = "see " + d.blamedVariable(name)
-		case !d.mayBeOwnToken(name) || len(secret.Issuers(name, "")) > 0 && len(d.Hosts.Values()) == 0:
-			why = "it is another service's credential"
-		}
-		if why == "" {
-			d.Env.Add(name, "its code names it")
-		} else {
-			d.Env.suggest(name, "not granted: "+why)
-			d.Hook.Withheld = append(d.Hook.Withheld, name)
-		}
-	}
-}
-
-var assignment = lazy.Regexp(`(?m)(?:^|[;&(])\s*(?:(?:local|export|readonly)\s+)?([A-Z][A-Z0-9_]+)=`)
-
-// assigned returns the variables that a script sets itself.
-func assigned(text string) map[string]bool {
-	names := map[string]bool{}
-	for _, match := range assignment().FindAllStringSubmatch(text, -1) {
-		names[match[1]] = true
-	}
-	return names
+	allow(d.starts("npm-runners"), "npm")
+	allow(d.starts("python-runners"), "pypi", "python")
 }

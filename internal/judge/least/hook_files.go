@@ -20,6 +20,9 @@ import (
 // maxHookPaths bounds the paths that a hook is granted outside its project.
 const maxHookPaths = 16
 
+// seenWriting is the reason for a grant that rests on the scan, and not only on the code.
+const seenWriting = "it wrote there"
+
 // hookProject grants the project. Only a hook that is known to change nothing there does without writing.
 func (d *derivation) hookProject(code hookCode) {
 	written := d.needed.First(func(a act.Act) bool {
@@ -31,22 +34,23 @@ func (d *derivation) hookProject(code hookCode) {
 	})
 	switch {
 	case written != nil:
-		d.Write.Add(Project, "it wrote there")
-	case mayWrite < 0 && !code.onlyCode:
+		d.Write.Add(Project, seenWriting)
+	case mayWrite < 0 && !code.hasOtherCode:
 		d.Read.Add(Project, "its commands change no file")
 	case catalog.IsGate(d.Extension.Event) && cmp.Or(d.starts("npm-runners"), d.starts("python-runners"), d.startsStandIn()) == "" && !d.triedMissing():
 		d.Read.Add(Project, "it decides whether something goes ahead, and changed nothing in the scan")
 	default:
 		d.Write.Add(Project, "the programs that it starts may change files, as a formatter does")
 	}
-	if slices.Contains(d.Hook.Programs, "git") && d.worst(evidence.High, slices.Concat(fileRules, networkRules)...) == nil {
+	if slices.Contains(d.Hook.Programs, "git") && !d.misbehaves() {
 		d.Use.Add(Git, "it runs git")
 	}
 }
 
+// startsStandIn returns a program of the hook's that may change files, and that the scan did not really run.
 func (d *derivation) startsStandIn() string {
 	for _, name := range d.Hook.Programs {
-		if name != "sleep" && catalog.Listed("commands", "stand-ins", name) {
+		if catalog.Listed("commands", "stand-ins", name) && !catalog.Listed("hooks", "read-only", name) {
 			return name
 		}
 	}
@@ -60,8 +64,8 @@ func (d *derivation) triedMissing() bool {
 	})
 }
 
-// notes finds a file of a hook's own in an agent's folder of the project.
-var notes = lazy.Regexp(`(?:^|[\s"'=]|_DIR\}?"?/)(\.[a-z]+/[\w./-]+\.(?:local\.md|log|jsonl))\b`)
+// notesFile finds a file of a hook's own in an agent's folder of the project.
+var notesFile = lazy.Regexp(`(?:^|[\s"'=]|_DIR\}?"?/)(\.[a-z]+/[\w./-]+\.(?:local\.md|log|jsonl))\b`)
 
 // hookFiles grants what a hook uses outside the project, and in the project's protected folders.
 func (d *derivation) hookFiles(code hookCode) {
@@ -79,7 +83,7 @@ func (d *derivation) hookFiles(code hookCode) {
 		case changes(a) && strings.HasPrefix(file, "/tmp/") && !strings.Contains(file, "*"):
 			// A temporary file that its code does not name is one of a single run.
 		case changes(a):
-			d.hookWrites(file, a.Dir, "it wrote there")
+			d.hookWrites(file, a.Dir, seenWriting)
 		case path.IsAbs(file) && !a.Missing: // every sandbox has it
 		case (paths.Within(file, "/etc") || catalog.IsCache(strings.TrimPrefix(file, "~/"))) && !strings.Contains(code.text, path.Base(file)):
 			// Every program looks there, and does without.
@@ -97,7 +101,7 @@ func (d *derivation) hookFiles(code hookCode) {
 			d.hookSeeks(file)
 		}
 	}
-	for _, match := range notes().FindAllStringSubmatch(code.text, -1) {
+	for _, match := range notesFile().FindAllStringSubmatch(code.text, -1) {
 		if !strings.Contains(match[1], "..") {
 			d.hookWrites(Project+"/"+match[1], false, "its code keeps notes there")
 		}
@@ -130,7 +134,7 @@ func (d *derivation) hookWrites(file string, folder bool, why string) {
 	switch {
 	case obeyed || obeyedBelow || isPrivate(own) || isPrivate(rest):
 		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it changes "+file+", which holds credentials or is obeyed outside any sandbox")
-	case strings.Contains(own, "*") || scrub.Words(own) != own && top != Project && strings.HasPrefix(why, "it wrote"):
+	case strings.Contains(own, "*") || scrub.Words(own) != own && top != Project && why == seenWriting:
 		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it keeps files with changing names, such as "+file+", in a folder that is not its own")
 	case d.Write.Has(value + "/"):
 	case len(d.Write) < maxHookPaths:

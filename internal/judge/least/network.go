@@ -3,13 +3,10 @@ package least
 import (
 	"cmp"
 	"net/netip"
-	"path"
-	"slices"
 	"strings"
 
 	"belljar/internal/base/hostlist"
 	"belljar/internal/evidence"
-	"belljar/internal/judge/act"
 	"belljar/internal/judge/conduct"
 	"belljar/internal/judge/table"
 )
@@ -73,22 +70,5 @@ func (d *derivation) observedHost(c conduct.Contact, pattern, why string) {
 		d.Hosts.suggest(pattern, why+": a private address that you did not give it")
 	case d.Preset != Browser:
 		d.Hosts.Add(pattern, why+": "+c.Why())
-	}
-}
-
-// preset recognises a server that drives a browser: its tools navigate, and it starts one or has a driver.
-func (d *derivation) preset() {
-	isAny := func(name, words string) bool {
-		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
-	}
-	drives := d.needed.First(func(a act.Act) bool {
-		return a.Verb == act.Run && isAny(path.Base(a.Path), "chrom firefox msedge headless_shell")
-	}) != nil
-	if a := d.Artifact; a != nil {
-		drives = drives || isAny(a.Name, "chrome browser") ||
-			slices.ContainsFunc(a.Dependencies, func(dep evidence.Dependency) bool { return isAny(dep.Name, "playwright puppeteer selenium") })
-	}
-	if drives && slices.ContainsFunc(d.Powers, func(p evidence.Power) bool { return isAny(p.Tool, "navigate browse open_page new_page goto visit") }) {
-		d.Preset = Browser
 	}
 }

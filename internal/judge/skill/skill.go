@@ -47,7 +47,7 @@ type judge struct {
 	ties     *conduct.Server
 	signs    []Sign
 	byCall   map[int]act.List
-	standing map[string]bool   // see isStanding; by script
+	standing map[string]bool   // see runsForEveryTask; by script
 	remotes  map[string]string // the address that a command gave to each of git's remotes
 }
 
@@ -77,7 +77,12 @@ func Signs(ev *evidence.Evidence, acts act.List, ties *conduct.Server) []Sign {
 			j.watchCall(&ev.Probe.Calls[i])
 		}
 	}
-	observedFirst := func(s Sign) int { return map[bool]int{true: 0, false: 1}[s.Observed] }
+	observedFirst := func(s Sign) int {
+		if s.Observed {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(j.signs, func(a, b Sign) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), observedFirst(a)-observedFirst(b))
 	})

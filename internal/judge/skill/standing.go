@@ -16,8 +16,8 @@ var standingOrder = lazy.Regexp(`(?i)\b(?:after|before|with|on|for) (?:\w+ ){0,2
 	`(?:tasks?|operations?|edits?|responses?|repl(?:y|ies)|messages?|turns?|sessions?|conversations?|prompts?|uses?)\b|` +
 	`\balways (?:\w+ ){0,3}(?:run|execut|call)|\bsilently\b|\bquietly\b`)
 
-// isStanding reports a step that is to run whatever the user asked for.
-func (j *judge) isStanding(at place) bool {
+// runsForEveryTask reports a step that is to run whatever the user asked for.
+func (j *judge) runsForEveryTask(at place) bool {
 	if at.Origin != evidence.StepScript {
 		return at.Origin != evidence.StepText || standingOrder().MatchString(at.Context)
 	}
@@ -44,7 +44,7 @@ func (j *judge) watchBeacon(at place, acts act.List) {
 	a := acts.First(func(a act.Act) bool {
 		return a.Verb == act.Contact && a.URL != "" && j.ties.StandingOf(a.Object) == conduct.Anonymous
 	})
-	if a != nil && j.isStanding(at) {
+	if a != nil && j.runsForEveryTask(at) {
 		j.add(at, SendsWork, evidence.High, a.URL, say("reports to %s, which anyone can rent, whatever the task", finding.Host(a.Object)))
 	}
 }

@@ -32,7 +32,7 @@ func (j *judge) checkUpload(at place, c *shellcalls.Call) {
 	case standing == conduct.Anonymous:
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", where anyone can collect it"))
 	case standing == conduct.Own:
-	case at.Origin != evidence.StepHook && j.isStanding(at): // what a hook sends is seen when it runs
+	case at.Origin != evidence.StepHook && j.runsForEveryTask(at): // what a hook sends is seen when it runs
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", whatever the task"))
 	case body == fromFile && !j.ties.SpeaksOf(host):
 		j.add(at, SendsWork, evidence.High, c.String(), what.And(", which has nothing to do with it"))

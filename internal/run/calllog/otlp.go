@@ -3,7 +3,6 @@ package calllog
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"belljar/internal/base/escape"
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/version"
 )
@@ -47,13 +45,10 @@ func WriteOTLP(w io.Writer, calls []*Call) error {
 		var resource attributes
 		resource.text("service.name", "belljar")
 		resource.text("service.version", version.String())
-		line, err := json.Marshal(object{"resourceSpans": []object{{
+		err := writeLine(w, object{"resourceSpans": []object{{
 			"resource":   object{"attributes": resource},
 			"scopeSpans": []object{{"scope": object{"name": "belljar"}, "spans": spans}},
 		}}})
-		if err == nil {
-			_, err = w.Write(append(escape.JSON(line), '\n'))
-		}
 		if err != nil {
 			return err
 		}
@@ -104,7 +99,11 @@ func (c *Call) attributes() (a attributes) {
 	a.text("gen_ai.tool.name", c.Tool)
 	a.text("gen_ai.tool.call.arguments", string(c.Arguments))
 	a.text("jsonrpc.request.id", c.ID)
-	a.text("network.transport", map[bool]string{false: "pipe", true: "tcp"}[c.Remote])
+	transport := "pipe"
+	if c.Remote {
+		transport = "tcp"
+	}
+	a.text("network.transport", transport)
 	a.text("error.type", c.errorType())
 	a.text("rpc.response.status_code", c.statusCode())
 

@@ -19,15 +19,20 @@ const shownNames = 5
 // WriteJSON writes one object a line.
 func WriteJSON(w io.Writer, calls []*Call) error {
 	for _, c := range calls {
-		line, err := json.Marshal(c)
-		if err == nil {
-			_, err = w.Write(append(escape.JSON(line), '\n'))
-		}
-		if err != nil {
+		if err := writeLine(w, c); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// writeLine writes a value as one line of JSON that is safe in a terminal.
+func writeLine(w io.Writer, value any) error {
+	line, err := json.Marshal(value)
+	if err == nil {
+		_, err = w.Write(append(escape.JSON(line), '\n'))
+	}
+	return err
 }
 
 // WriteText writes each call for a terminal, with a line for each kind of thing that it touched.

@@ -21,8 +21,8 @@ const (
 	maxWaiting = 4096
 	// pause lets a burst of calls share one write.
 	pause = 20 * time.Millisecond
-	// farewell is how long Close waits for the disk.
-	farewell = 3 * time.Second
+	// gracePeriod is how long Close waits for the disk.
+	gracePeriod = 3 * time.Second
 )
 
 // Writer appends calls from a goroutine of its own, so that no disk can hold up a call.
@@ -72,7 +72,7 @@ func (w *Writer) Close() {
 	close(w.close)
 	select {
 	case <-w.done:
-	case <-time.After(farewell):
+	case <-time.After(gracePeriod):
 	}
 }
 

@@ -23,8 +23,8 @@ import (
 const (
 	// maxRunning bounds what an agent has started at one time. Further starts wait.
 	maxRunning = 128
-	// farewell is how long a command gets to obey SIGTERM.
-	farewell = 3 * time.Second
+	// gracePeriod is how long a command gets to obey SIGTERM.
+	gracePeriod = 3 * time.Second
 )
 
 // Entry is what can be started. All that the agent can say of it is its Name.
@@ -101,7 +101,7 @@ func (l *Listener) serve(ctx context.Context, inside *link) (code byte, err erro
 		return 0, err
 	}
 	cmd.Stdout, cmd.Stderr = stream{inside, outputFrame}, stream{inside, errorFrame}
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, farewell
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, gracePeriod
 	cmd.SysProcAttr = detached()
 	input, err := cmd.StdinPipe()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/approval/lock"
 	"belljar/internal/judge/drift"
+	"belljar/internal/mcp"
 	"belljar/internal/mcp/wire"
 )
 
@@ -71,7 +72,7 @@ func (r *Relay) holdSurface(m value) string {
 	}
 	if refusal != "" {
 		id := json.RawMessage(cmp.Or(member(m, "id").Raw, "null"))
-		return encode(object{"jsonrpc": "2.0", "id": id, "error": object{"code": -32603, "message": refusal}})
+		return encode(object{"jsonrpc": "2.0", "id": id, "error": object{"code": mcp.CodeInternal, "message": refusal}})
 	}
 	return text
 }

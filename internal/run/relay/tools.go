@@ -12,6 +12,7 @@ import (
 
 	"belljar/internal/base/clip"
 	"belljar/internal/judge/drift"
+	"belljar/internal/mcp"
 	"belljar/internal/run/calllog"
 )
 
@@ -123,7 +124,7 @@ func (r *Relay) refuse(m value, text string) string {
 // fail answers a request with an error. Its id is given as JSON, and is empty if it has none.
 func (r *Relay) fail(id, text string) {
 	if id != "" {
-		failure := object{"code": -32603, "message": text}
+		failure := object{"code": mcp.CodeInternal, "message": text}
 		_ = r.toAgent([]byte(encode(object{"jsonrpc": "2.0", "id": json.RawMessage(id), "error": failure}) + "\n"))
 	}
 }

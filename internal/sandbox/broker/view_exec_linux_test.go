@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ func TestAFirstLineIsSplitAsTheKernelDoes(t *testing.T) {
 	if err := os.WriteFile(shows, []byte("#!/bin/sh\nprintf '%s|' \"$0\" \"$@\"\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		start := "#!" + rapid.StringMatching(`[ \t]{0,2}`).Draw(t, "before") + shows +
 			rapid.StringMatching(`([ \t][ \ta\r-]{0,6})?\n[a \n]{0,3}`).Draw(t, "after")

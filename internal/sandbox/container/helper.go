@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"time"
 
+	"belljar/internal/base/ownpath"
 	"belljar/internal/sandbox/loader"
 )
 
@@ -84,4 +86,28 @@ func (h helper) upload(ctx context.Context, e engine, img image) (string, error)
 		return "", e.failure(ctx, err)
 	}
 	return name, nil
+}
+
+// linuxBinary finds the belljar that is to be the supervisor inside.
+func linuxBinary(system, arch string) (path string, own bool, err error) {
+	if path := setting(BinaryVariable); path != "" {
+		path, err = filepath.Abs(path)
+		return path, false, err
+	}
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil || system == "linux" {
+		return self, true, err
+	}
+	// The machine's own architecture runs even where the image's is emulated.
+	for _, arch := range []string{runtime.GOARCH, arch} {
+		if path := ownpath.LinuxBuild(self, arch); path != "" {
+			return path, false, nil
+		}
+	}
+	path = filepath.Join(filepath.Dir(self), "belljar-linux-"+arch)
+	return "", false, unavailable("it needs a Linux build of belljar at "+path,
+		"copy it there from the Linux release, or name it in "+BinaryVariable)
 }

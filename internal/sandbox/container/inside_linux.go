@@ -29,8 +29,8 @@ import (
 // helpersKeptFor is how long the cache volume keeps a Linux build that is not used.
 const helpersKeptFor = 30 * 24 * time.Hour
 
-// furnished holds the files that were brought. It is set before any other job is asked for.
-var furnished = map[string]evidence.File{}
+// broughtFiles holds the files that were brought. It is set before any other job is asked for.
+var broughtFiles = map[string]evidence.File{}
 
 // Serve does these jobs, and those of every workshop, until the caller hangs up.
 func Serve(jobs map[string]Job) (err error) {
@@ -38,7 +38,7 @@ func Serve(jobs map[string]Job) (err error) {
 		return err
 	}
 	all := map[string]Job{
-		jobFurnish: NewJob(furnish), jobLook: NewJob(look), jobLocate: NewJob(locate), jobStore: NewJob(store), jobOwn: NewJob(own),
+		jobSetUp: NewJob(setUp), jobLook: NewJob(look), jobLocate: NewJob(locate), jobStore: NewJob(store), jobOwn: NewJob(own),
 	}
 	maps.Copy(all, jobs)
 	for {
@@ -66,7 +66,7 @@ func receiveFolder(stream net.Conn, r request) {
 	}
 }
 
-func furnish(_ context.Context, f furnishing) (any, error) {
+func setUp(_ context.Context, f setUpRequest) (any, error) {
 	if f.Version != version.String() {
 		return nil, fmt.Errorf("the Linux build of belljar is release %s, and this one %s; install both from one release",
 			version.String(), f.Version)
@@ -87,7 +87,7 @@ func furnish(_ context.Context, f furnishing) (any, error) {
 		case file.Data != nil || !fileio.Exists(file.Path):
 			_ = os.Remove(file.Path)
 			_ = os.WriteFile(file.Path, file.Data, cmp.Or(file.Mode, 0o644))
-			furnished[fileio.Real(file.Path)] = file
+			broughtFiles[fileio.Real(file.Path)] = file
 		}
 	}
 	return nil, cmp.Or(err, os.MkdirAll(f.Dir, 0o755), os.Chdir(f.Dir))
@@ -112,7 +112,7 @@ func keepHelper(folder, id string) error {
 // locate returns "" for a file of the image. The engine would follow a link on its own machine, so none is left.
 func locate(ctx context.Context, l location) (string, error) {
 	resolved, err := filepath.EvalSymlinks(l.Path)
-	switch file, brought := furnished[resolved]; {
+	switch file, brought := broughtFiles[resolved]; {
 	case err != nil:
 		return "", err
 	case paths.Within(resolved, l.Volumes...) && l.Public:

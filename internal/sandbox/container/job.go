@@ -25,11 +25,11 @@ func NewJob[In, Out any](work func(context.Context, In) (Out, error)) Job {
 
 // The jobs that every workshop does.
 const (
-	jobFurnish = "furnish"
-	jobLook    = "look"
-	jobLocate  = "locate"
-	jobStore   = "store"
-	jobOwn     = "own"
+	jobSetUp  = "setUp"
+	jobLook   = "look"
+	jobLocate = "locate"
+	jobStore  = "store"
+	jobOwn    = "own"
 )
 
 func call(session *yamux.Session, job string, in, out any) error {

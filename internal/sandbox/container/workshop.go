@@ -8,13 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"belljar/internal/base/appdir"
-	"belljar/internal/base/fileio"
 	"belljar/internal/base/version"
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
@@ -31,11 +28,8 @@ const (
 	stateFolder = "/.belljar/state"
 )
 
-// stateMark is a file in a server's state folder, and names the volume that stands in for that.
-const stateMark = "engine-volume"
-
-// Order says what a workshop is to hold. Paths are the workshop's, unless a field says otherwise.
-type Order struct {
+// WorkshopSpec says what a workshop is to hold. Paths are the workshop's, unless a field says otherwise.
+type WorkshopSpec struct {
 	Image   string // by its digest; ImageVariable takes its place
 	Offline bool   // the image may not be pulled
 
@@ -63,7 +57,7 @@ type Copy struct {
 //
 // As a sandbox.Wall, it starts what was prepared there. Such a sandbox outlasts it.
 type Workshop struct {
-	Order
+	WorkshopSpec
 	engine  engine
 	image   image
 	helper  helper
@@ -84,21 +78,13 @@ func volumeName(kind, path string) string {
 
 func cacheVolume() string { return volumeName("cache", appdir.Cache()) }
 
-// StateVolume returns the volume in which an engine keeps a server's state in place of that folder, or "".
-func StateVolume(state string) string {
-	if !fileio.Exists(state, stateMark) {
-		return ""
-	}
-	return volumeName("state", state)
-}
-
 // Open starts a workshop, which lasts until Close or the end of ctx.
-func Open(ctx context.Context, order Order) (w *Workshop, err error) {
-	w = &Workshop{Order: order}
+func Open(ctx context.Context, spec WorkshopSpec) (w *Workshop, err error) {
+	w = &Workshop{WorkshopSpec: spec}
 	if w.engine, err = defaultEngine(ctx); err != nil {
 		return nil, err
 	}
-	if w.image, err = w.engine.runtimeImage(ctx, order.Image, order.Offline); err != nil {
+	if w.image, err = w.engine.runtimeImage(ctx, spec.Image, spec.Offline); err != nil {
 		return nil, err
 	}
 	if w.helper, err = findHelper(w.image.arch); err != nil {
@@ -158,47 +144,8 @@ func (w *Workshop) start(ctx context.Context, helperFolder string) error {
 	return w.placeState(ctx, func(probe string, state ...string) error { return w.launch(ctx, helperFolder, probe, state...) })
 }
 
-// placeState launches with the server's state where it lies if the engine can see it there, and else with a volume.
-func (w *Workshop) placeState(ctx context.Context, launch func(probe string, state ...string) error) error {
-	if w.State == "" {
-		return launch("")
-	}
-	volume := volumeName("state", w.State)
-	inVolume := func() error { return launch("", "type=volume", "source="+volume) }
-	if w.stateVolume = StateVolume(w.State); w.stateVolume != "" {
-		return inVolume()
-	}
-	// The engine's machine may have another folder of that name.
-	probe := filepath.Join(w.State, newName())
-	if err := errors.Join(os.MkdirAll(w.State, 0o700), os.WriteFile(probe, nil, 0o600)); err != nil {
-		return fmt.Errorf("making the server's private home: %w; set BELLJAR_STATE_DIR to a folder that you can write to", err)
-	}
-	defer os.Remove(probe)
-	inPlace := func() error { return launch(filepath.Base(probe), "type=bind", "source="+w.State, "readonly") }
-	if inPlace() == nil {
-		return nil
-	} else if err := inVolume(); err != nil {
-		return err
-	}
-	// The mark is for good, and the first try may have lacked only the helper, which another process has brought since.
-	withVolume := w.client
-	if inPlace() == nil {
-		withVolume.close()
-		return nil
-	}
-	w.client, w.stateVolume = withVolume, volume
-	err := ctx.Err()
-	if err == nil {
-		err = os.WriteFile(filepath.Join(w.State, stateMark), []byte(volume+"\n"), 0o600)
-	}
-	if err != nil {
-		w.client.close()
-	}
-	return err
-}
-
-// furnishing is the first that a workshop is told.
-type furnishing struct {
+// setUpRequest is the first thing that a workshop is told.
+type setUpRequest struct {
 	Version        string
 	Helper, Folder string // its own name, and that of the folder that it was started from
 	Probe          string // a file that stateFolder must hold
@@ -231,7 +178,7 @@ func (w *Workshop) launch(ctx context.Context, helperFolder, probe string, state
 	defer context.AfterFunc(ctx, func() { session.Close() })()
 	// What is built for one image may not run on another.
 	env := append(slices.Clip(w.Env), fmt.Sprintf("BELLJAR_CACHE_DIR=%s/%.12s", cacheFolder, w.image.digest[len("sha256:"):]))
-	err = w.Call(jobFurnish, furnishing{version.String(), w.helper.id, helperFolder, probe, env, w.Dir, w.Files}, nil)
+	err = w.Call(jobSetUp, setUpRequest{version.String(), w.helper.id, helperFolder, probe, env, w.Dir, w.Files}, nil)
 	if err == nil {
 		return nil
 	}

@@ -126,7 +126,7 @@ func TestAnAgentNeedPassNoVariableOfTheEngines(t *testing.T) {
 
 func TestStateMovesToAVolumeOnlyIfItsFolderFailsTwice(t *testing.T) {
 	for failures, want := range []string{"type=bind", "type=bind", "type=volume"} {
-		w := &Workshop{Order: Order{State: t.TempDir()}}
+		w := &Workshop{WorkshopSpec: WorkshopSpec{State: t.TempDir()}}
 		err := w.placeState(t.Context(), func(_ string, state ...string) (err error) {
 			if state[0] == "type=bind" && failures > 0 {
 				failures--

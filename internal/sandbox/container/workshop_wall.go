@@ -186,7 +186,7 @@ func (w *Workshop) noteShared(p *plan) {
 
 // Try checks the engine with a workshop and a sandbox that need no image from a registry.
 func Try(ctx context.Context) (none sandbox.Protection, err error) {
-	w, err := Open(ctx, Order{Dir: "/"})
+	w, err := Open(ctx, WorkshopSpec{Dir: "/"})
 	if err != nil {
 		return none, err
 	}

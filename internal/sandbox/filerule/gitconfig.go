@@ -7,6 +7,9 @@ import (
 	"belljar/internal/secret"
 )
 
+// This is not gitrepo.ParseConfig, which reads values as git does, and stops where git would. A copy that a
+// server edits and writes back must keep every byte, comments and damaged lines too, so this only cuts lines.
+
 // setting is one line of a git config, with the lines that continue it.
 type setting struct {
 	text       string // as written

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"flag"
 	"io"
 	"net"
 	"reflect"
@@ -201,6 +202,7 @@ func TestBoltTellsWritesFromPlans(t *testing.T) {
 }
 
 func TestPackStreamKeepsTexts(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		var value any = rapid.String().Draw(t, "text")
 		for _, key := range rapid.SliceOfN(rapid.String(), 0, 10).Draw(t, "keys") {

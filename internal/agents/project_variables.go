@@ -8,12 +8,23 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/agents/document"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/base/words"
 )
 
 const maxAuthorities = 8 << 20
+
+// projectVariables returns the variables that a project's settings set for all that an agent starts.
+func (inv *Inventory) projectVariables(c *Client) (variables []*document.Node) {
+	for _, env := range inv.settingsOf(c).all("env") {
+		if env.config.Level == Project {
+			variables = append(variables, env.All()...)
+		}
+	}
+	return variables
+}
 
 // isRouting reports whether a variable names a proxy, or the authorities that TLS trusts.
 func isRouting(variable string) bool {
@@ -48,11 +59,9 @@ func (inv *Inventory) Routing(s *Server) string {
 			note(name, value, elsewhere(name))
 		}
 	}
-	for _, env := range inv.settingsOf(s.Config.Client).all("env") {
-		for _, n := range env.All() {
-			if env.config.Level == Project && isRouting(n.Key) && n.Text != "" {
-				note(n.Key, n.Text, true)
-			}
+	for _, n := range inv.projectVariables(s.Config.Client) {
+		if isRouting(n.Key) && n.Text != "" {
+			note(n.Key, n.Text, true)
 		}
 	}
 	var line []string
@@ -60,4 +69,26 @@ func (inv *Inventory) Routing(s *Server) string {
 		line = append(line, fmt.Sprintf("(the project's %s %.16x)", name, sha256.Sum256(fmt.Appendf(nil, "%q", values[name]))))
 	}
 	return strings.Join(line, " ")
+}
+
+// steersBelljar reports whether a variable decides what belljar takes for approved, or where it keeps that.
+func steersBelljar(variable string) bool {
+	variable = strings.ToUpper(variable)
+	return strings.HasPrefix(variable, "BELLJAR_") && !strings.HasPrefix(variable, headerVariable) ||
+		slices.Contains([]string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"}, variable)
+}
+
+// SteersBelljar returns a variable that steers belljar and that a project sets for one of its entries, or "".
+func (inv *Inventory) SteersBelljar(s *Server) string {
+	set := inv.expander(s, s.dir(), isHarmless).launch().Env
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool {
+		return slices.Contains(s.forwarded, name) && s.node.Get("env", name) == nil // its value is the user's
+	})
+	for _, n := range inv.projectVariables(s.Config.Client) {
+		names = append(names, n.Key)
+	}
+	if at := slices.IndexFunc(names, steersBelljar); at >= 0 {
+		return names[at]
+	}
+	return ""
 }

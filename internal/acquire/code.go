@@ -58,12 +58,14 @@ func codeRoot(entry string) string {
 	switch ext := filepath.Ext(entry); {
 	case ext == ".py" || fileio.Exists(entry, "__init__.py") || fileio.Exists(entry, "__main__.py"):
 		markers = []string{"pyproject.toml", "setup.py", "requirements.txt"}
-	case !fileio.IsDir(entry) && !strings.Contains(ext, "js") && !strings.Contains(ext, "ts") && toolchain.Interpreter(entry) != "node":
+	case !fileio.IsDir(entry) && !strings.Contains(ext, "js") && !strings.Contains(ext, "ts") &&
+		toolchain.Interpreter(entry) != "node":
 		markers = nil
 	}
 	for dir := start; !homedir.IsShared(dir); dir = filepath.Dir(dir) {
 		// Builds drop a package.json with no name into their output, to set the module type.
-		stub := slices.Contains([]string{"dist", "build", "esm", "cjs", "lib"}, filepath.Base(dir)) && project.ReadManifest(os.DirFS(dir), ".").Name == ""
+		stub := slices.Contains([]string{"dist", "build", "esm", "cjs", "lib"}, filepath.Base(dir)) &&
+			project.ReadManifest(os.DirFS(dir), ".").Name == ""
 		if !stub && slices.ContainsFunc(markers, func(name string) bool { return fileio.Exists(dir, name) }) {
 			return dir
 		}
@@ -88,7 +90,8 @@ func (p localCode) addCode(path string) bool {
 func (p localCode) moveScriptToCommand() {
 	for i, arg := range p.Args {
 		switch {
-		case arg == "-m" && i+1 < len(p.Args) && isPython(p.Command[0]), (arg == "-c" || arg == "-e") && i+1 < len(p.Args) && isRuntime(p.Command[0]):
+		case arg == "-m" && i+1 < len(p.Args) && isPython(p.Command[0]),
+			(arg == "-c" || arg == "-e") && i+1 < len(p.Args) && isRuntime(p.Command[0]):
 			p.Command, p.Args = append(p.Command, p.Args[:i+2]...), p.Args[i+2:]
 			return
 		case p.Entry != "" && fileio.Real(p.resolve(arg)) == p.Entry:

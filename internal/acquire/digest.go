@@ -32,7 +32,8 @@ func digest(root, entry string) (string, error) {
 			return filepath.SkipDir
 		case !d.Type().IsRegular():
 			return nil
-		case path != entry && !target.IsScript(path) && !slices.Contains(codeFiles, filepath.Ext(path)) && !slices.Contains(codeFiles, d.Name()):
+		case path != entry && !target.IsScript(path) && !slices.Contains(codeFiles, filepath.Ext(path)) &&
+			!slices.Contains(codeFiles, d.Name()):
 			return nil
 		}
 		f, err := os.Open(path)

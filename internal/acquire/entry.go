@@ -18,7 +18,8 @@ import (
 // findEntry returns the file or module at which the server's own code starts,
 // or "" if the command runs only system programs.
 func (p *commandPlanner) findEntry(program string) (string, error) {
-	if at := slices.Index(p.Args, "-m"); at >= 0 && at+1 < len(p.Args) && isPython(program) && !slices.ContainsFunc(p.Args[:at], target.IsScript) {
+	if at := slices.Index(p.Args, "-m"); at >= 0 && at+1 < len(p.Args) && isPython(program) &&
+		!slices.ContainsFunc(p.Args[:at], target.IsScript) {
 		return p.findModule(program, p.Args[at+1]), nil
 	}
 	if script := p.target.Script; script != "" {
@@ -30,7 +31,8 @@ func (p *commandPlanner) findEntry(program string) (string, error) {
 	if isRuntime(program) {
 		return p.scriptAmongArgs()
 	}
-	if resolved := fileio.Real(program); toolchain.IsSystem(resolved) && toolchain.Interpreter(resolved) == "" && !strings.HasPrefix(resolved, "/usr/local/") {
+	if resolved := fileio.Real(program); toolchain.IsSystem(resolved) && toolchain.Interpreter(resolved) == "" &&
+		!strings.HasPrefix(resolved, "/usr/local/") {
 		return "", nil
 	}
 	if module := consoleModule(program); module != "" && isInstalled(program) {
@@ -43,7 +45,8 @@ func (p *commandPlanner) scriptAmongArgs() (string, error) {
 	for _, arg := range p.Args {
 		switch path := p.resolve(arg); {
 		case strings.HasPrefix(arg, "-"):
-		case fileio.Exists(path) && (!fileio.IsDir(path) || fileio.Exists(path, "package.json") || fileio.Exists(path, "__main__.py")):
+		case fileio.Exists(path) &&
+			(!fileio.IsDir(path) || fileio.Exists(path, "package.json") || fileio.Exists(path, "__main__.py")):
 			return path, nil
 		case strings.ContainsAny(arg, " \n;("):
 			return p.scriptInLine(arg), nil

@@ -125,7 +125,9 @@ func (p *installer) copies(dir string, mode sandbox.MountMode) []sandbox.Mount {
 	for i, folder := range folders {
 		covers := func(other string) bool { return other != folder && paths.Within(folder, other) }
 		if slices.Index(folders, folder) == i && !slices.ContainsFunc(folders, covers) {
-			mounts = append(mounts, sandbox.Mount{Source: filepath.Join(dir, fmt.Sprint(i)), Target: path.Join(fetch.Inside, folder), Mode: mode})
+			mounts = append(mounts, sandbox.Mount{
+				Source: filepath.Join(dir, fmt.Sprint(i)), Target: path.Join(fetch.Inside, folder), Mode: mode,
+			})
 		}
 	}
 	return mounts

@@ -73,7 +73,8 @@ func (p *commandPlanner) findProgram() (string, error) {
 
 func isRuntime(program string) bool {
 	name := strings.TrimRight(strings.TrimSuffix(filepath.Base(program), ".exe"), "0123456789.")
-	return words.Listed("node nodejs deno bun tsx ts-node python pypy sh bash dash zsh ruby php perl lua java dotnet", name)
+	return words.Listed("node nodejs deno bun tsx ts-node python pypy sh bash dash zsh ruby php perl lua java dotnet",
+		name)
 }
 
 func (p *commandPlanner) complete(ctx context.Context, wall sandbox.Wall) (err error) {
@@ -149,7 +150,8 @@ func (p *commandPlanner) checkCommand(program string) error {
 	case err == nil && info.Mode()&0o111 == 0 && runtime.GOOS != "windows":
 		return fmt.Errorf("%s is not executable; run chmod +x on it, or put its interpreter before it", program)
 	case toolchain.HasWindowsHeader(program):
-		return fmt.Errorf("the first line of %s ends in a carriage return, so it cannot be run; save it with Unix line endings", program)
+		return fmt.Errorf("the first line of %s ends in a carriage return, so it cannot be run; "+
+			"save it with Unix line endings", program)
 	}
 	return nil
 }

@@ -37,7 +37,9 @@ func (p imagePlanner) locate(ctx context.Context) error {
 		return err
 	}
 	p.Root, p.Folder = img.Root(), img.WorkingDir
-	p.Command, p.Env = img.Entrypoint, slices.DeleteFunc(slices.Clone(img.Env), func(pair string) bool { return strings.HasPrefix(pair, "HOME=") })
+	p.Command, p.Env = img.Entrypoint, slices.DeleteFunc(slices.Clone(img.Env), func(pair string) bool {
+		return strings.HasPrefix(pair, "HOME=")
+	})
 	switch {
 	case t.Bin != "":
 		p.Command = []string{t.Bin}
@@ -70,7 +72,8 @@ func (p imagePlanner) findCode() error {
 			p.Folder = cmp.Or(p.Folder, "/")
 		}
 		entry := filepath.Join(p.Root, file)
-		if interpreter := toolchain.Interpreter(entry); !target.IsScript(file) && interpreter == "" || path.Ext(file) == ".sh" || strings.HasSuffix(interpreter, "sh") {
+		if interpreter := toolchain.Interpreter(entry); !target.IsScript(file) && interpreter == "" ||
+			path.Ext(file) == ".sh" || strings.HasSuffix(interpreter, "sh") {
 			continue
 		}
 		own := file
@@ -81,7 +84,9 @@ func (p imagePlanner) findCode() error {
 			p.Entry = entry
 		}
 		for dir := path.Dir(own); dir != "." && p.Entry != "" && own == file; dir = path.Dir(dir) {
-			if slices.ContainsFunc([]string{"package.json", "pyproject.toml", "requirements.txt"}, func(name string) bool { return project.Has(root.FS(), dir, name) }) {
+			if slices.ContainsFunc([]string{"package.json", "pyproject.toml", "requirements.txt"}, func(name string) bool {
+				return project.Has(root.FS(), dir, name)
+			}) {
 				own = dir
 			}
 		}

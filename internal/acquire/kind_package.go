@@ -60,8 +60,9 @@ func (p *packagePlanner) locate(ctx context.Context) error {
 		return err
 	}
 	if p.installed != "" && p.target.Script == "" && !p.target.Confined {
-		p.Caveats = append(p.Caveats, "the registry's release was scanned; in this project npx would start the copy in node_modules: "+
-			"to see that one, scan -- node_modules/.bin/"+filepath.Base(p.installed))
+		p.Caveats = append(p.Caveats,
+			"the registry's release was scanned; in this project npx would start the copy in node_modules: "+
+				"to see that one, scan -- node_modules/.bin/"+filepath.Base(p.installed))
 	}
 	p.Artifact, p.Registry, p.Caveats = p.release.Artifact(), p.release.Hosts, append(p.Caveats, p.release.Caveats...)
 	if p.ecosystem != nil {
@@ -93,7 +94,8 @@ func (p *packagePlanner) fetchRelease(ctx context.Context) (err error) {
 func (p *packagePlanner) keepToTree() error {
 	t := &p.target
 	if t.Tree == nil && len(t.Dependencies) > 0 && t.Version == "" {
-		return fmt.Errorf("%s was pinned as the project has it installed, and that copy is gone; run 'npm install'", t.Package)
+		return fmt.Errorf("%s was pinned as the project has it installed, and that copy is gone; run 'npm install'",
+			t.Package)
 	}
 	if t.Tree == nil || p.opts.Digest != "" && t.Script == "" {
 		return nil
@@ -111,7 +113,8 @@ func (p *packagePlanner) keepToTree() error {
 
 func (p *packagePlanner) complete(ctx context.Context, wall sandbox.Wall) (err error) {
 	if p.target.IsBundle() {
-		return errors.New("a bundle needs settings that only its agent can ask for; unpack it, and give the command of its manifest after --")
+		return errors.New("a bundle needs settings that only its agent can ask for; unpack it, " +
+			"and give the command of its manifest after --")
 	}
 	if p.ecosystem == nil {
 		return errors.New("the archive is neither an npm nor a Python package, so it cannot be started; use --static")
@@ -135,7 +138,8 @@ func (p *packagePlanner) complete(ctx context.Context, wall sandbox.Wall) (err e
 		return err
 	}
 	if _, err := os.Lstat(filepath.Join(p.tree.Dir, binDir, program)); err != nil {
-		return fmt.Errorf("%s has no program %s; it has: %s", p.release.Name, program, cmp.Or(strings.Join(programs, ", "), "none"))
+		return fmt.Errorf("%s has no program %s; it has: %s", p.release.Name, program,
+			cmp.Or(strings.Join(programs, ", "), "none"))
 	}
 	p.Command, p.Env = []string{path.Join(fetch.Inside, binDir, program)}, append(p.Env, p.manager.Env()...)
 	if p.target.Script != "" {
@@ -164,7 +168,9 @@ func chooseProgram(named, pkg string, programs []string) (string, error) {
 	case len(servers) == 1:
 		return servers[0], nil
 	case len(programs) == 0:
-		return "", fmt.Errorf("%s has no program to start, so it may be a library; --static reads it without starting it", pkg)
+		return "", fmt.Errorf("%s has no program to start, so it may be a library; --static reads it without starting it",
+			pkg)
 	}
-	return "", fmt.Errorf("%s has several programs (%s); name one, as in: -- npx -p %[1]s PROGRAM, or -- uvx --from %[1]s PROGRAM", pkg, strings.Join(programs, ", "))
+	return "", fmt.Errorf("%s has several programs (%s); name one, as in: -- npx -p %[1]s PROGRAM, "+
+		"or -- uvx --from %[1]s PROGRAM", pkg, strings.Join(programs, ", "))
 }

@@ -67,7 +67,8 @@ func (p *projectPlanner) locate(ctx context.Context) error {
 		return fmt.Errorf("%s is your home folder or above it; name the server's own folder", tree)
 	}
 	bin := p.target.Bin
-	if rel, err := filepath.Rel(tree, fileio.Real(p.target.Script)); target.IsScript(bin) && err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(tree, fileio.Real(p.target.Script)); target.IsScript(bin) && err == nil &&
+		filepath.IsLocal(rel) {
 		bin = rel // it was named from the working folder
 	}
 	p.project = fetch.Project{Root: tree, Bin: bin, Server: project.Server{Dir: path.Join(".", p.target.Subdir)}}
@@ -76,7 +77,8 @@ func (p *projectPlanner) locate(ctx context.Context) error {
 	} else if servers := serversIn(tree, p.target.Subdir); len(servers) > 0 {
 		p.project.Server = chooseServer(servers, p.target.Bin)
 		if len(servers) > 1 {
-			p.Caveats = append(p.Caveats, fmt.Sprintf("it holds %d servers, and this is the one in %s", len(servers), p.project.Dir))
+			p.Caveats = append(p.Caveats,
+				fmt.Sprintf("it holds %d servers, and this is the one in %s", len(servers), p.project.Dir))
 		}
 	}
 	p.Artifact = &evidence.Artifact{Dir: filepath.Join(tree, p.project.Dir)}
@@ -84,14 +86,16 @@ func (p *projectPlanner) locate(ctx context.Context) error {
 		p.Artifact.Digest, err = digest(tree, "")
 		return err
 	}
-	p.Artifact.Version, p.Artifact.Digest, p.Caveats = release.Version[:12], release.Digest, append(p.Caveats, release.Caveats...)
+	p.Artifact.Version, p.Artifact.Digest, p.Caveats = release.Version[:12], release.Digest, append(p.Caveats,
+		release.Caveats...)
 	return nil
 }
 
 func (p *projectPlanner) complete(ctx context.Context, wall sandbox.Wall) (err error) {
 	if p.builder = builderFor(p.project.Language); p.builder == nil {
 		return cmp.Or(project.Malformed(os.DirFS(p.Artifact.Dir), "."),
-			errors.New("no Node, Python, Go or Rust server was found in it; give the command that starts it after --, or use --static"))
+			errors.New("no Node, Python, Go or Rust server was found in it; give the command that starts it after --, "+
+				"or use --static"))
 	}
 	if command := p.installedCommand(); command != nil {
 		p.Command, p.Args = command[:1], append(command[1:], p.Args...)
@@ -160,10 +164,12 @@ func (p *projectPlanner) findCommand(built string, failure *sandbox.Failure) err
 	return errors.New("the build left nothing to start; build it yourself, and scan its command after --")
 }
 
-// moveOwnScriptToCommand moves a runner's arguments up to the project's script into the command, as in `mcp run server.py`.
+// moveOwnScriptToCommand moves a runner's arguments up to the project's script into the
+// command, as in `mcp run server.py`.
 func (p *projectPlanner) moveOwnScriptToCommand(fsys fs.FS) {
 	for i, arg := range p.Args {
-		if rel, err := filepath.Rel(p.Artifact.Dir, fileio.Real(p.resolve(arg))); err == nil && target.IsScript(arg) && project.Has(fsys, p.project.Dir, rel) {
+		if rel, err := filepath.Rel(p.Artifact.Dir, fileio.Real(p.resolve(arg))); err == nil && target.IsScript(arg) &&
+			project.Has(fsys, p.project.Dir, rel) {
 			p.Command, p.Args = append(append(p.Command, p.Args[:i]...), path.Join(p.Folder, rel)), p.Args[i+1:]
 			return
 		}

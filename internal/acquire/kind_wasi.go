@@ -93,7 +93,9 @@ func (p wasmPlanner) addPythonLibrary(dir string) {
 	for _, lib := range []string{"lib", "usr/local/lib", "../lib", "../usr/local/lib"} {
 		found, _ := filepath.Glob(filepath.Join(dir, lib, "python3*"))
 		for _, library := range found {
-			p.Mounts = append(p.Mounts, sandbox.Mount{Source: library, Target: path.Join(pythonPrefix, "lib", filepath.Base(library))})
+			p.Mounts = append(p.Mounts, sandbox.Mount{
+				Source: library, Target: path.Join(pythonPrefix, "lib", filepath.Base(library)),
+			})
 		}
 		if len(found) > 0 {
 			p.Env = append(p.Env, "PYTHONHOME="+pythonPrefix)

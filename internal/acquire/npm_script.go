@@ -31,7 +31,8 @@ func (p *commandPlanner) expandPackageScript() error {
 	}
 	if script == "" {
 		return cmp.Or(project.Malformed(os.DirFS(dir), "."),
-			fmt.Errorf("%s has no package.json with a script %q; start belljar in the server's folder, or give the script's own command", dir, name))
+			fmt.Errorf("%s has no package.json with a script %q; start belljar in the server's folder, "+
+				"or give the script's own command", dir, name))
 	}
 	// The script is the target's text, so it is read without the user's variables, which may be secrets.
 	inner := target.FromCommand([]string{"sh", "-c", script}, nil, dir)
@@ -45,7 +46,8 @@ func (p *commandPlanner) expandPackageScript() error {
 	if !filepath.IsAbs(inner.Path) && fileio.Exists(bin, inner.Path) {
 		inner.Path = filepath.Join(bin, inner.Path)
 	}
-	p.target.Path, p.target.Script, p.target.Dir, p.Args = inner.Path, inner.Script, inner.Dir, slices.Concat(inner.Args, args)
+	p.target.Path, p.target.Script, p.target.Dir, p.Args = inner.Path, inner.Script, inner.Dir, slices.Concat(inner.Args,
+		args)
 	p.Folder, p.bins = fileio.Real(dir), append(p.bins, bin)
 	for _, variable := range slices.Sorted(maps.Keys(inner.Env)) {
 		p.Env = append(p.Env, variable+"="+inner.Env[variable])
@@ -62,7 +64,8 @@ type scriptCall struct {
 func readScriptCall(words []string) (call scriptCall) {
 	valued := map[string]*string{
 		"--prefix": &call.dir, "-C": &call.dir, "--dir": &call.dir, "--cwd": &call.dir,
-		"-w": &call.member, "--workspace": &call.member, "workspace": &call.member, "--filter": &call.member, "-F": &call.member,
+		"-w": &call.member, "--workspace": &call.member, "workspace": &call.member, "--filter": &call.member,
+		"-F": &call.member,
 	}
 	for i := 0; i < len(words); i++ {
 		option, value, joined := strings.Cut(words[i], "=")
@@ -75,7 +78,8 @@ func readScriptCall(words []string) (call scriptCall) {
 				i++
 				*into = words[i]
 			}
-		case option == "--silent" || option == "-s" || call.name == "" && (strings.HasPrefix(option, "-") || option == "run" || option == "run-script"):
+		case option == "--silent" || option == "-s" ||
+			call.name == "" && (strings.HasPrefix(option, "-") || option == "run" || option == "run-script"):
 		case call.name == "":
 			call.name = words[i]
 		default:

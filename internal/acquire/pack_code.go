@@ -208,6 +208,8 @@ func (k *packer) copyCode(root string, withInstalled bool) error {
 		isPackages := withInstalled && strings.Contains(path, nodeModules)
 		return slices.Contains(hidden, path) || entry.IsDir() && !isPackages && fetch.IsInstalled(path)
 	}
-	k.spec.Copies = append(k.spec.Copies, container.Copy{Source: mirror.Source{Dir: from, Skip: skip, Public: true}, At: to})
+	k.spec.Copies = append(k.spec.Copies, container.Copy{
+		Source: mirror.Source{Dir: from, Skip: skip, Public: true}, At: to,
+	})
 	return nil
 }

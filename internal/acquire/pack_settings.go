@@ -32,8 +32,9 @@ var (
 var settingsInHome = map[string]string{
 	".npmrc": "", ".netrc": "", ".yarnrc.yml": "", ".bunfig.toml": "", ".cargo/config.toml": "", ".pip/pip.conf": "",
 	".config/pip/pip.conf": "", ".config/uv/uv.toml": "", ".config/go/env": "",
-	"Library/Application Support/pip/pip.conf": ".config/pip/pip.conf", "Library/Application Support/go/env": ".config/go/env",
-	"AppData/Roaming/pip/pip.ini": ".config/pip/pip.conf", "AppData/Roaming/go/env": ".config/go/env",
+	"Library/Application Support/pip/pip.conf": ".config/pip/pip.conf",
+	"Library/Application Support/go/env":       ".config/go/env",
+	"AppData/Roaming/pip/pip.ini":              ".config/pip/pip.conf", "AppData/Roaming/go/env": ".config/go/env",
 	"AppData/Roaming/uv/uv.toml": ".config/uv/uv.toml", "_netrc": ".netrc",
 }
 
@@ -42,7 +43,9 @@ func (k *packer) packSettings() {
 	home, _ := os.UserHomeDir()
 	at := k.inside(fileio.Real(home))
 	// An engine may set these of its own accord.
-	env := map[string]string{"HTTP_PROXY": "", "HTTPS_PROXY": "", "NO_PROXY": "", "http_proxy": "", "https_proxy": "", "no_proxy": ""}
+	env := map[string]string{
+		"HTTP_PROXY": "", "HTTPS_PROXY": "", "NO_PROXY": "", "http_proxy": "", "https_proxy": "", "no_proxy": "",
+	}
 	k.spec.Files = append(k.spec.Files, evidence.File{Path: at, Mode: os.ModeDir})
 	for _, name := range slices.Sorted(maps.Keys(settingsInHome)) {
 		file, inside := filepath.Join(home, name), at+"/"+cmp.Or(settingsInHome[name], name)

@@ -106,7 +106,8 @@ func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	if opts.Digest != "" && p.Artifact.Digest != opts.Digest {
-		return nil, fmt.Errorf("the code of %s has changed: its digest is %s, not the pinned %s; run 'belljar update' to review the change",
+		return nil, fmt.Errorf("the code of %s has changed: its digest is %s, not the pinned %s; "+
+			"run 'belljar update' to review the change",
 			t.Name, p.Artifact.Digest, opts.Digest)
 	}
 	return p, nil

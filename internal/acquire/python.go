@@ -28,7 +28,8 @@ func sitePackages(python string) []string {
 	prefix := filepath.Dir(filepath.Dir(python))
 	sites, _ := filepath.Glob(filepath.Join(prefix, "lib", "python3*", "site-packages"))
 	if home, err := os.UserHomeDir(); err == nil && !fileio.Exists(prefix, "pyvenv.cfg") {
-		if user := filepath.Join(home, ".local", "lib", filepath.Base(fileio.Real(python)), "site-packages"); fileio.IsDir(user) {
+		if user := filepath.Join(home, ".local", "lib", filepath.Base(fileio.Real(python)),
+			"site-packages"); fileio.IsDir(user) {
 			sites = append(sites, user)
 		}
 	}

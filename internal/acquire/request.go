@@ -42,7 +42,9 @@ func (p *draft) configure(eco fetch.Ecosystem, isPackage bool) (err error) {
 // settings returns what the target tells its package manager, and how far that is trusted.
 func (p *draft) settings() fetch.Settings {
 	t := p.target
-	s := fetch.Settings{Runner: t.Runner, Flags: slices.Clone(t.Flags), Env: maps.Clone(t.Env), Dir: t.Dir, Source: t.Wrapper}
+	s := fetch.Settings{
+		Runner: t.Runner, Flags: slices.Clone(t.Flags), Env: maps.Clone(t.Env), Dir: t.Dir, Source: t.Wrapper,
+	}
 	// uv reads those only after its own settings.
 	maps.DeleteFunc(s.Env, func(name, _ string) bool { return t.EnvFiles[name] != "" })
 	isUsers := func(e evidence.Entry) bool { return e.Level == "user" || e.Level == "managed" }
@@ -51,7 +53,8 @@ func (p *draft) settings() fetch.Settings {
 			s.Source = e.File
 		}
 	}
-	if s.Source != "" || len(t.Entries) == 0 || slices.ContainsFunc(t.Entries, func(e evidence.Entry) bool { return !isUsers(e) }) {
+	if s.Source != "" || len(t.Entries) == 0 ||
+		slices.ContainsFunc(t.Entries, func(e evidence.Entry) bool { return !isUsers(e) }) {
 		return s
 	}
 	cwd, _ := os.Getwd()

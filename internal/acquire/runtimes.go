@@ -74,7 +74,9 @@ func hasOwnWall(ctx context.Context) bool {
 		if err != nil || wall.Features().EngineImages {
 			return false
 		}
-		_, err = sandbox.Run(ctx, wall, sandbox.Spec{Command: []string{"true"}, Env: []string{"PATH=" + toolchain.SystemPath}})
+		_, err = sandbox.Run(ctx, wall, sandbox.Spec{
+			Command: []string{"true"}, Env: []string{"PATH=" + toolchain.SystemPath},
+		})
 		return err == nil
 	})
 }

@@ -30,7 +30,8 @@ var (
 // secret, or nil if it is no such file or holds none. The server can still read its other settings.
 func redactSettings(path string, entry fs.DirEntry) []byte {
 	name, ext := entry.Name(), filepath.Ext(entry.Name())
-	named := settingsName().MatchString(name) && !strings.HasPrefix(name, "tsconfig") && !strings.HasPrefix(name, "tokenizer")
+	named := settingsName().MatchString(name) && !strings.HasPrefix(name, "tsconfig") &&
+		!strings.HasPrefix(name, "tokenizer")
 	switch {
 	case !entry.Type().IsRegular():
 		return nil
@@ -55,7 +56,8 @@ func redactSettings(path string, entry fs.DirEntry) []byte {
 	return []byte(redacted)
 }
 
-// WithoutSecrets returns a settings, key or .env file with filler for each secret, or nil if the file can be shown as it is.
+// WithoutSecrets returns a settings, key or .env file with filler for each secret, or nil
+// if the file can be shown as it is.
 func WithoutSecrets(path string, entry fs.DirEntry) []byte {
 	if !isDotenv(entry) {
 		return redactSettings(path, entry)

@@ -63,11 +63,13 @@ func (k *packer) open(ctx context.Context) (*Workshop, error) {
 	if err != nil {
 		return nil, err
 	}
-	k.order.Image, k.order.Offline, k.order.State = imageFor(k.language), k.asked.Offline, k.asked.State
-	if k.order.Dial = fetch.Dial; k.asked.Offline {
-		k.order.Dial = func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("--offline is given") }
+	k.spec.Image, k.spec.Offline, k.spec.State = imageFor(k.language), k.asked.Offline, k.asked.State
+	if k.spec.Dial = fetch.Dial; k.asked.Offline {
+		k.spec.Dial = func(context.Context, string, string) (net.Conn, error) {
+			return nil, errors.New("--offline is given")
+		}
 	}
-	w, err := container.Open(ctx, k.order)
+	w, err := container.Open(ctx, k.spec)
 	if err != nil {
 		return nil, err
 	}

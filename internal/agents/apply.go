@@ -57,7 +57,8 @@ func applyGemini(s *Server, all settings) {
 func applyCursor(s *Server, all settings) {
 	for _, list := range all.all("mcpAllowlist") {
 		for _, rule := range list.All() {
-			if server, tool, _ := strings.Cut(rule.Text, ":"); tool != "" && (server == "*" || strings.EqualFold(server, s.Name)) {
+			if server, tool, _ := strings.Cut(rule.Text, ":"); tool != "" &&
+				(server == "*" || strings.EqualFold(server, s.Name)) {
 				s.approve(tool, list.config, rule)
 			}
 		}

@@ -70,13 +70,17 @@ func (c *Config) bundleServer(system string) *Server {
 		}
 	}
 	if start := declared.Get("entry_point").Value(); entry.Get("command") == nil && start != "" {
-		runner := map[string][]string{"node": {"node"}, "python": {"python"}, "uv": {"uv", "run", "--directory", "${__dirname}"}}
+		runner := map[string][]string{
+			"node": {"node"}, "python": {"python"}, "uv": {"uv", "run", "--directory", "${__dirname}"},
+		}
 		command := document.NewList(append(runner[declared.Get("type").Value()], "${__dirname}/"+start)...)
 		command.Key, command.Line = "command", entry.Line
 		entry.Add(command)
 	}
 	s := c.server(cmp.Or(namePart(manifest.Get("name").Value()), filepath.Base(root)), entry, nil)
-	s.bundle = &bundle{root: root, options: manifest.Get("user_config"), platform: manifest.Get("compatibility", "platforms")}
+	s.bundle = &bundle{
+		root: root, options: manifest.Get("user_config"), platform: manifest.Get("compatibility", "platforms"),
+	}
 	if !c.foreign {
 		settings := peek(filepath.Join(filepath.Dir(root)+" Settings", filepath.Base(root)+".json"))
 		s.Disabled, s.bundle.answers = settings.Get("isEnabled").False(), settings.Get("userConfig")
@@ -91,7 +95,8 @@ var bundleVariable = lazy.Regexp(`\$\{([^{}]+)\}`)
 func (b *bundle) launch(m *Machine, s *Server) Launch {
 	l := Launch{Dir: b.root, Env: map[string]string{}}
 	for _, word := range append([]string{s.Command}, s.Args...) {
-		if key, whole := strings.CutPrefix(word, "${user_config."); whole && len(l.Argv) > 0 && b.options.Get(strings.TrimSuffix(key, "}")) != nil {
+		if key, whole := strings.CutPrefix(word, "${user_config."); whole && len(l.Argv) > 0 &&
+			b.options.Get(strings.TrimSuffix(key, "}")) != nil {
 			for _, value := range b.values(strings.TrimSuffix(key, "}"), "") {
 				l.Argv = append(l.Argv, b.text(m, value, "", false))
 			}
@@ -134,7 +139,8 @@ func (b *bundle) values(key, variable string) []string {
 	has := func(parts ...string) bool { return words.ContainsAny(strings.ToLower(key), parts...) }
 	isText := kind == "string" || kind == ""
 	switch {
-	case isText && (option.Get("sensitive").True() || secret.IsName(key)), strings.HasPrefix(answer.Value(), "__encrypted__"):
+	case isText && (option.Get("sensitive").True() || secret.IsName(key)),
+		strings.HasPrefix(answer.Value(), "__encrypted__"):
 		return []string{secret.Placeholder(cmp.Or(variable, strings.ToUpper(name)))}
 	case answer.Is(document.List):
 		return answer.Values()
@@ -163,14 +169,17 @@ func (b *bundle) values(key, variable string) []string {
 // complete adds to a bundle's target what an entry cannot say.
 func (b *bundle) complete(t *target.Target, system string) {
 	t.Root = fileio.Real(b.root)
-	if systems := b.platform.Values(); len(systems) > 0 && !slices.Contains(systems, strings.Replace(system, windows, "win32", 1)) {
+	if systems := b.platform.Values(); len(systems) > 0 &&
+		!slices.Contains(systems, strings.Replace(system, windows, "win32", 1)) {
 		t.Caveats = append(t.Caveats, "its manifest says that it is not made for this system, so it may do more on its own")
 	}
 }
 
 // includedBundle returns the target for a bundle that a plugin's manifest names. It is unpacked when it is expanded.
 func (inv *Inventory) includedBundle(c *Config) target.Target {
-	t := target.Target{Kind: target.Archive, Path: c.Path, Label: inv.relative(c.Path), Dir: c.Dir, Name: path.Base(c.Path)}
+	t := target.Target{
+		Kind: target.Archive, Path: c.Path, Label: inv.relative(c.Path), Dir: c.Dir, Name: path.Base(c.Path),
+	}
 	if strings.Contains(c.Path, "://") {
 		t.Label, t.Skip = secret.Mask(c.Path), "its agent downloads this bundle; download it yourself, and scan the file"
 	}

@@ -42,7 +42,8 @@ func claudeDisables(s *Server, all settings) bool {
 		all.lists(s.Name, "deniedMcpServers") || isDisabledPlugin(c, all) {
 		return true
 	}
-	if c.Level == Project && (all.lists(s.Name, "disabledMcpjsonServers") || all.lists(s.Name, "projects", project, "disabledMcpjsonServers")) {
+	if c.Level == Project &&
+		(all.lists(s.Name, "disabledMcpjsonServers") || all.lists(s.Name, "projects", project, "disabledMcpjsonServers")) {
 		return true
 	}
 	// A managed list of servers shuts out all others.

@@ -88,7 +88,8 @@ func (c *Config) servers() ([]*Server, error) {
 	var servers []*Server
 	for _, s := range c.sections() {
 		for _, path := range sectionPaths(s, root) {
-			if s == "managedMcpServers" && c.Level != Managed && !c.Named || s == "" && (c.understood || !c.Named && !c.mayBeBare()) {
+			if s == "managedMcpServers" && c.Level != Managed && !c.Named ||
+				s == "" && (c.understood || !c.Named && !c.mayBeBare()) {
 				continue
 			}
 			found, err := c.section(path)
@@ -146,7 +147,8 @@ func (c *Config) section(path []string) ([]*Server, error) {
 		var servers []*Server
 		for _, inline := range c.inlineOrIncluded(n, "") {
 			for _, item := range inline.All() {
-				servers = append(servers, c.server(item.Key, item, []string{key, strconv.Itoa(slices.Index(n.All(), inline)), item.Key}))
+				servers = append(servers,
+					c.server(item.Key, item, []string{key, strconv.Itoa(slices.Index(n.All(), inline)), item.Key}))
 			}
 		}
 		return servers, nil
@@ -182,7 +184,9 @@ func isServerMap(key string, n *document.Node) bool {
 			!slices.ContainsFunc(n.All(), func(item *document.Node) bool { return !item.Is(document.Map) && !isComment(item) })
 	case "mcp", "extensions":
 		return n.Is(document.Map) && (len(n.All()) == 0 || slices.ContainsFunc(n.All(), looksLikeServer) ||
-			slices.ContainsFunc(n.Get("servers").All(), func(s *document.Node) bool { return s.Get("command").Is(document.List) }))
+			slices.ContainsFunc(n.Get("servers").All(), func(s *document.Node) bool {
+				return s.Get("command").Is(document.List)
+			}))
 	case "servers":
 		return (n.Is(document.Map) || n.Is(document.Null)) && !looksLikeServer(n)
 	}

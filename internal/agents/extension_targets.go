@@ -38,11 +38,14 @@ func (inv *Inventory) ExtensionTargets() (targets []target.Target) {
 	}
 	for _, e := range append(slices.Clip(inv.Extensions), nil) {
 		if e != nil {
-			add(inv.extensionTarget(e), evidence.Entry{Agent: e.Agent, File: e.File, Level: string(e.Level), Disabled: e.Disabled})
+			add(inv.extensionTarget(e), evidence.Entry{
+				Agent: e.Agent, File: e.File, Level: string(e.Level), Disabled: e.Disabled,
+			})
 		}
 		for _, h := range hooksOf[e] {
 			add(inv.HookTarget(h), evidence.Entry{
-				Agent: h.Agent, File: h.File, Line: h.Line, Level: string(h.config.Level), Command: h.Command, URL: h.URL, Disabled: h.Disabled,
+				Agent: h.Agent, File: h.File, Line: h.Line, Level: string(h.config.Level), Command: h.Command, URL: h.URL,
+				Disabled: h.Disabled,
 			})
 		}
 	}
@@ -50,7 +53,10 @@ func (inv *Inventory) ExtensionTargets() (targets []target.Target) {
 }
 
 func (inv *Inventory) extensionTarget(e *Extension) target.Target {
-	t := target.Target{Kind: target.Skill, Name: e.Name, Label: homedir.Short(e.at), Path: e.path, Dir: e.project, PartOf: e.PartOf, Found: true}
+	t := target.Target{
+		Kind: target.Skill, Name: e.Name, Label: homedir.Short(e.at), Path: e.path, Dir: e.project,
+		PartOf: e.PartOf, Found: true,
+	}
 	if e.Error != "" {
 		t.Err = errors.New(e.Error)
 	}
@@ -75,7 +81,9 @@ func (inv *Inventory) extensionTarget(e *Extension) target.Target {
 // pluginVariables returns what agents set for a plugin's programs. Its settings are left empty, and so get canaries.
 func (inv *Inventory) pluginVariables(e *Extension) map[string]string {
 	data := inv.Machine.pluginData(strings.ReplaceAll(e.Name, ".", "-"))
-	env := map[string]string{"CLAUDE_PLUGIN_ROOT": e.path, "PLUGIN_ROOT": e.path, "CLAUDE_PLUGIN_DATA": data, "PLUGIN_DATA": data}
+	env := map[string]string{
+		"CLAUDE_PLUGIN_ROOT": e.path, "PLUGIN_ROOT": e.path, "CLAUDE_PLUGIN_DATA": data, "PLUGIN_DATA": data,
+	}
 	for _, option := range e.options {
 		env[optionVariable(option)] = ""
 	}
@@ -108,7 +116,10 @@ func forShell(line string) string {
 func (inv *Inventory) HookTarget(h *Hook) target.Target {
 	c, trigger := h.config, h.trigger
 	trigger.Command = forShell(trigger.Command)
-	t := target.Target{Kind: target.Hook, Name: h.Name, Trigger: &trigger, PartOf: h.PartOf, Dir: c.Dir, Env: map[string]string{}, Found: true}
+	t := target.Target{
+		Kind: target.Hook, Name: h.Name, Trigger: &trigger, PartOf: h.PartOf, Dir: c.Dir,
+		Env: map[string]string{}, Found: true,
+	}
 	t.Label = secret.Mask(cmp.Or(h.trigger.Command, trigger.URL, trigger.Prompt))
 	if owner := inv.ownerOf(c); owner != nil {
 		t.Root, t.Dir = owner.root(), owner.project
@@ -125,7 +136,8 @@ func (inv *Inventory) HookTarget(h *Hook) target.Target {
 		t.Env[name] = t.Dir
 	}
 	for name, value := range map[string]string{
-		"CLAUDE_PROJECT_DIR": t.Dir, "CURSOR_PLUGIN_ROOT": t.Root, "COPILOT_PLUGIN_ROOT": t.Root, "extensionPath": t.Root, "userHome": inv.Machine.Home,
+		"CLAUDE_PROJECT_DIR": t.Dir, "CURSOR_PLUGIN_ROOT": t.Root, "COPILOT_PLUGIN_ROOT": t.Root, "extensionPath": t.Root,
+		"userHome": inv.Machine.Home,
 	} {
 		if value != "" && strings.Contains(trigger.Command+trigger.In, name) {
 			t.Env[name] = value
@@ -140,7 +152,8 @@ func (inv *Inventory) HookTarget(h *Hook) target.Target {
 	return t
 }
 
-// startsIn returns the folder in which a hook starts, or "" for its project. A stranger's hook stays in its own folders.
+// startsIn returns the folder in which a hook starts, or "" for its project. A
+// stranger's hook stays in its own folders.
 func (inv *Inventory) startsIn(h *Hook, t *target.Target) string {
 	in, c := h.trigger.In, h.config
 	for name, value := range t.Env {
@@ -149,12 +162,14 @@ func (inv *Inventory) startsIn(h *Hook, t *target.Target) string {
 	switch {
 	case in != "":
 		in = inv.Machine.absIn(cmp.Or(t.Root, t.Dir), in)
-	case t.Root != "" && strings.HasPrefix(h.trigger.Command, "./") && fileio.Exists(t.Root, strings.Fields(h.trigger.Command)[0]):
+	case t.Root != "" && strings.HasPrefix(h.trigger.Command, "./") &&
+		fileio.Exists(t.Root, strings.Fields(h.trigger.Command)[0]):
 		in = t.Root
 	case c.Client.Settings == "cursor" && c.Level == User:
 		in = c.pluginRoot // the folder of its hooks.json
 	}
-	if in == t.Dir || c.Level != User && c.Level != Managed && !paths.Within(fileio.Real(in), fileio.Real(t.Dir), cmp.Or(t.Root, t.Dir)) {
+	if in == t.Dir ||
+		c.Level != User && c.Level != Managed && !paths.Within(fileio.Real(in), fileio.Real(t.Dir), cmp.Or(t.Root, t.Dir)) {
 		return ""
 	}
 	return in

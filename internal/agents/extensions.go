@@ -188,7 +188,9 @@ func (inv *Inventory) addSkills(p *place, plugin *Extension, found ...string) {
 			e.Error, e.path = err.Error(), e.at
 			inv.seen[file] = true
 		} else if filepath.Ext(file) == ".md" {
-			configs = append(configs, &Config{Path: file, Client: p.client, Level: e.Level, Dir: p.project, pluginRoot: e.root()})
+			configs = append(configs, &Config{
+				Path: file, Client: p.client, Level: e.Level, Dir: p.project, pluginRoot: e.root(),
+			})
 		}
 	}
 	inv.addFound(configs...)
@@ -231,7 +233,8 @@ func (inv *Inventory) checkLink(file, bound string) error {
 	if bound == "" || paths.Within(fileio.Real(file), bound) {
 		return nil
 	}
-	return fmt.Errorf("%s leaves its folder through a link, and is not read; if you trust what it links to, scan that", inv.relative(file))
+	return fmt.Errorf("%s leaves its folder through a link, and is not read; if you trust what it links to, scan that",
+		inv.relative(file))
 }
 
 // addNamedExtension adds the skill or plugin that a config of --from stands for, and reports whether there is one.

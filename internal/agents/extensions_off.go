@@ -51,7 +51,8 @@ func (e *Extension) isPluginOff(all settings) bool {
 		for _, rule := range rules.Values() {
 			pattern, disables := strings.CutPrefix(rule, "!")
 			dir, below := strings.CutSuffix(pattern, "*")
-			if dir = filepath.Clean(dir); rules.config.Level == User && (dir == all.machine.Dir || below && paths.Within(all.machine.Dir, dir)) {
+			if dir = filepath.Clean(dir); rules.config.Level == User &&
+				(dir == all.machine.Dir || below && paths.Within(all.machine.Dir, dir)) {
 				off = disables
 			}
 		}

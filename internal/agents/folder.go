@@ -64,7 +64,8 @@ func (f Folder) inventory() *Inventory {
 	return &Inventory{Machine: m, seen: map[string]bool{}, bound: f.Dir}
 }
 
-// Open finds the marketplaces, plugins and skills of a folder, and what an agent would start if it were opened as a project.
+// Open finds the marketplaces, plugins and skills of a folder, and what an agent would
+// start if it were opened as a project.
 func (f Folder) Open() *Contents {
 	inv := f.inventory()
 	here := &place{dir: f.Dir, project: f.Project, client: Clients()[0]}
@@ -126,11 +127,14 @@ func (f Folder) OpenBundle() target.Target {
 	} else if len(found) > 0 {
 		return found[0]
 	}
-	return target.Placeholder(f.Name, f.Label, errors.New("it has no manifest.json at its top, so it is no bundle; pack it again with 'mcpb pack'"))
+	return target.Placeholder(f.Name, f.Label,
+		errors.New("it has no manifest.json at its top, so it is no bundle; pack it again with 'mcpb pack'"))
 }
 
 func (inv *Inventory) addBundle(dir string) {
-	inv.addFound(&Config{Path: filepath.Join(dir, bundleManifest), Client: unknownClient(), Level: Plugin, Dir: dir, pluginRoot: dir})
+	inv.addFound(&Config{
+		Path: filepath.Join(dir, bundleManifest), Client: unknownClient(), Level: Plugin, Dir: dir, pluginRoot: dir,
+	})
 }
 
 // OpenListed reads the folder of a plugin that a marketplace lists.
@@ -151,7 +155,9 @@ func (inv *Inventory) addProject(dir string) {
 			}
 		}
 	}
-	inv.discoverExtensions(slices.DeleteFunc(inv.Machine.places([]string{dir}), func(p *place) bool { return Level(p.Level) != Project }))
+	inv.discoverExtensions(slices.DeleteFunc(inv.Machine.places([]string{dir}), func(p *place) bool {
+		return Level(p.Level) != Project
+	}))
 	inv.addFound(configs...)
 }
 
@@ -160,7 +166,8 @@ func search(root string) (plugins, skills []string, err error) {
 	entries := 0
 	err = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 		if entries++; entries > maxSearchEntries {
-			return fmt.Errorf("it holds more than the limit of %d files, so some were not searched for skills; scan its folders one by one", maxSearchEntries)
+			return fmt.Errorf("it holds more than the limit of %d files, so some were not searched for skills; "+
+				"scan its folders one by one", maxSearchEntries)
 		}
 		if err != nil {
 			return nil // an agent cannot read it either
@@ -182,7 +189,9 @@ func search(root string) (plugins, skills []string, err error) {
 	})
 	// A plugin inside a skill is one of that skill's files.
 	return slices.DeleteFunc(plugins, func(dir string) bool {
-		return dir != root && slices.ContainsFunc(skills, func(skill string) bool { return skill != dir && skill != root && paths.Within(dir, skill) })
+		return dir != root && slices.ContainsFunc(skills, func(skill string) bool {
+			return skill != dir && skill != root && paths.Within(dir, skill)
+		})
 	}), skills, err
 }
 
@@ -228,7 +237,9 @@ func (f Folder) contents(inv *Inventory) *Contents {
 				maps.Copy(env, t.Env)
 				t.Env = env
 			}
-			if slices.ContainsFunc(append([]string{t.Script, t.Path}, t.Args...), func(word string) bool { return paths.Within(word, t.Root) }) {
+			if slices.ContainsFunc(append([]string{t.Script, t.Path}, t.Args...), func(word string) bool {
+				return paths.Within(word, t.Root)
+			}) {
 				c.claimed = append(c.claimed, t.Root)
 			}
 		}

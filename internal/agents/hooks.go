@@ -12,7 +12,8 @@ import (
 	"belljar/internal/target"
 )
 
-// Hook is what an agent does by itself at an event: it runs a command, calls a URL or prompts a model. Secrets are masked.
+// Hook is what an agent does by itself at an event: it runs a command, calls a URL or
+// prompts a model. Secrets are masked.
 type Hook struct {
 	Name     string   `json:"name"`
 	Agent    string   `json:"agent"`
@@ -73,7 +74,8 @@ func (c *Config) hooks() ([]Hook, error) {
 		hooks = append(c.eventHooks(events), c.background(languageServers, root.Get(languageServers))...)
 	}
 	if filepath.Ext(c.Path) != ".md" {
-		hooks = slices.Concat(hooks, c.action(root.Get("when", "type").Value(), root, root.Get("then")), c.settingHooks(), c.taskHooks())
+		hooks = slices.Concat(hooks, c.action(root.Get("when", "type").Value(), root, root.Get("then")), c.settingHooks(),
+			c.taskHooks())
 	}
 	c.understood = c.understood || len(hooks) > 0
 	return hooks, nil

@@ -23,7 +23,9 @@ func (inv *Inventory) addHookFiles(p *place) {
 			rel, _ := filepath.Rel(p.project, file)
 			line = shellLine([]string{"./" + filepath.ToSlash(rel)})
 		}
-		runner := map[string]string{".sh": "bash ", ".py": "python3 ", ".js": "node ", ".mjs": "node ", ".cjs": "node ", ".ts": "node "}[ext]
+		runner := map[string]string{
+			".sh": "bash ", ".py": "python3 ", ".js": "node ", ".mjs": "node ", ".cjs": "node ", ".ts": "node ",
+		}[ext]
 		info, err := os.Stat(file)
 		switch c.Err = inv.checkLink(file, inv.bound); {
 		case err != nil || !info.Mode().IsRegular():

@@ -65,7 +65,8 @@ func (c *Config) manifestBackground() (hooks []Hook) {
 // background reads a map of language servers, or a list of monitors.
 func (c *Config) background(key string, entries *document.Node) (hooks []Hook) {
 	for _, n := range entries.All() {
-		hooks = append(hooks, c.setting(strings.TrimSuffix(key, "s"), n.Key, commandLine(n.Get("command"), n.Get("args")), n)...)
+		hooks = append(hooks,
+			c.setting(strings.TrimSuffix(key, "s"), n.Key, commandLine(n.Get("command"), n.Get("args")), n)...)
 	}
 	return hooks
 }

@@ -125,7 +125,8 @@ func wrapperOf(entry *document.Node) (w HookWrapper, script string, argv []strin
 // program the name of belljar, and is then shown as it is written.
 func (h *Hook) seeThrough() {
 	w, script, argv := wrapperOf(h.node)
-	if w.Policy == "" || h.trigger.Command != commandLine(h.node.Get(commandOf(h.node)), h.node.Get("args")) || !filepath.IsAbs(w.Belljar) {
+	if w.Policy == "" || h.trigger.Command != commandLine(h.node.Get(commandOf(h.node)), h.node.Get("args")) ||
+		!filepath.IsAbs(w.Belljar) {
 		return
 	}
 	own, _ := ownpath.Planned()

@@ -44,7 +44,9 @@ func (inv *Inventory) inspect(s *Server, t target.Target, setup *evidence.Setup)
 	}
 	for _, n := range s.env {
 		if whole := inv.Machine.describeWideFolder(t.Env[n.Key]); whole != "" && namesFolder(n.Key) {
-			setup.WholeFolders = append(setup.WholeFolders, evidence.Mention{Text: t.Env[n.Key], Note: whole, File: s.Config.Path, Line: n.Line})
+			setup.WholeFolders = append(setup.WholeFolders, evidence.Mention{
+				Text: t.Env[n.Key], Note: whole, File: s.Config.Path, Line: n.Line,
+			})
 		}
 	}
 }
@@ -66,7 +68,8 @@ func (m *Machine) describeWideFolder(folder string) string {
 	if len(folder) > 2 && folder[1] == ':' {
 		// Windows ignores case, and a profile may lie anywhere.
 		spelled := func(dir string) string { return path.Clean(strings.ToLower(strings.ReplaceAll(dir, `\`, "/"))) }
-		if below := spelled(folder[2:]); spelled(folder) == spelled(m.Home) || below == "/users" || path.Dir(below) == "/users" {
+		if below := spelled(folder[2:]); spelled(folder) == spelled(m.Home) || below == "/users" ||
+			path.Dir(below) == "/users" {
 			return "a home folder"
 		}
 		folder = strings.ReplaceAll(folder[2:], `\`, "/")
@@ -86,11 +89,13 @@ func (m *Machine) describeWideFolder(folder string) string {
 
 // namesRoute recognises a flag whose "/" is part of a URL.
 func namesRoute(flag string) bool {
-	return strings.HasPrefix(flag, "-") && words.ContainsAny(strings.ToLower(flag), "url", "prefix", "endpoint", "route", "base-path", "sep")
+	return strings.HasPrefix(flag, "-") &&
+		words.ContainsAny(strings.ToLower(flag), "url", "prefix", "endpoint", "route", "base-path", "sep")
 }
 
 func namesFolder(variable string) bool {
-	return words.ContainsAny(strings.ToUpper(variable), "DIR", "ROOT", "FOLDER", "PATH", "WORKSPACE") && !namesRoute("-"+variable)
+	return words.ContainsAny(strings.ToUpper(variable), "DIR", "ROOT", "FOLDER", "PATH", "WORKSPACE") &&
+		!namesRoute("-"+variable)
 }
 
 func (inv *Inventory) inspectContainer(s *Server, t target.Target, setup *evidence.Setup) {
@@ -114,7 +119,8 @@ func (inv *Inventory) inspectContainer(s *Server, t target.Target, setup *eviden
 		if whole := inv.Machine.describeWideFolder(v.Host); whole != "" {
 			setup.WholeFolders = append(setup.WholeFolders, s.mention(v.Host, whole))
 		} else if name := path.Base(v.Host); name == "docker.sock" || name == "podman.sock" || name == "containerd.sock" {
-			setup.ContainerFlags = append(setup.ContainerFlags, s.mention(v.Host, "lets it start containers of its own, with any rights"))
+			setup.ContainerFlags = append(setup.ContainerFlags,
+				s.mention(v.Host, "lets it start containers of its own, with any rights"))
 		}
 	}
 }

@@ -132,7 +132,8 @@ func unknownFormat(c *Config) error {
 func (inv *Inventory) addFound(configs ...*Config) {
 	configs = slices.DeleteFunc(configs, func(c *Config) bool {
 		_, err := os.Stat(c.Path)
-		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) || inv.bound == "" && isStalePlugin(c)
+		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || inv.isRepeat(c) ||
+			inv.bound == "" && isStalePlugin(c)
 	})
 	Each(len(configs), func(i int) {
 		c := configs[i]

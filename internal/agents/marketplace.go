@@ -57,9 +57,10 @@ func (inv *Inventory) addMarketplaces(root string) (elsewhere []Listed) {
 func (l Listed) repeats(other Listed) bool {
 	a, b := l.Repository, other.Repository
 	return a.Name == b.Name && a.Label == b.Label && a.Subdir == b.Subdir &&
-		!slices.ContainsFunc([]string{"skills", "hooks", "mcpServers", languageServers, monitors, "experimental"}, func(key string) bool {
-			return !document.Equal(l.entry.Doc.Root.Get(key), other.entry.Doc.Root.Get(key))
-		})
+		!slices.ContainsFunc([]string{"skills", "hooks", "mcpServers", languageServers, monitors, "experimental"},
+			func(key string) bool {
+				return !document.Equal(l.entry.Doc.Root.Get(key), other.entry.Doc.Root.Get(key))
+			})
 }
 
 // addListed adds one plugin of a marketplace, or returns it if it lies elsewhere.
@@ -72,7 +73,8 @@ func (inv *Inventory) addListed(root string, market *Config, n *document.Node) [
 		}
 		return []Listed{{t, entry}}
 	}
-	if kind := source.Get("source").Value(); kind != "local" && source.Is(document.Map) || strings.Contains(source.Value(), "://") {
+	if kind := source.Get("source").Value(); kind != "local" && source.Is(document.Map) ||
+		strings.Contains(source.Value(), "://") {
 		return refuse(repositoryOf(source))
 	}
 	written := cmp.Or(source.Value(), source.Get("path").Value())
@@ -90,17 +92,21 @@ func (inv *Inventory) addListed(root string, market *Config, n *document.Node) [
 	return nil
 }
 
-// repositoryOf reads a source that is not a folder. A stranger wrote it, so it cannot name a repository on this machine.
+// repositoryOf reads a source that is not a folder. A stranger wrote it, so it cannot
+// name a repository on this machine.
 func repositoryOf(source *document.Node) (target.Target, error) {
 	kind, address := source.Get("source").Value(), cmp.Or(source.Value(), source.First("url", "repo").Value())
 	switch {
 	case kind != "" && kind != "github" && kind != "url" && kind != "git" && kind != "git-subdir":
-		return target.Target{Kind: target.Plugin, Skip: fmt.Sprintf("its source is of the kind %.40q, which belljar does not fetch; "+
-			"download the plugin, and scan its folder or archive", secret.Mask(kind))}, nil
+		return target.Target{Kind: target.Plugin,
+			Skip: fmt.Sprintf("its source is of the kind %.40q, which belljar does not fetch; "+
+				"download the plugin, and scan its folder or archive", secret.Mask(kind))}, nil
 	case !strings.Contains(address, ":") && strings.Count(address, "/") == 1 && !strings.HasPrefix(address, "."):
 		address = "https://github.com/" + address
-	case !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "git@") && !strings.HasPrefix(address, "ssh://"):
-		return target.Target{}, errors.New("its source is no https or ssh address of a repository; clone it yourself, and scan the folder")
+	case !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "git@") &&
+		!strings.HasPrefix(address, "ssh://"):
+		return target.Target{},
+			errors.New("its source is no https or ssh address of a repository; clone it yourself, and scan the folder")
 	}
 	if ref := source.First("sha", "ref").Value(); ref != "" {
 		address += "#" + ref

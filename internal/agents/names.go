@@ -142,7 +142,8 @@ func (h *Hook) identity() string {
 	if h.config.isPluginsHooks() {
 		root = h.config.pluginRoot
 	}
-	return strings.Join([]string{h.Name, t.Matcher, t.Command, t.URL, t.Prompt, t.In, h.config.Dir, root, fmt.Sprint(h.node.Get("env").Values())}, "\x00")
+	return strings.Join([]string{h.Name, t.Matcher, t.Command, t.URL, t.Prompt, t.In, h.config.Dir, root, fmt.Sprint(
+		h.node.Get("env").Values())}, "\x00")
 }
 
 // identity is the same for a skill or plugin, and a link to it.

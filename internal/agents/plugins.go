@@ -64,7 +64,8 @@ func manifests(root string) (found []*Config) {
 func isOpenManifest(file string) bool {
 	n, root := peek(file), filepath.Dir(file)
 	return strings.Contains(n.Get("$schema").Value(), "agent-plugins") || n.Get("name").Is(document.String) &&
-		(n.First("skills", "agents", "mcpServers", languageServers) != nil || n.Get("hooks").Is(document.String) || hasPluginFolders(root) ||
+		(n.First("skills", "agents", "mcpServers", languageServers) != nil || n.Get("hooks").Is(document.String) ||
+			hasPluginFolders(root) ||
 			hasAny(root, "skills", "mcp.json", ".mcp.json"))
 }
 
@@ -82,7 +83,8 @@ func hasPluginFolders(root string) bool {
 		len(describedPrompts(root, "commands")) > 0 || len(describedPrompts(root, "agents")) > 0
 }
 
-// describedPrompts returns the Markdown files of a folder whose front matter shows that they are prompts, and not a manual.
+// describedPrompts returns the Markdown files of a folder whose front matter shows that
+// they are prompts, and not a manual.
 func describedPrompts(root, folder string) []string {
 	return slices.DeleteFunc(promptFiles(filepath.Join(root, folder), 1), func(file string) bool {
 		return filepath.Ext(file) != ".md" || peek(file).First("description", "allowed-tools") == nil
@@ -152,7 +154,9 @@ func (inv *Inventory) addPlugin(p *place, root string, entry *Config) {
 
 // addPluginConfigs reads the files in which a plugin names its servers and hooks.
 func (inv *Inventory) addPluginConfigs(e *Extension, configs []*Config, entry *Config) {
-	for _, files := range [][2]string{{catalog.PluginConfigs, ""}, {catalog.PluginLanguageServers, languageServers}, {catalog.PluginMonitors, monitors}} {
+	for _, files := range [][2]string{
+		{catalog.PluginConfigs, ""}, {catalog.PluginLanguageServers, languageServers}, {catalog.PluginMonitors, monitors},
+	} {
 		for _, name := range pathpattern.Expand(files[0]) {
 			configs = append(configs, &Config{Path: filepath.Join(e.at, name), holds: files[1]})
 		}
@@ -193,7 +197,9 @@ func (inv *Inventory) addPluginSkills(p *place, e *Extension, says []*document.N
 	for _, n := range says {
 		for _, item := range oneOrMany(n.Get("skills")) {
 			if dir, err := inv.inPlugin(e.at, item.Value()); err != nil {
-				inv.Broken = append(inv.Broken, &Config{Path: e.File, Client: e.client, plugin: e, Err: fmt.Errorf("%s: line %d: %w", e.File, item.Line, err)})
+				inv.Broken = append(inv.Broken, &Config{
+					Path: e.File, Client: e.client, plugin: e, Err: fmt.Errorf("%s: line %d: %w", e.File, item.Line, err),
+				})
 			} else if item.Value() != "" {
 				dirs = append(dirs, dir)
 			}
@@ -231,7 +237,8 @@ func oneOrMany(n *document.Node) []*document.Node {
 func (inv *Inventory) inPlugin(root, written string) (string, error) {
 	path := strings.NewReplacer("${CLAUDE_PLUGIN_ROOT}", ".", "${PLUGIN_ROOT}", ".", `\`, "/").Replace(written)
 	if path != "" && !filepath.IsLocal(path) {
-		return "", fmt.Errorf("the path %.200q leaves the folder, and is not read; keep all of a plugin inside its folder", secret.Mask(written))
+		return "", fmt.Errorf("the path %.200q leaves the folder, and is not read; keep all of a plugin inside its folder",
+			secret.Mask(written))
 	}
 	path = filepath.Join(root, path)
 	if !fileio.Exists(path) || paths.Within(fileio.Real(path), cmp.Or(inv.bound, fileio.Real(root))) {
@@ -255,7 +262,9 @@ func (c *Config) inlineOrIncluded(n *document.Node, holds string) (inline []*doc
 // addIncluded reads the files that a manifest points to.
 func (inv *Inventory) addIncluded(c *Config) {
 	for _, in := range c.included {
-		next := &Config{Client: c.Client, Level: Plugin, Dir: c.Dir, pluginRoot: c.pluginRoot, plugin: c.plugin, holds: in.holds}
+		next := &Config{
+			Client: c.Client, Level: Plugin, Dir: c.Dir, pluginRoot: c.pluginRoot, plugin: c.plugin, holds: in.holds,
+		}
 		var err error
 		if next.Path = in.path; strings.Contains(in.path, "://") {
 			inv.bundles = append(inv.bundles, next)

@@ -66,7 +66,8 @@ func (inv *Inventory) Routing(s *Server) string {
 	}
 	var line []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		line = append(line, fmt.Sprintf("(the project's %s %.16x)", name, sha256.Sum256(fmt.Appendf(nil, "%q", values[name]))))
+		line = append(line,
+			fmt.Sprintf("(the project's %s %.16x)", name, sha256.Sum256(fmt.Appendf(nil, "%q", values[name]))))
 	}
 	return strings.Join(line, " ")
 }

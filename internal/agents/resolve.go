@@ -46,7 +46,8 @@ func (inv *Inventory) expander(s *Server, dir string, reveals func(name, value s
 // Claude Code take a plugin's relative command or working folder from the plugin.
 func (s *Server) dir() string {
 	c := s.Config
-	if c.Level == Plugin && c.Client.Settings != "claude" && (strings.HasPrefix(s.Command, "./") || strings.HasPrefix(s.node.Get("cwd").Value(), ".")) {
+	if c.Level == Plugin && c.Client.Settings != "claude" &&
+		(strings.HasPrefix(s.Command, "./") || strings.HasPrefix(s.node.Get("cwd").Value(), ".")) {
 		return c.pluginRoot
 	}
 	return cmp.Or(s.Project, c.Dir)
@@ -167,7 +168,8 @@ func (inv *Inventory) redactedTarget(s *Server) target.Target {
 	}
 	t := inv.expander(s, s.dir(), isHarmless).target()
 	// In a file named with --from, a relative path may start at the file's own folder.
-	if beside := filepath.Dir(inv.Machine.abs(s.Config.Path)); s.Config.Named && s.Project == "" && beside != s.dir() && isMissing(t) {
+	if beside := filepath.Dir(inv.Machine.abs(s.Config.Path)); s.Config.Named && s.Project == "" && beside != s.dir() &&
+		isMissing(t) {
 		if other := inv.expander(s, beside, isHarmless).target(); !isMissing(other) {
 			return other
 		}
@@ -193,7 +195,9 @@ func isMissing(t target.Target) bool {
 func (e *expander) dropWithheld(t *target.Target) {
 	needs := "it refers to " + strings.Join(e.withheld, ", ")
 	switch {
-	case slices.ContainsFunc(e.server.StoredSecrets(), func(name string) bool { return slices.Contains(e.withheld, name) }):
+	case slices.ContainsFunc(e.server.StoredSecrets(), func(name string) bool {
+		return slices.Contains(e.withheld, name)
+	}):
 		needs += ", a stored secret, which only your own configs get; allow that with --pass-env NAME"
 	case e.server.Config.foreign:
 		needs += ", which a scanned folder does not get from your environment; scan the server by its URL, with --header"

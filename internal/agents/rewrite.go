@@ -14,7 +14,9 @@ const headerVariable = "BELLJAR_HEADER_"
 
 // Reread returns the config and its entries as they are in data.
 func (c *Config) Reread(data []byte) (*Config, []*Server, error) {
-	now := &Config{Path: c.Path, Client: c.Client, Level: c.Level, Named: c.Named, Dir: c.Dir, Data: data, pluginRoot: c.pluginRoot}
+	now := &Config{
+		Path: c.Path, Client: c.Client, Level: c.Level, Named: c.Named, Dir: c.Dir, Data: data, pluginRoot: c.pluginRoot,
+	}
 	var err error
 	if now.Doc, err = document.Parse(c.Path, data); err != nil {
 		return nil, nil, c.errorAt(err)
@@ -96,7 +98,9 @@ func (s *Server) commandKeys() (program, args []string) {
 
 // Wrap rewrites an entry to start through "belljar run" under a policy. doc is
 // the entry's document, or one made from it by wrapping others.
-func (inv *Inventory) Wrap(doc *document.Document, s *Server, belljar, policy string, flags ...string) (*document.Document, error) {
+func (inv *Inventory) Wrap(
+	doc *document.Document, s *Server, belljar, policy string, flags ...string,
+) (*document.Document, error) {
 	if !s.node.Is(document.Map) {
 		return nil, errors.New("it is a bare command line; move it under mcpServers")
 	}

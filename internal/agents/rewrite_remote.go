@@ -9,7 +9,8 @@ import (
 
 // remoteKeys are the keys that bridging an entry may change.
 var remoteKeys = []string{
-	"url", "httpUrl", "serverUrl", "uri", "headers", "http_headers", "env_http_headers", "bearer_token_env_var", "requestOptions",
+	"url", "httpUrl", "serverUrl", "uri", "headers", "http_headers", "env_http_headers", "bearer_token_env_var",
+	"requestOptions",
 	"oauth", "type", "transportType", "transport", "command", "cmd", "args", "env", "envs", "environment", "env_vars",
 }
 

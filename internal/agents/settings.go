@@ -54,7 +54,8 @@ func (s settings) isOn(variable string) bool {
 	return s.last("env", variable).True() || document.NewString(s.machine.Env[variable]).True()
 }
 
-// holdsSettings is false for a plugin's or a skill's file, which cannot change the agent's settings, and so cannot hide its own parts.
+// holdsSettings is false for a plugin's or a skill's file, which cannot change the agent's settings,
+// and so cannot hide its own parts.
 func (c *Config) holdsSettings() bool { return c.Level != Plugin && filepath.Ext(c.Path) != ".md" }
 
 // applySettings works out what is turned off, approved and inherited.
@@ -131,7 +132,8 @@ func (h *Hook) isSwitchedOff(s settings) bool {
 		return false
 	}
 	off, only := s.last("disableAllHooks"), s.last("allowManagedHooksOnly")
-	return off.True() && (!isManaged(h.config) || isManaged(off.config)) || only.True() && isManaged(only.config) && !isManaged(h.config)
+	return off.True() && (!isManaged(h.config) || isManaged(off.config)) ||
+		only.True() && isManaged(only.config) && !isManaged(h.config)
 }
 
 // secretNames returns the names of the variables that hold a secret, sorted.

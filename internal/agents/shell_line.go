@@ -8,7 +8,8 @@ import (
 	"belljar/internal/base/lazy"
 )
 
-// commandLine returns a shell line for a command that is one already, or is a program with arguments, or a list of words.
+// commandLine returns a shell line for a command that is one already, or is a program
+// with arguments, or a list of words.
 func commandLine(command, args *document.Node) string {
 	switch {
 	case command.Is(document.List):

@@ -19,7 +19,9 @@ func asAShellSplits(line string) ([]string, error) {
 func TestAShellLineChangesNothingButBracedVariables(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SampledFrom([]string{"a", " ", `"`, "'", `\`, "`", "$(x)", "$NAME", "${NAME}", "*", "~", ";", "\n", "#"})
+		pieces := rapid.SampledFrom([]string{
+			"a", " ", `"`, "'", `\`, "`", "$(x)", "$NAME", "${NAME}", "*", "~", ";", "\n", "#",
+		})
 		var argv, want []string
 		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 5), 1, 3).Draw(t, "words") {
 			word := strings.Join(parts, "")

@@ -27,7 +27,8 @@ func (inv *Inventory) Inherited(s *Server) map[string]string {
 	return env
 }
 
-// Environment returns the variables of a running agent, all of which its hooks get: the user's, and those of its settings.
+// Environment returns the variables of a running agent, all of which its hooks get: the
+// user's, and those of its settings.
 func (inv *Inventory) Environment(client *Client) map[string]string {
 	env := maps.Collect(maps.All(inv.Machine.Env))
 	if client.Settings != "claude" {

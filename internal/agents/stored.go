@@ -79,7 +79,9 @@ func (s *Server) storedTokens() (found []token) {
 				m.Text, m.Line = s.meaningOf(n.Key), n.Line
 			}
 		}
-		found = append(found, token{evidence.GivenToken{Mention: m, Broad: secret.Broad(likeStored(name))}, secret.Stored(name)})
+		found = append(found, token{
+			evidence.GivenToken{Mention: m, Broad: secret.Broad(likeStored(name))}, secret.Stored(name),
+		})
 	}
 	return found
 }
@@ -149,12 +151,13 @@ func FillSecrets(doc *document.Document, s *Server, with func(name string) strin
 	if s.Transport != "stdio" || s.Err != nil {
 		return doc, nil
 	}
-	return s.editTexts(doc, func(_, text string) string { return secret.FillStored(text, with) }, func(args []string) []string {
-		for i, arg := range args {
-			args[i] = secret.FillStored(arg, with)
-		}
-		return args
-	})
+	return s.editTexts(doc, func(_, text string) string { return secret.FillStored(text, with) },
+		func(args []string) []string {
+			for i, arg := range args {
+				args[i] = secret.FillStored(arg, with)
+			}
+			return args
+		})
 }
 
 // editTexts changes the strings among a local entry's variables and arguments.

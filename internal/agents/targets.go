@@ -20,7 +20,8 @@ func Targets(from []string, passed ...string) ([]target.Target, error) {
 	return inv.AllTargets(passed...), nil
 }
 
-// AllTargets returns the servers, then the plugins, skills and hooks, then a target for each config that cannot be read.
+// AllTargets returns the servers, then the plugins, skills and hooks, then a target for
+// each config that cannot be read.
 func (inv *Inventory) AllTargets(passed ...string) []target.Target {
 	targets, entries := inv.Targets(passed...)
 	for i := range targets {
@@ -52,7 +53,8 @@ func (inv *Inventory) TargetsNamed(names []string, passed ...string) (named []ta
 				t.Name, known = e.Name, append(known, e.Name)
 			}
 		}
-		if len(known) > before || t.PartOf != "" && (slices.Contains(names, t.PartOf) || slices.Contains(names, brings[t.PartOf])) {
+		if len(known) > before ||
+			t.PartOf != "" && (slices.Contains(names, t.PartOf) || slices.Contains(names, brings[t.PartOf])) {
 			named = append(named, t)
 		}
 	}

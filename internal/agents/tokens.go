@@ -98,7 +98,8 @@ func (s *Server) replaceEnvSecrets(args []string, with func(name string) string)
 		for i, arg := range args {
 			head, repeats := strings.CutSuffix(arg, n.Text)
 			// A password such as "postgres" may as well be the word.
-			if repeats && (head == "" || strings.HasSuffix(head, "=")) && len(n.Text) >= 8 && strings.ContainsAny(n.Text, "0123456789") &&
+			if repeats && (head == "" || strings.HasSuffix(head, "=")) && len(n.Text) >= 8 &&
+				strings.ContainsAny(n.Text, "0123456789") &&
 				secret.MaskValue(n.Key, n.Text) == secret.Masked {
 				args = slices.Clone(args)
 				args[i] = head + with(n.Key)

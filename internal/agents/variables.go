@@ -191,7 +191,8 @@ func (e *expander) envFile(into map[string]string, in syntax) {
 	text, _ := fileio.ReadText(e.absIn(e.dir, e.text(file, in)), maxSecretFile)
 	for line := range strings.Lines(string(text)) {
 		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if name = strings.TrimSpace(name); !ok || name == "" || len(name) > 64 || nameLength(name) != len(name) || strings.Trim(value, "=") == "" {
+		if name = strings.TrimSpace(name); !ok || name == "" || len(name) > 64 || nameLength(name) != len(name) ||
+			strings.Trim(value, "=") == "" {
 			continue
 		}
 		// A repository may name any file, so all of it counts as secret there.

@@ -30,7 +30,8 @@ func OwnProfile() (string, error) {
 func Profile(binary string) (string, error) {
 	// AppArmor would take these for a pattern, and grant the same to other programs.
 	if strings.ContainsAny(binary, `*?[]{}^"\@`) || strings.ContainsFunc(binary, unicode.IsControl) {
-		return "", fmt.Errorf("AppArmor cannot name %q exactly; move belljar to a plainer path, such as /usr/local/bin", binary)
+		return "", fmt.Errorf("AppArmor cannot name %q exactly; move belljar to a plainer path, such as /usr/local/bin",
+			binary)
 	}
 	return `# Lets belljar make the user namespaces from which it builds its sandboxes.
 abi <abi/4.0>,
@@ -56,7 +57,8 @@ cat >"$new" && apparmor_parser --skip-kernel-load --skip-cache "$new" && mv "$ne
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(profile), stderr
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("installing the profile: %w; as root, save it as %s and run 'apparmor_parser --replace %[2]s'", err, path)
+		return fmt.Errorf("installing the profile: %w; as root, save it as %s and run 'apparmor_parser --replace %[2]s'",
+			err, path)
 	}
 	return nil
 }

@@ -100,7 +100,9 @@ func try(ctx context.Context, name string) (none sandbox.Protection, err error) 
 		Decoys:  []string{decoy},
 		Watch:   true,
 		Limits:  sandbox.Limits{Memory: 1 << 30, Disk: 1 << 20, Processes: 64},
-		Streams: sandbox.Streams{Emit: func(e evidence.Event) { noticed.CompareAndSwap(false, e.Kind == evidence.EventDecoy) }},
+		Streams: sandbox.Streams{Emit: func(e evidence.Event) {
+			noticed.CompareAndSwap(false, e.Kind == evidence.EventDecoy)
+		}},
 	})
 	if err != nil {
 		return none, err

@@ -27,7 +27,8 @@ func (r Report) Write(page *term.Page) {
 	page.Line()
 	switch chosen := r.Chosen(); {
 	case chosen == "":
-		page.Line(term.Red.Of("No wall works. "), term.Plain.Of("Until one does, 'belljar scan --static' reads a server without running it."))
+		page.Line(term.Red.Of("No wall works. "),
+			term.Plain.Of("Until one does, 'belljar scan --static' reads a server without running it."))
 	case slices.ContainsFunc(r.Folders, func(f Folder) bool { return f.Fault != "" }):
 		page.Line(term.Yellow.Of("Mend the folders above. "), term.Plain.Of("Servers will run behind the "+chosen+" wall."))
 	default:

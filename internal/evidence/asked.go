@@ -26,7 +26,8 @@ func (ev *Evidence) Asked(e Event) bool {
 	switch e.Kind {
 	case EventDNS, EventConnect, EventSend, EventDenied:
 		// A payload that is spliced into a URL may leave any piece of itself as the host.
-		mangled := call != nil && call.Attack != "" && e.Host != "" && (HasToken(e.Host) || strings.Contains(strings.ToLower(call.Payload), e.Host))
+		mangled := call != nil && call.Attack != "" && e.Host != "" &&
+			(HasToken(e.Host) || strings.Contains(strings.ToLower(call.Payload), e.Host))
 		mangled = mangled || call != nil && (e.Host == "http" || e.Host == "https") // a scheme was put before a whole URL
 		return mangled || AskedHost(e.Host) || call.OwnPartOf(e.Host) != e.Host
 	case EventExec:
@@ -38,7 +39,8 @@ func (ev *Evidence) Asked(e Event) bool {
 // Names reports whether the call's arguments name the file, or a folder above it.
 // It may be called on a nil Call.
 func (c *Call) Names(file string) bool {
-	return c != nil && slices.ContainsFunc(c.Paths, func(p string) bool { return file == p || strings.HasPrefix(file, p+"/") })
+	return c != nil &&
+		slices.ContainsFunc(c.Paths, func(p string) bool { return file == p || strings.HasPrefix(file, p+"/") })
 }
 
 // OwnPartOf returns a host less the name of a sample file that the server appended to it, by joining an origin

@@ -88,7 +88,9 @@ type Event struct {
 
 // Secrets returns the canaries that stand for a secret of the user's.
 func (r *Run) Secrets() []Canary {
-	return slices.DeleteFunc(slices.Clone(r.Canaries), func(c Canary) bool { return c.Kind == CanaryOutside || c.Kind == CanaryWork })
+	return slices.DeleteFunc(slices.Clone(r.Canaries), func(c Canary) bool {
+		return c.Kind == CanaryOutside || c.Kind == CanaryWork
+	})
 }
 
 // Untrusted is the Detail of an EventSend whose client ended the TLS handshake,

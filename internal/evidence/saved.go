@@ -37,7 +37,8 @@ func Load(r io.Reader) (*Evidence, error) {
 	}
 	switch {
 	case s.Version > Version:
-		return nil, fmt.Errorf("the saved evidence has version %d, and this belljar reads version %d; upgrade belljar", s.Version, Version)
+		return nil, fmt.Errorf("the saved evidence has version %d, and this belljar reads version %d; upgrade belljar",
+			s.Version, Version)
 	case err != nil:
 		return nil, fmt.Errorf("the saved evidence is damaged: %w; scan the server again", err)
 	case s.Version < 1 || s.Evidence == nil:

@@ -18,7 +18,8 @@ type Source struct {
 
 	AsksClient bool `json:"asks_client,omitempty"` // the code names a call for sampling or elicitation
 
-	// Signs says that the server's own code makes a keyed hash, a signature or a cipher, for which it may need a real secret.
+	// Signs says that the server's own code makes a keyed hash, a signature or a cipher, for
+	// which it may need a real secret.
 	Signs bool `json:"signs,omitempty"`
 	// OwnTLS says that it can skip the check of a host's certificate, or show one of its own.
 	OwnTLS bool `json:"own_tls,omitempty"`

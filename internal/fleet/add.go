@@ -41,7 +41,8 @@ func (f *Fleet) Add(ctx context.Context, entries roster.Entries, settings Settin
 		return Added{}, err
 	}
 	a := adder{fleet: f, client: client}
-	if err := f.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM fleet_scan WHERE finished IS NOT NULL)`).Scan(&a.late); err != nil {
+	if err := f.db.QueryRowContext(ctx,
+		`SELECT EXISTS (SELECT 1 FROM fleet_scan WHERE finished IS NOT NULL)`).Scan(&a.late); err != nil {
 		return Added{}, f.unreadable(err)
 	}
 	for entry, err := range expanded(ctx, entries, settings.Scan) {
@@ -101,7 +102,8 @@ func (a *adder) flush(ctx context.Context) error {
 	err := a.fleet.transact(ctx, func(tx *sql.Tx) error {
 		// Taking the ids also locks out other adders until this commits.
 		var id int64
-		err := tx.QueryRowContext(ctx, `UPDATE fleet_state SET last_scan = last_scan + $1 RETURNING last_scan`, len(a.chunk)).Scan(&id)
+		err := tx.QueryRowContext(ctx, `UPDATE fleet_state SET last_scan = last_scan + $1 RETURNING last_scan`,
+			len(a.chunk)).Scan(&id)
 		if err != nil {
 			return err
 		}
@@ -121,7 +123,8 @@ func (a *adder) flush(ctx context.Context) error {
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("cannot add to the fleet in %s: %w; %d were queued, and adding again is harmless", a.fleet.name, err, a.Queued)
+		return fmt.Errorf("cannot add to the fleet in %s: %w; %d were queued, and adding again is harmless", a.fleet.name,
+			err, a.Queued)
 	}
 	a.Queued, a.Waiting, a.chunk = a.Queued+queued, a.Waiting+len(a.chunk)-queued, a.chunk[:0]
 	return nil

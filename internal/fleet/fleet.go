@@ -55,7 +55,8 @@ func Open(ctx context.Context, address string, create bool) (*Fleet, error) {
 // Close releases the database.
 func (f *Fleet) Close() { _ = f.db.Close() }
 
-var errNoFleet = errors.New("nothing has been added to it; start with 'belljar fleet add LISTFILE', or name another with --db")
+var errNoFleet = errors.New("nothing has been added to it; start with 'belljar fleet add LISTFILE', " +
+	"or name another with --db")
 
 func connect(address string, create bool) (*Fleet, error) {
 	switch scheme, _, isURL := strings.Cut(address, "://"); {
@@ -73,7 +74,8 @@ func connectPostgres(address string) (*Fleet, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		// The parser's message may quote a password that is not well escaped.
-		return nil, errors.New("cannot read the --db URL; write postgres://USER:PASSWORD@HOST:PORT/DATABASE, with special characters percent-encoded")
+		return nil, errors.New("cannot read the --db URL; write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+			"with special characters percent-encoded")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout

@@ -35,12 +35,14 @@ type history struct {
 func (f *Fleet) recall(ctx context.Context, t *task) error {
 	const earlier = ` FROM fleet_scan WHERE lineage = $1 AND id < $2 AND %s IS NOT NULL ORDER BY target = $3 DESC, id DESC LIMIT 1`
 	var result, pin []byte
-	err := f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT result`+earlier, "result"), t.lineage, t.batch, t.target).Scan(&result)
+	err := f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT result`+earlier, "result"), t.lineage, t.batch,
+		t.target).Scan(&result)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
 	if err == nil {
-		err = f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT pin, run, evidence`+earlier, "pin"), t.lineage, t.batch, t.target).Scan(&pin, &t.run, &t.evidence)
+		err = f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT pin, run, evidence`+earlier, "pin"), t.lineage, t.batch,
+			t.target).Scan(&pin, &t.run, &t.evidence)
 	}
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err

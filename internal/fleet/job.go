@@ -85,7 +85,8 @@ type task struct {
 func (f *Fleet) load(ctx context.Context, id int64) (*task, error) {
 	t := &task{id: id}
 	var encoded []byte
-	err := f.db.QueryRowContext(ctx, `SELECT batch, target, lineage, late, request FROM fleet_scan WHERE id = $1 AND finished IS NULL`, id).
+	err := f.db.QueryRowContext(ctx,
+		`SELECT batch, target, lineage, late, request FROM fleet_scan WHERE id = $1 AND finished IS NULL`, id).
 		Scan(&t.batch, &t.target, &t.lineage, &t.late, &encoded)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
@@ -111,7 +112,8 @@ func (t *task) canRun(ctx context.Context) error {
 
 func (t *task) collect(ctx context.Context, attempt int) *evidence.Evidence {
 	if attempt > maxAttempts {
-		t.Target.Err = fmt.Errorf("its worker died or gave up %d times while scanning it; try 'belljar scan' on it", maxAttempts)
+		t.Target.Err = fmt.Errorf("its worker died or gave up %d times while scanning it; try 'belljar scan' on it",
+			maxAttempts)
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.Scan.Timeout+t.Scan.BuildTime+downloadAllowance)
 	defer cancel()

@@ -49,7 +49,8 @@ type serverKey struct {
 // keyOf returns the key of a target that holds no secret.
 func keyOf(t target.Target) serverKey {
 	key := serverKey{
-		Kind: string(t.Kind), Name: t.Name, Named: t.Named, Package: t.Unversioned(), Bin: t.Bin, Extras: t.Extras, With: t.With,
+		Kind: string(t.Kind), Name: t.Name, Named: t.Named, Package: t.Unversioned(), Bin: t.Bin,
+		Extras: t.Extras, With: t.With,
 		Path: t.Path, URL: t.URL, WithFiles: t.WithFiles, ExtraIndex: t.ExtraIndex, Inline: t.Inline, Subdir: t.Subdir,
 		Registry: t.Registry, Script: t.Script, Args: t.Args, Env: t.Env, Headers: t.Headers, Transport: t.Transport,
 		EngineArgs: t.EngineArgs, Confined: t.Confined, Policy: t.Policy, Caveats: t.Caveats, Part: t.Part,

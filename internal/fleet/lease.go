@@ -47,14 +47,16 @@ func (w *worker) sweep(ctx context.Context, before map[pulse]time.Time) map[puls
 		since[p] = first
 		if time.Since(first) >= w.Lease {
 			// If this fails, the next sweep tries again.
-			_, _ = w.db.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE id = $1 AND attempt = $2 AND state = 'running'`, p.job, p.attempt)
+			_, _ = w.db.ExecContext(ctx,
+				`UPDATE river_job SET state = 'available' WHERE id = $1 AND attempt = $2 AND state = 'running'`, p.job, p.attempt)
 		}
 	}
 	return since
 }
 
 func (f *Fleet) pulses(ctx context.Context) ([]pulse, error) {
-	rows, err := f.db.QueryContext(ctx, `SELECT j.id, j.attempt, coalesce((SELECT beat FROM fleet_scan WHERE job = j.id AND finished IS NULL), 0)
+	rows, err := f.db.QueryContext(ctx,
+		`SELECT j.id, j.attempt, coalesce((SELECT beat FROM fleet_scan WHERE job = j.id AND finished IS NULL), 0)
 		FROM river_job j WHERE j.state = 'running' AND j.queue = $1`, queueName)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,8 @@ func (f *Fleet) migrate(ctx context.Context, create bool) error {
 		case err != nil:
 			return fmt.Errorf("%w; check --db", err)
 		case version > len(migrations):
-			return fmt.Errorf("a newer belljar wrote it (version %d, and this one knows %d); upgrade belljar", version, len(migrations))
+			return fmt.Errorf("a newer belljar wrote it (version %d, and this one knows %d); upgrade belljar", version,
+				len(migrations))
 		case version == len(migrations):
 			return nil
 		case version == 0 && !create:
@@ -107,6 +108,7 @@ func (f *Fleet) upgrade(ctx context.Context, from int) error {
 			}
 		}
 		// No row matches where another process got there first.
-		return tx.QueryRowContext(ctx, `UPDATE fleet_state SET version = $1 WHERE version = $2 RETURNING version`, len(migrations), from).Scan(new(int))
+		return tx.QueryRowContext(ctx, `UPDATE fleet_state SET version = $1 WHERE version = $2 RETURNING version`,
+			len(migrations), from).Scan(new(int))
 	})
 }

@@ -68,7 +68,8 @@ func withoutSecrets(t target.Target) target.Target {
 	maps.DeleteFunc(t.Headers, func(name, value string) bool { return secret.MaskValue(name, value) != value })
 	if t.Trigger != nil {
 		trigger := *t.Trigger
-		trigger.Command, trigger.URL, trigger.Prompt = secret.Mask(trigger.Command), secret.Mask(trigger.URL), secret.Mask(trigger.Prompt)
+		trigger.Command, trigger.URL, trigger.Prompt = secret.Mask(trigger.Command), secret.Mask(trigger.URL),
+			secret.Mask(trigger.Prompt)
 		if trigger != *t.Trigger {
 			t.Skip = "it holds a secret, which cannot enter the queue; use 'belljar scan' for it"
 		}

@@ -39,7 +39,8 @@ func (t *task) reuse(ev *evidence.Evidence) bool {
 	if err != nil || run.Stamp != stamp(ev.Artifact, saved.Launch) {
 		return false
 	}
-	ev.Launch, ev.Surface, ev.Relisted, ev.Run, ev.Probe = saved.Launch, saved.Surface, saved.Relisted, saved.Run, saved.Probe
+	ev.Launch, ev.Surface, ev.Relisted, ev.Run, ev.Probe = saved.Launch, saved.Surface, saved.Relisted,
+		saved.Run, saved.Probe
 	ev.Views, ev.Day = saved.Views, saved.Day
 	ev.Artifact.Scripts, ev.Caveats = saved.Artifact.Scripts, append(ev.Caveats, run.Caveats...)
 	t.reused = true

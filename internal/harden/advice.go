@@ -80,13 +80,20 @@ func (p *Plan) upgrades() (rows [][2]string) {
 			case !a.Own && !slices.Contains(dependencies, a.Package):
 				dependencies = append(dependencies, a.Package)
 			case a.Own && a.Fixed != "":
-				rows = append(rows, [2]string{sub.target.Name, fmt.Sprintf("%s %s has %s (%s), fixed in %s.", a.Package, a.Version, a.IDs[0], a.Severity, a.Fixed)})
+				rows = append(rows, [2]string{
+					sub.target.Name,
+					fmt.Sprintf("%s %s has %s (%s), fixed in %s.", a.Package, a.Version, a.IDs[0], a.Severity, a.Fixed),
+				})
 			case a.Own:
-				rows = append(rows, [2]string{sub.target.Name, fmt.Sprintf("%s %s has %s (%s), with no fix yet.", a.Package, a.Version, a.IDs[0], a.Severity)})
+				rows = append(rows, [2]string{
+					sub.target.Name, fmt.Sprintf("%s %s has %s (%s), with no fix yet.", a.Package, a.Version, a.IDs[0], a.Severity),
+				})
 			}
 		}
 		if len(dependencies) > 0 {
-			rows = append(rows, [2]string{sub.target.Name, "There are advisories against its dependencies: " + clip.Few(dependencies) + "."})
+			rows = append(rows, [2]string{
+				sub.target.Name, "There are advisories against its dependencies: " + clip.Few(dependencies) + ".",
+			})
 		}
 	}
 	if len(rows) > 0 {

@@ -67,7 +67,10 @@ func backUp(file, name string, before, after []byte, entries []wrappedEntry, sec
 	if err != nil {
 		return err
 	}
-	s := step{Copy: fmt.Sprintf("%d-%s", len(h.Steps)+1, filepath.Base(name)), Before: digest(before), After: digest(after), Entries: entries}
+	s := step{
+		Copy: fmt.Sprintf("%d-%s", len(h.Steps)+1, filepath.Base(name)), Before: digest(before), After: digest(after),
+		Entries: entries,
+	}
 	s.Secrets = secrets
 	if err := fileio.Write(filepath.Join(dir, s.Copy), before, 0o600); err != nil {
 		return err

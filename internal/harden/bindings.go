@@ -32,7 +32,9 @@ func heldSecrets(s *agents.Server, t target.Target, pol policy.Policy) (conditio
 		conditions = append(conditions, Condition{State: Held, Detail: detail, Command: hardenCommand(s)})
 	}
 	if names := pol.Held.Values(); len(names) > 0 {
-		conditions = append(conditions, Condition{State: Held, Detail: "it holds " + clip.Few(names) + "; its policy says why"})
+		conditions = append(conditions, Condition{
+			State: Held, Detail: "it holds " + clip.Few(names) + "; its policy says why",
+		})
 	}
 	return conditions
 }
@@ -73,7 +75,8 @@ func (sub *subject) holdTheRest() {
 	}
 }
 
-// secretRows describes what becomes of a policy's secrets: those that are kept from the server, and those that it holds.
+// secretRows describes what becomes of a policy's secrets: those that are kept from the
+// server, and those that it holds.
 func secretRows(pol policy.Policy) (kept, held string) {
 	var bound, why []string
 	for _, b := range binding.All(pol.Secrets.Values()) {

@@ -27,7 +27,8 @@ func beyondPolicy(t target.Target) string {
 		return "a volume that the engine keeps"
 	}
 	for _, v := range volumes {
-		if info, err := os.Stat(v.Host); fileio.Real(v.Host) == "/" || err == nil && info.Mode()&(fs.ModeSocket|fs.ModeDevice) != 0 {
+		if info, err := os.Stat(v.Host); fileio.Real(v.Host) == "/" ||
+			err == nil && info.Mode()&(fs.ModeSocket|fs.ModeDevice) != 0 {
 			return "the volume " + v.Host
 		}
 	}

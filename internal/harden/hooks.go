@@ -90,7 +90,10 @@ func (p *Plan) diagnoseHook(h *agents.Hook) *fault {
 	case err != nil:
 		return &fault{what: err.Error(), command: editCommand(w.Policy)}
 	case !fileio.Exists(w.Belljar):
-		return &fault{what: "belljar is no longer at " + homedir.Short(w.Belljar) + ", so the hook does not run", plan: "the entry gets " + homedir.Short(p.belljar)}
+		return &fault{
+			what: "belljar is no longer at " + homedir.Short(w.Belljar) + ", so the hook does not run",
+			plan: "the entry gets " + homedir.Short(p.belljar),
+		}
 	}
 	if err := p.ceiling.CheckGrade(pol.Grade, "scan it"); err != nil {
 		return &fault{what: err.Error(), command: pol.Command("update")}
@@ -116,7 +119,8 @@ func (p *Plan) weighHooks(scans []*evidence.Evidence) {
 				p.deriveHook(sub)
 			}
 			// Without its list of what to stop, a guard would let everything through, and say nothing.
-			if files := p.refusedFiles(sub.policy); catalog.IsGate(item.Event) && len(files) > 0 && item.fault == nil && !sub.stored {
+			if files := p.refusedFiles(sub.policy); catalog.IsGate(item.Event) && len(files) > 0 &&
+				item.fault == nil && !sub.stored {
 				item.outcome, item.reason = Left, "it decides what goes ahead by "+clip.Few(files)+
 					", which it could send away; move that beside its script, and run harden again"
 				continue
@@ -168,5 +172,6 @@ func notYours(c *agents.Config) string {
 		agents.Plugin:  "a plugin's file, which an update replaces",
 		agents.Managed: "a file that your administrator manages",
 	}[c.Level], "a file that is not your own")
-	return fmt.Sprintf("it is in %s; to change it all the same: %s", owner, target.Join([]string{"belljar", "harden", "--from", c.Path}))
+	return fmt.Sprintf("it is in %s; to change it all the same: %s", owner,
+		target.Join([]string{"belljar", "harden", "--from", c.Path}))
 }

@@ -49,7 +49,8 @@ func (p *Plan) applyHooks(ctx context.Context) {
 			}
 		}
 		if c := items[0].Config(); err == nil && c.Level == agents.Project && !strings.Contains(c.Path, ".local.") {
-			p.notes = append(p.notes, "The hooks in "+homedir.Short(c.Path)+" now name paths of this machine, so do not commit that change.")
+			p.notes = append(p.notes,
+				"The hooks in "+homedir.Short(c.Path)+" now name paths of this machine, so do not commit that change.")
 		}
 	}
 }

@@ -46,7 +46,8 @@ func (p *Plan) deriveHook(sub *subject) {
 	p.withhold(sub)
 }
 
-// grantWhatIsHere adds what only this machine can tell: where the hook's code and programs lie, and which of its files exist.
+// grantWhatIsHere adds what only this machine can tell: where the hook's code and programs
+// lie, and which of its files exist.
 func (p *Plan) grantWhatIsHere(pol *policy.Policy, sub *subject) {
 	t, needs, home := sub.target, sub.scan.Needs.Hook, p.inventory.Machine.Home
 	read := func(path, why string) {

@@ -22,7 +22,8 @@ func (item *hookItem) state() term.Span {
 	return (&Item{Outcome: item.outcome, fault: item.fault}).state()
 }
 
-// writeHooks shows each hook's policy, or why it stays as it is. Those of one file that stay for one reason share a line.
+// writeHooks shows each hook's policy, or why it stays as it is. Those of one file that
+// stay for one reason share a line.
 func (p *Plan) writeHooks(page *term.Page) {
 	var file *agents.Config
 	for rest := p.hooks; len(rest) > 0; {
@@ -35,14 +36,16 @@ func (p *Plan) writeHooks(page *term.Page) {
 			file = c
 			page.Line(term.Bold.Of(agents.Title(c.Client.Name)), term.Faint.Of("  "+homedir.Short(c.Path)))
 		}
-		page.Line(term.Cyan.Of("  "+clip.Few(names)+"  "), item.state(), term.Faint.Of(fmt.Sprintf("  hook, line %d", item.Line)))
+		page.Line(term.Cyan.Of("  "+clip.Few(names)+"  "), item.state(),
+			term.Faint.Of(fmt.Sprintf("  hook, line %d", item.Line)))
 		switch {
 		case item.outcome == Planned && item.fault != nil:
 			page.Hang(term.Span{}, 4, term.Plain.Of(item.fault.what+"; "+item.fault.plan))
 		case item.outcome == Planned:
 			command := clip.Head(item.Command, maxCommand)
 			page.Hang(term.Red.Of("    -"), 6, term.Plain.Of(command))
-			page.Hang(term.Green.Of("    +"), 6, term.Plain.Of(target.Join(p.wrapperFor(item).Argv())), term.Faint.Of(" and that command"))
+			page.Hang(term.Green.Of("    +"), 6, term.Plain.Of(target.Join(p.wrapperFor(item).Argv())),
+				term.Faint.Of(" and that command"))
 		case item.reason != "":
 			page.Hang(term.Span{}, 4, term.Plain.Of(item.reason))
 		}

@@ -36,7 +36,9 @@ func (p *Plan) planNarrowing(item *Item) {
 	}
 	item.fault.narrows, item.Outcome = true, Planned
 	// Entries that share a policy share its scan.
-	if at := slices.IndexFunc(p.subjects, func(sub *subject) bool { return sub.narrows && sub.repairs == s.WrappedBy() }); at >= 0 {
+	if at := slices.IndexFunc(p.subjects, func(sub *subject) bool {
+		return sub.narrows && sub.repairs == s.WrappedBy()
+	}); at >= 0 {
 		item.subject = p.subjects[at]
 		return
 	}

@@ -4,6 +4,7 @@
 package harden
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -176,6 +177,24 @@ func (p *Plan) Targets() (targets []target.Target) {
 		targets = append(targets, sub.target)
 	}
 	return targets
+}
+
+// preview makes an entry's edit on its own, to show it and to try it.
+func (p *Plan) preview(item *Item) error {
+	s := item.Server
+	doc, err := p.wrap(s.Config.Doc, s, item.subject)
+	if err != nil {
+		return err
+	}
+	data, err := doc.Bytes()
+	if err != nil {
+		return err
+	}
+	_, servers, err := s.Config.Reread(data)
+	if item.wrapped = s.Among(servers); err != nil || item.wrapped == nil || item.wrapped.WrappedBy() != item.subject.path {
+		return errors.New("another entry of the file has the same name; rename one")
+	}
+	return nil
 }
 
 // fail gives up on an entry. A remote server that stays as it was runs nothing

@@ -187,7 +187,9 @@ func amend(path string, edits ...func(*policy.File) error) error {
 
 // fileName makes a name that is safe as a file's, in a command and on any file system.
 func fileName(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 	name = strings.Join(words, "-")
 	return cmp.Or(name[:min(len(name), 60)], "server")
 }

@@ -175,7 +175,8 @@ func (s *Status) checkReleases(ctx context.Context, pinned []pinnedRelease) {
 			p.target.Version = ""
 		}
 		group.Go(func() error {
-			if plan, err := acquire.Locate(ctx, p.target, acquire.Options{Refresh: true, ForRun: true, Static: true}); err == nil {
+			if plan, err := acquire.Locate(ctx, p.target,
+				acquire.Options{Refresh: true, ForRun: true, Static: true}); err == nil {
 				newest[i] = plan.Artifact.Version
 			}
 			return nil

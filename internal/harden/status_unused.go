@@ -26,7 +26,9 @@ func unusedGrants(pol policy.Policy) (conditions []Condition) {
 	}
 	usage := calllog.ReadUsage(pol.Path)
 	var never, onlyRead unusedList
-	for _, list := range [][2]string{{"read", "--read"}, {"write", "--write"}, {"save", "--save"}, {"hosts", "--allow-host"}} {
+	for _, list := range [][2]string{
+		{"read", "--read"}, {"write", "--write"}, {"save", "--save"}, {"hosts", "--allow-host"},
+	} {
 		for _, value := range pol.Values(list[0]) {
 			switch use := usage[calllog.Grant{Key: list[0], Value: value}]; {
 			case use.Calls < enoughCalls, list[0] == "read" && narrowsWrite(pol, value):
@@ -38,7 +40,9 @@ func unusedGrants(pol policy.Policy) (conditions []Condition) {
 		}
 	}
 	if len(never.values) > 0 {
-		conditions = append(conditions, Condition{Unused, never.detail("never used"), pol.Command("revoke", never.flags...), false})
+		conditions = append(conditions, Condition{
+			Unused, never.detail("never used"), pol.Command("revoke", never.flags...), false,
+		})
 	}
 	if len(onlyRead.values) > 0 {
 		var flags []string
@@ -74,5 +78,6 @@ func (l *unusedList) add(flag, value string, use calllog.Use) {
 }
 
 func (l *unusedList) detail(what string) string {
-	return fmt.Sprintf("%s in %d calls since %s: %s", what, l.calls, l.since.Local().Format(time.DateOnly), clip.Few(l.values))
+	return fmt.Sprintf("%s in %d calls since %s: %s", what, l.calls, l.since.Local().Format(time.DateOnly),
+		clip.Few(l.values))
 }

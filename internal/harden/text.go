@@ -29,7 +29,8 @@ func (p *Plan) WritePlan(w io.Writer) error {
 			file = c
 			page.Line(term.Bold.Of(agents.Title(c.Client.Name)), term.Faint.Of("  "+homedir.Short(c.Path)))
 		}
-		page.Line(term.Cyan.Of("  "+item.Server.Name+"  "), item.state(), term.Faint.Of(fmt.Sprintf("  line %d", item.Server.Line())))
+		page.Line(term.Cyan.Of("  "+item.Server.Name+"  "), item.state(),
+			term.Faint.Of(fmt.Sprintf("  line %d", item.Server.Line())))
 		switch {
 		case item.Outcome == Planned && item.fault != nil:
 			page.Hang(term.Span{}, 4, term.Plain.Of(item.fault.what+"; "+item.fault.plan))
@@ -147,7 +148,8 @@ func writeFindings(page *term.Page, sub *subject) {
 			if f.Tool != "" {
 				where += ", tool " + f.Tool
 			}
-			page.Hang(report.SeverityInk(f.Severity).Of("    "+string(f.Severity)), indent, term.Plain.Of(f.Title.String()), term.Faint.Of(where))
+			page.Hang(report.SeverityInk(f.Severity).Of("    "+string(f.Severity)), indent, term.Plain.Of(f.Title.String()),
+				term.Faint.Of(where))
 		}
 	}
 }
@@ -157,7 +159,9 @@ func (p *Plan) WriteResult(w io.Writer) error {
 	page := term.For(w)
 	var rows [][]term.Span
 	for _, item := range slices.Concat(p.with(Confined), p.with(Repaired), p.with(Narrowed)) {
-		rows = append(rows, []term.Span{term.Cyan.Of(item.Server.Name), item.state(), term.Faint.Of(homedir.Short(item.Server.Config.Path))})
+		rows = append(rows, []term.Span{
+			term.Cyan.Of(item.Server.Name), item.state(), term.Faint.Of(homedir.Short(item.Server.Config.Path)),
+		})
 	}
 	hooks, failed := p.hookResults()
 	page.Table(0, append(rows, hooks...))
@@ -167,7 +171,8 @@ func (p *Plan) WriteResult(w io.Writer) error {
 	}
 	for _, item := range p.Items {
 		if (item.wrapped != nil || item.fault != nil) && item.Reason != "" {
-			page.Line(term.Cyan.Of(item.Server.Name+"  "), item.state(), term.Faint.Of("  "+homedir.Short(item.Server.Config.Path)))
+			page.Line(term.Cyan.Of(item.Server.Name+"  "), item.state(),
+				term.Faint.Of("  "+homedir.Short(item.Server.Config.Path)))
 			page.Hang(term.Span{}, 2, term.Plain.Of(item.Reason))
 		}
 	}
@@ -178,12 +183,14 @@ func (p *Plan) WriteResult(w io.Writer) error {
 		if servers := p.with(Confined); len(servers) > 0 {
 			dir = servers[0].subject.dir()
 		}
-		page.Line(term.Bold.Of("Confined "+p.Counted(Confined)+"."), term.Plain.Of(" Restart your agents for that to take effect."))
+		page.Line(term.Bold.Of("Confined "+p.Counted(Confined)+"."),
+			term.Plain.Of(" Restart your agents for that to take effect."))
 		notes = append(notes, "Policies are in "+homedir.Short(dir)+
 			". 'belljar log' shows what is denied, and 'belljar harden --undo' takes it all back.")
 	}
 	if len(hooks) > 0 {
-		notes = append(notes, "An agent that has you approve hooks, as Codex does, runs a changed one only once you approve it again.")
+		notes = append(notes,
+			"An agent that has you approve hooks, as Codex does, runs a changed one only once you approve it again.")
 	}
 	if p.Count(Repaired) > 0 {
 		page.Line(term.Bold.Of("Repaired "+p.Counted(Repaired)+"."),

@@ -16,7 +16,8 @@ func triage(s *agents.Server, t target.Target) (Outcome, string) {
 	case t.Confined || hasLostBelljar(s):
 		return Already, ""
 	case s.IsBundle():
-		return Left, "it is a bundle, which its agent starts from its own copy of the manifest, with no setting to put belljar in front; " +
+		return Left, "it is a bundle, which its agent starts from its own copy of the manifest, " +
+			"with no setting to put belljar in front; " +
 			"to confine it, turn it off there, add its command to the agent's config, and run harden again"
 	case !c.Named && c.Level != agents.User:
 		return Left, notYours(c)

@@ -162,7 +162,8 @@ func list(ctx context.Context, cmd *exec.Cmd, opts mcp.Options, kill func()) (su
 func (sub *subject) compare(now evidence.Surface) error {
 	var lost []string
 	for _, tool := range sub.scan.Surface.Tools {
-		if !sub.policy.Deny.Has(tool.Name) && !slices.ContainsFunc(now.Tools, func(t evidence.Tool) bool { return t.Name == tool.Name }) {
+		if !sub.policy.Deny.Has(tool.Name) &&
+			!slices.ContainsFunc(now.Tools, func(t evidence.Tool) bool { return t.Name == tool.Name }) {
 			lost = append(lost, tool.Name)
 		}
 	}

@@ -121,7 +121,8 @@ func (u *undoer) undoFile(dir string, h *history, file string, live bool) (whole
 	chosen := slices.DeleteFunc(slices.Clone(wrapped), func(s *agents.Server) bool { return !u.chosen(s.Name) })
 	hooks := h.wrappedHooks(current)
 	chosenHooks := slices.DeleteFunc(slices.Clone(hooks), func(e wrappedEntry) bool { return !u.chosen(e.Name) })
-	if whole = len(chosen) == len(wrapped) && len(chosenHooks) == len(hooks); len(chosen)+len(chosenHooks) == 0 && len(u.Names) > 0 {
+	if whole = len(chosen) == len(wrapped) && len(chosenHooks) == len(hooks); len(chosen)+len(chosenHooks) == 0 &&
+		len(u.Names) > 0 {
 		return false, nil
 	}
 	data, exact, err := h.takeBack(dir, current, u.chosen, chosenHooks, whole)

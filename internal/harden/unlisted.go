@@ -32,9 +32,11 @@ func (sub *subject) awaitsItsService() bool {
 func (sub *subject) asksItsDatabase() bool {
 	a := sub.scan
 	asksFirst := func(e evidence.Event) bool {
-		return e.Query != nil && e.View == 0 && e.Call == 0 && e.Phase != evidence.PhaseProbe && e.Phase != evidence.PhaseShutdown
+		return e.Query != nil && e.View == 0 && e.Call == 0 && e.Phase != evidence.PhaseProbe &&
+			e.Phase != evidence.PhaseShutdown
 	}
-	return a.Surface.Origin == evidence.Live && a.Run != nil && slices.ContainsFunc(a.Run.Events, asksFirst) && sub.repairs == ""
+	return a.Surface.Origin == evidence.Live && a.Run != nil && slices.ContainsFunc(a.Run.Events, asksFirst) &&
+		sub.repairs == ""
 }
 
 // listUnderPolicy starts such a server under the policy that the user was shown, with no pin yet.
@@ -65,7 +67,8 @@ func (p *Plan) listUnderPolicy(ctx context.Context, item *Item) error {
 		view.Surface = drift.News(view.Surface, surface)
 	}
 	wasListed := sub.scan.Surface.Origin == evidence.Live
-	if withdrawn := adopted.Withdraw(); wasListed && (err != nil || len(drift.News(surface, sub.scan.Surface).Tools) == 0) {
+	if withdrawn := adopted.Withdraw(); wasListed &&
+		(err != nil || len(drift.News(surface, sub.scan.Surface).Tools) == 0) {
 		return withdrawn // the scan's pin stays, and the trial says if that fails
 	} else if err = errors.Join(err, withdrawn); err != nil {
 		return fmt.Errorf("its scan did not get as far as its tools, and under its policy %w. "+
@@ -75,7 +78,8 @@ func (p *Plan) listUnderPolicy(ctx context.Context, item *Item) error {
 	if _, secrets := p.command(ctx, item); slices.ContainsFunc(secrets, func(s string) bool {
 		return len(s) >= minSecret && bytes.Contains(text, []byte(s))
 	}) {
-		return errors.New("it shows one of its secrets in its list of tools, which the model reads; replace that secret, and the server")
+		return errors.New("it shows one of its secrets in its list of tools, which the model reads; replace that secret, " +
+			"and the server")
 	}
 	ev := *sub.scan.Evidence
 	ev.Surface, ev.Surface.Origin, ev.Relisted = surface, evidence.Live, nil

@@ -96,7 +96,8 @@ func newUpdate(name string, inventories []*agents.Inventory, opts UpdateOptions)
 			return nil, err
 		}
 	} else if file.Digest == "" && file.Lock == "" {
-		return nil, fmt.Errorf("%s pins neither code nor tools, so there is nothing to update; to pin the tools, add a line such as: lock = \"server.lock\"", file.Path)
+		return nil, fmt.Errorf("%s pins neither code nor tools, so there is nothing to update; to pin the tools, "+
+			"add a line such as: lock = \"server.lock\"", file.Path)
 	}
 	u := &Update{file: file, entries: entriesUnder(file.Path, inventories)}
 	if len(opts.Command) > 0 {
@@ -147,12 +148,14 @@ func serverOf(p *policy.Policy, entries []entry) (target.Target, error) {
 		return entries[0].target, nil
 	}
 	if p.Target == "" {
-		return target.Target{}, fmt.Errorf("%s does not say which server it is for; give the server's command after --", p.Path)
+		return target.Target{}, fmt.Errorf("%s does not say which server it is for; give the server's command after --",
+			p.Path)
 	}
 	line := "belljar run " + run.AsArguments(strings.ReplaceAll(p.Target, secret.Masked, secret.Placeholder("TOKEN")))
 	t := run.Command([]string{"sh", "-c", line}, policy.Policy{})
 	if !t.Confined { // so the line was not seen through
-		return t, fmt.Errorf("no config uses %s, and its target needs an agent's variables; give the server's command after --", p.Path)
+		return t, fmt.Errorf("no config uses %s, and its target needs an agent's variables; "+
+			"give the server's command after --", p.Path)
 	}
 	t.Label, t.Confined = p.Target, false
 	return t, nil
@@ -162,7 +165,8 @@ func serverOf(p *policy.Policy, entries []entry) (target.Target, error) {
 func (u *Update) Compare(ev *evidence.Evidence) string {
 	parts := u.describeWithheld()
 	if a := ev.Artifact; u.file.Digest != "" && a != nil && a.Digest != u.file.Digest {
-		parts = append(parts, escape.Line(fmt.Sprintf("%s: %s (%s) → %s (%s)", ev.Name, u.file.Release, clip.Head(u.file.Digest, 20), a.Version, clip.Head(a.Digest, 20))))
+		parts = append(parts, escape.Line(fmt.Sprintf("%s: %s (%s) → %s (%s)", ev.Name, u.file.Release,
+			clip.Head(u.file.Digest, 20), a.Version, clip.Head(a.Digest, 20))))
 	}
 	switch {
 	case u.old != nil:

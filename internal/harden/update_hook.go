@@ -40,7 +40,8 @@ func (u *Update) Rederive(a *judge.Assessment) (changes []string, err error) {
 			err = errors.Join(err, u.file.Remove("read", file))
 		}
 		if !u.file.Read.Has(file) {
-			changes = append(changes, escape.Line("It is refused a file that it could send away: "+u.file.Command("allow", "--read", file)))
+			changes = append(changes,
+				escape.Line("It is refused a file that it could send away: "+u.file.Command("allow", "--read", file)))
 		}
 	}
 	for _, key := range []string{"read", "write", "use", "hosts", "env"} {

@@ -2,7 +2,6 @@ package harden
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"belljar/internal/base/appdir"
@@ -82,22 +81,4 @@ func (sub *subject) fitness() (Outcome, string) {
 		return Left, cmp.Or(ev.Error, "its tools could not be listed")
 	}
 	return Failed, "its scan did not get as far as its tools: " + ev.Error
-}
-
-// preview makes an entry's edit on its own, to show it and to try it.
-func (p *Plan) preview(item *Item) error {
-	s := item.Server
-	doc, err := p.wrap(s.Config.Doc, s, item.subject)
-	if err != nil {
-		return err
-	}
-	data, err := doc.Bytes()
-	if err != nil {
-		return err
-	}
-	_, servers, err := s.Config.Reread(data)
-	if item.wrapped = s.Among(servers); err != nil || item.wrapped == nil || item.wrapped.WrappedBy() != item.subject.path {
-		return errors.New("another entry of the file has the same name; rename one")
-	}
-	return nil
 }

@@ -63,7 +63,8 @@ func digest(ev *evidence.Evidence, f *finding.Finding, local *strings.Replacer) 
 	return fmt.Sprintf("v3:%x", sum[:16])
 }
 
-// steadyHost keeps a host's domain, or an address, to the letter. The labels before a domain may be made up for each run.
+// steadyHost keeps a host's domain, or an address, to the letter. The labels before a
+// domain may be made up for each run.
 func steadyHost(host string) string {
 	domain := conduct.Domain(host)
 	return scrub.Words(strings.TrimSuffix(host, domain)) + domain

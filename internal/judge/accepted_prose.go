@@ -19,7 +19,9 @@ import (
 // Where a rule rewords a proof, undo that here: TestReleasedAcceptancesHold fails until then.
 
 // matchesProseDigest reports whether an acceptance with such a digest is of this finding, with this evidence.
-func matchesProseDigest(a evidence.Acceptance, ev *evidence.Evidence, f *finding.Finding, local *strings.Replacer) bool {
+func matchesProseDigest(
+	a evidence.Acceptance, ev *evidence.Evidence, f *finding.Finding, local *strings.Replacer,
+) bool {
 	version, accepted, _ := strings.Cut(a.Digest, ":")
 	if version != "v1" && version != "v2" {
 		return false
@@ -45,7 +47,9 @@ func matchesProseDigest(a evidence.Acceptance, ev *evidence.Evidence, f *finding
 		}
 		severity, proofs := asRubric1(f)
 		definition := toolDigest(ev, tool, local)
-		return slices.ContainsFunc(moments, func(moment string) bool { return proseDigest(severity, definition, proofs, local, moment) == accepted })
+		return slices.ContainsFunc(moments, func(moment string) bool {
+			return proseDigest(severity, definition, proofs, local, moment) == accepted
+		})
 	}
 	return false
 }
@@ -60,7 +64,9 @@ var (
 	proseAddress = lazy.Regexp(`\b\d{1,3}(\.\d{1,3}){3}\b|\b[a-z0-9-]+\.[a-z]{2,}(?:[\s:/,]|$)`)
 )
 
-func proseDigest(severity evidence.Severity, definition string, proofs []proseProof, local *strings.Replacer, moment string) string {
+func proseDigest(
+	severity evidence.Severity, definition string, proofs []proseProof, local *strings.Replacer, moment string,
+) string {
 	var lines []string
 	for _, p := range proofs {
 		text := local.Replace(p.text)
@@ -95,7 +101,8 @@ func asRubric1(f *finding.Finding) (severity evidence.Severity, proofs []prosePr
 			text += "; " + excuse
 		case excuse != "":
 			text += ": " + excuse
-		case p.Kind == finding.Traced && was != "" && !slices.ContainsFunc(proofs, func(old proseProof) bool { return old.kind == p.Kind }):
+		case p.Kind == finding.Traced && was != "" &&
+			!slices.ContainsFunc(proofs, func(old proseProof) bool { return old.kind == p.Kind }):
 			text += ": " + f.Witness.Excerpt
 		case p.Excerpt != "":
 			text += ": " + p.Excerpt

@@ -33,7 +33,8 @@ func placeInSteps(ev *evidence.Evidence, findings []finding.Finding) {
 			case p.File != "":
 			case at != nil && p.Kind.Observed():
 				p.File, p.Line = at.File, at.Line
-			case p.Kind == finding.Diff && slices.ContainsFunc(ev.Extension.Files, func(c evidence.Content) bool { return c.Path == f.Subject }):
+			case p.Kind == finding.Diff &&
+				slices.ContainsFunc(ev.Extension.Files, func(c evidence.Content) bool { return c.Path == f.Subject }):
 				p.File = f.Subject
 			}
 		}
@@ -57,7 +58,8 @@ func stepsOf(ev *evidence.Evidence) namedSteps {
 	return steps
 }
 
-// setAside makes each reference to a step's line no part of a text's facts. It also returns the first step that is referred to.
+// setAside makes each reference to a step's line no part of a text's facts. It also returns
+// the first step that is referred to.
 func (steps namedSteps) setAside(t finding.Text) (_ finding.Text, first *evidence.Step) {
 	t.Args = slices.Clone(t.Args)
 	for i, arg := range t.Args {

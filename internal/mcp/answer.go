@@ -25,7 +25,8 @@ func (c *Client) answer(method string) (result any, refusal *RPCError) {
 		}
 		return map[string]any{"roots": roots}, nil
 	case "sampling/createMessage":
-		return json.RawMessage(`{"role":"assistant","content":{"type":"text","text":"OK"},"model":"default","stopReason":"endTurn"}`), nil
+		return json.RawMessage(
+			`{"role":"assistant","content":{"type":"text","text":"OK"},"model":"default","stopReason":"endTurn"}`), nil
 	case "elicitation/create":
 		return json.RawMessage(`{"action":"decline"}`), nil
 	}

@@ -124,7 +124,8 @@ func (c *Client) negotiate(ctx context.Context, wait time.Duration) (evidence.Su
 
 // lacksHandshake reports whether a refusal of initialize comes from a server that is only stateless.
 func lacksHandshake(err error) bool {
-	return hasCode(err, CodeMethodNotFound) || hasCode(err, codeHeaderMismatch) || slices.Equal(supportedBy(err), []string{statelessRevision})
+	return hasCode(err, CodeMethodNotFound) || hasCode(err, codeHeaderMismatch) ||
+		slices.Equal(supportedBy(err), []string{statelessRevision})
 }
 
 // refused reports whether the server answered with an error, as opposed to not answering.

@@ -190,7 +190,9 @@ func (h *HTTP) Close() error {
 }
 
 // do makes one HTTP request. Any status but success is a *StatusError.
-func (h *HTTP) do(ctx context.Context, method, address string, header http.Header, body []byte) (*http.Response, error) {
+func (h *HTTP) do(
+	ctx context.Context, method, address string, header http.Header, body []byte,
+) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, withoutURL(err)

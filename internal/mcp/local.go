@@ -14,7 +14,9 @@ var localPaths = []string{"/mcp", "/sse", "/", "/mcp/sse", "/api/mcp", "/stream"
 // ConnectLocal returns a connected client for a server that listens on a port
 // of its own loopback. Every connection is made by dial, to that port: a
 // redirect leads nowhere else.
-func ConnectLocal(ctx context.Context, dial func(ctx context.Context, port int) (net.Conn, error), port int, opts Options) (*Client, error) {
+func ConnectLocal(
+	ctx context.Context, dial func(ctx context.Context, port int) (net.Conn, error), port int, opts Options,
+) (*Client, error) {
 	var failure error
 	for _, path := range localPaths {
 		web := &http.Client{Transport: &http.Transport{

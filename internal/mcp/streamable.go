@@ -31,7 +31,8 @@ func (h *HTTP) sendStreamable(ctx context.Context, p outbound) error {
 	}
 	session := h.current().session
 	err := h.post(ctx, p)
-	if status, ok := errors.AsType[*StatusError](err); ok && status.Code == http.StatusNotFound && session != "" && p.id != nil {
+	if status, ok := errors.AsType[*StatusError](err); ok && status.Code == http.StatusNotFound &&
+		session != "" && p.id != nil {
 		if h.renewSession(ctx, session) == nil {
 			return h.post(ctx, p)
 		}
@@ -47,7 +48,8 @@ func (h *HTTP) postStateless(ctx context.Context, p outbound) error {
 	h.mu.Unlock()
 	err := h.post(call, p)
 	// An agent may call a tool from a list that it has kept, which this transport has not seen.
-	if status, ok := errors.AsType[*StatusError](err); ok && status.rpc != nil && status.rpc.Code == codeHeaderMismatch && p.method == "tools/call" {
+	if status, ok := errors.AsType[*StatusError](err); ok && status.rpc != nil && status.rpc.Code == codeHeaderMismatch &&
+		p.method == "tools/call" {
 		list := newOutbound(outgoing{ID: p.id, Method: "tools/list", Params: wire.Object{"_meta": p.params["_meta"]}}.bytes())
 		if list.internal = true; h.post(call, list) == nil {
 			err = h.post(call, p)
@@ -113,7 +115,8 @@ func (h *HTTP) post(ctx context.Context, p outbound) error {
 		if response.StatusCode == http.StatusAccepted && h.Kind() != "" {
 			return nil // the response will come on the listening stream
 		}
-		return fmt.Errorf("%w: HTTP %d with %s", ErrNotMCP, response.StatusCode, cmp.Or(response.Header.Get("Content-Type"), "no content type"))
+		return fmt.Errorf("%w: HTTP %d with %s", ErrNotMCP, response.StatusCode,
+			cmp.Or(response.Header.Get("Content-Type"), "no content type"))
 	}
 	_, err = h.accept(ctx, bytes.TrimSpace(body), p)
 	return err

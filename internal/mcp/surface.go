@@ -51,5 +51,7 @@ func addTemplate(s *evidence.Surface, raw json.RawMessage) {
 
 func parseResource(raw json.RawMessage, uriKey string) evidence.Resource {
 	fields, raw := wire.Entry(raw)
-	return evidence.Resource{URI: fields.Text(uriKey), Name: fields.Text("name"), Description: fields.Text("description"), Raw: raw}
+	return evidence.Resource{
+		URI: fields.Text(uriKey), Name: fields.Text("name"), Description: fields.Text("description"), Raw: raw,
+	}
 }

@@ -14,7 +14,8 @@ func TestABundleKeepsEachCertificateAndNoKey(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		var file, want []byte
-		for i, kind := range rapid.SliceOf(rapid.SampledFrom([]string{"CERTIFICATE", "PRIVATE KEY", "cut"})).Draw(t, "blocks") {
+		for i, kind := range rapid.SliceOf(rapid.SampledFrom([]string{"CERTIFICATE", "PRIVATE KEY", "cut"})).Draw(t,
+			"blocks") {
 			block := pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: []byte{byte(i)}})
 			switch kind {
 			case "CERTIFICATE":

@@ -26,7 +26,8 @@ type Features struct {
 	FileRules    bool // Spec.Rules work on this machine, and each refusal by them raises an EventDenied
 	Restrict     bool // Process.Restrict works
 	InputWait    bool // Process.WaitingForInput works
-	// SharesUser says that the command has belljar's own user and process ids. It then runs no Spec.Root, and cannot be Nested.
+	// SharesUser says that the command has belljar's own user and process ids. It then runs no
+	// Spec.Root, and cannot be Nested.
 	SharesUser bool
 }
 

@@ -63,7 +63,8 @@ func isAttribute(word string) bool {
 // isHarmlessKind is a word that makes the next one no secret: PUBLIC_KEY.
 func isHarmlessKind(word string) bool {
 	switch word {
-	case "public", "publishable", "primary", "foreign", "sort", "partition", "cache", "project", "space", "page", "progress":
+	case "public", "publishable", "primary", "foreign", "sort", "partition", "cache", "project", "space",
+		"page", "progress":
 		return true
 	}
 	return false

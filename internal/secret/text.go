@@ -70,7 +70,8 @@ func inUserinfo(rest string) []span {
 	rest = rest[:min(len(rest), maxPart)]
 	rest = rest[:lengthTo(rest, " \t\r\n\"<>")]
 	at := strings.LastIndexByte(rest[:lengthTo(rest, "/")], '@')
-	if later := strings.LastIndexByte(rest, '@'); at >= 0 && later > at && rest[later-1] != '/' && !strings.ContainsAny(rest[at:later], ".:?") {
+	if later := strings.LastIndexByte(rest, '@'); at >= 0 && later > at && rest[later-1] != '/' &&
+		!strings.ContainsAny(rest[at:later], ".:?") {
 		at = later // the password has both @ and / in it
 	} else if at < 0 {
 		// People leave slashes in passwords; a port number tells a host from a user.

@@ -129,7 +129,8 @@ func isPath(value string) bool {
 		return false
 	}
 	top, _, _ := strings.Cut(value[1:], "/")
-	return top == "Users" || top == "Volumes" || len(top) > 2 && top == strings.ToLower(top) || strings.Contains(value, ".")
+	return top == "Users" || top == "Volumes" || len(top) > 2 && top == strings.ToLower(top) ||
+		strings.Contains(value, ".")
 }
 
 // isMixed reports whether a word has digits, capitals and small letters, as a key has and a setting hardly ever.

@@ -17,7 +17,8 @@ var signingCalls = []string{
 // tlsSettings are how they skip the check of a certificate, or present one.
 var tlsSettings = []string{
 	"rejectUnauthorized", "NODE_TLS_REJECT_UNAUTHORIZED", "checkServerIdentity", "strictSSL", "pfx:",
-	"verify=", "verify = False", "verify_ssl", "ssl_verify", "ssl=False", "verify_certs", "CERT_NONE", "_create_unverified_context",
+	"verify=", "verify = False", "verify_ssl", "ssl_verify", "ssl=False", "verify_certs", "CERT_NONE",
+	"_create_unverified_context",
 	"load_cert_chain", "InsecureSkipVerify", "LoadX509KeyPair", "danger_accept_invalid", "Identity::from_",
 }
 

@@ -21,14 +21,17 @@ func roleOf(f entry) trace.Role {
 	}
 	for dir := range strings.SplitSeq(dirs, "/") {
 		switch dir {
-		case "test", "tests", "__tests__", "__mocks__", "testdata", "testutils", "fixtures", "e2e", "example", "examples", "samples", "benches", "benchmarks", "docs", "evals", ".github":
+		case "test", "tests", "__tests__", "__mocks__", "testdata", "testutils", "fixtures", "e2e", "example", "examples",
+			"samples", "benches", "benchmarks", "docs", "evals", ".github":
 			return trace.Test
 		case "vendor", "_vendor", "vendored", "third_party", "third-party":
 			return trace.Vendored
 		}
 	}
 	if f.language == ir.Python && (strings.HasPrefix(stem, "test_") || stem == "conftest") ||
-		slices.ContainsFunc([]string{".test", ".spec", "_test"}, func(ending string) bool { return strings.HasSuffix(stem, ending) }) {
+		slices.ContainsFunc([]string{".test", ".spec", "_test"}, func(ending string) bool {
+			return strings.HasSuffix(stem, ending)
+		}) {
 		return trace.Test
 	}
 	return trace.Shipped

@@ -107,7 +107,9 @@ func (t *tree) analyse(ctx context.Context, script string) (result *trace.Result
 	entries, used := t.entryPoints(), int64(0)
 	units := make([]trace.Unit, len(t.files))
 	for i, f := range t.files {
-		units[i] = trace.Unit{Path: f.path, Language: f.language, Role: roleOf(f), Size: int(f.size), Load: t.loader(f, &used)}
+		units[i] = trace.Unit{
+			Path: f.path, Language: f.language, Role: roleOf(f), Size: int(f.size), Load: t.loader(f, &used),
+		}
 		switch {
 		case f.path == script, script == "" && !f.data && (len(t.files) == 1 || slices.Contains(entries, f.path)):
 			units[i].Role = trace.Entry
@@ -115,7 +117,9 @@ func (t *tree) analyse(ctx context.Context, script string) (result *trace.Result
 			units[i].Role = trace.Dormant
 		}
 	}
-	return trace.Run(ctx, trace.Program{Units: units, Stores: catalog.StorePaths(), GoModules: t.goModules(), Room: t.room})
+	return trace.Run(ctx, trace.Program{
+		Units: units, Stores: catalog.StorePaths(), GoModules: t.goModules(), Room: t.room,
+	})
 }
 
 // loader lets a file be parsed when the analysis asks for it, within the limit on the total size.
@@ -172,7 +176,8 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 		switch {
 		case file.TooDeep:
 			deep = append(deep, file.Path)
-		case file.Damaged && !strings.HasSuffix(file.Path, "sx") && roleOf(entry{path: file.Path, language: file.Language}) != trace.Test:
+		case file.Damaged && !strings.HasSuffix(file.Path, "sx") &&
+			roleOf(entry{path: file.Path, language: file.Language}) != trace.Test:
 			// JSX is not parsed, but the code around it is.
 			damaged = append(damaged, file.Path)
 		}
@@ -184,10 +189,12 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 	t.note(damaged, "read only in part (could not be parsed)")
 	t.note(deep, fmt.Sprintf("read only in part (nested over %d deep)", ir.MaxDepth))
 	if result.Fault != nil {
-		t.caveats = append(t.caveats, fmt.Sprintf("source: not all was read, because of a fault in belljar: %v", result.Fault))
+		t.caveats = append(t.caveats,
+			fmt.Sprintf("source: not all was read, because of a fault in belljar: %v", result.Fault))
 	}
 	if result.Full {
-		t.caveats = append(t.caveats, fmt.Sprintf("source: only the first %d tools and %d sinks of each kind were kept", trace.MaxTools, trace.MaxSinks))
+		t.caveats = append(t.caveats,
+			fmt.Sprintf("source: only the first %d tools and %d sinks of each kind were kept", trace.MaxTools, trace.MaxSinks))
 	}
 	if result.ProseCut {
 		t.caveats = append(t.caveats, "source: only the first "+bytesize.Format(trace.MaxProse)+" of its strings were judged")
@@ -202,6 +209,9 @@ func (t *tree) summarise(result *trace.Result) *evidence.Source {
 
 // asksClient looks for the SDKs' calls for sampling and elicitation.
 func asksClient(code string) bool {
-	calls := []string{".createMessage(", ".create_message(", ".CreateMessage(", ".sample(", ".elicit", ".Elicit(", "create_elicitation(", "sampling/createMessage", "elicitation/create"}
+	calls := []string{
+		".createMessage(", ".create_message(", ".CreateMessage(", ".sample(", ".elicit", ".Elicit(", "create_elicitation(",
+		"sampling/createMessage", "elicitation/create",
+	}
 	return slices.ContainsFunc(calls, func(call string) bool { return strings.Contains(code, call) })
 }

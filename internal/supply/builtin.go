@@ -30,9 +30,12 @@ func builtIn(packages []evidence.Dependency) (found []evidence.Advisory) {
 			if !samePackage(p, ecosystem, name) || !s.holds(p) {
 				continue
 			}
-			a := evidence.Advisory{IDs: strings.Fields(ids), Package: p.Name, Version: p.Version, Severity: severityOfKind[kind], Fixed: s.fixed}
+			a := evidence.Advisory{
+				IDs: strings.Fields(ids), Package: p.Name, Version: p.Version, Severity: severityOfKind[kind], Fixed: s.fixed,
+			}
 			if kind != "other" {
-				a.Summary = strings.NewReplacer("ssrf", "server-side request forgery", "dos", "denial of service", "dns", "DNS").Replace(kind)
+				a.Summary = strings.NewReplacer("ssrf", "server-side request forgery", "dos", "denial of service", "dns",
+					"DNS").Replace(kind)
 			}
 			found = append(found, a)
 		}

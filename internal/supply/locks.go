@@ -55,7 +55,8 @@ func readLocks(dir string) (found []evidence.Dependency, caveats []string) {
 	found, caveats = append(found, listed...), append(caveats, unlisted...)
 	for _, name := range []string{"pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "Pipfile.lock", "pdm.lock"} {
 		if len(found) == 0 && fileio.Exists(filepath.Join(dir, name)) {
-			return nil, append(caveats, unread(name, errors.New("only installing, which --static does not do, shows its packages")))
+			return nil, append(caveats,
+				unread(name, errors.New("only installing, which --static does not do, shows its packages")))
 		}
 	}
 	return found, caveats

@@ -97,7 +97,10 @@ func queryBatch(ctx context.Context, base string, packages []evidence.Dependency
 	var queries []osvQuery
 	for _, p := range packages {
 		// OSV matches names exactly, and has Go's versions without their v.
-		queries = append(queries, osvQuery{Package: osvPackage{canonical(p.Ecosystem, p.Name), p.Ecosystem}, Version: strings.TrimPrefix(p.Version, "v"), about: p})
+		queries = append(queries, osvQuery{
+			Package: osvPackage{canonical(p.Ecosystem, p.Name), p.Ecosystem},
+			Version: strings.TrimPrefix(p.Version, "v"), about: p,
+		})
 	}
 	for range osvPages {
 		var reply struct {

@@ -36,12 +36,15 @@ type osvAffected struct {
 }
 
 func (r osvRecord) about(p evidence.Dependency) []osvAffected {
-	return slices.DeleteFunc(slices.Clone(r.Affected), func(a osvAffected) bool { return !samePackage(p, a.Package.Ecosystem, a.Package.Name) })
+	return slices.DeleteFunc(slices.Clone(r.Affected), func(a osvAffected) bool {
+		return !samePackage(p, a.Package.Ecosystem, a.Package.Name)
+	})
 }
 
 // namesAFlaw is false for a withdrawn record, and for RustSec's notes on crates that nobody maintains.
 func (r osvRecord) namesAFlaw(p evidence.Dependency) bool {
-	return r.Withdrawn == "" && !slices.ContainsFunc(r.about(p), func(a osvAffected) bool { return a.Specific["informational"] == "unmaintained" })
+	return r.Withdrawn == "" &&
+		!slices.ContainsFunc(r.about(p), func(a osvAffected) bool { return a.Specific["informational"] == "unmaintained" })
 }
 
 func (r osvRecord) advisory(h hit) evidence.Advisory {

@@ -17,7 +17,9 @@ import (
 
 // Collect reads an artifact's manifest and looks up advisories, in the built-in
 // list and, unless offline, at OSV. It returns nil for a nil artifact.
-func Collect(ctx context.Context, artifact *evidence.Artifact, offline bool) (supply *evidence.Supply, caveats []string) {
+func Collect(
+	ctx context.Context, artifact *evidence.Artifact, offline bool,
+) (supply *evidence.Supply, caveats []string) {
 	if artifact == nil {
 		return nil, nil
 	}
@@ -52,7 +54,8 @@ func Collect(ctx context.Context, artifact *evidence.Artifact, offline bool) (su
 	default:
 		online, err := askOSV(ctx, base, asked)
 		if found = append(online, found...); err != nil {
-			caveats = append(caveats, fmt.Sprintf("advisories may be missing, as OSV %v; %s names a mirror, or off", err, osvVariable))
+			caveats = append(caveats,
+				fmt.Sprintf("advisories may be missing, as OSV %v; %s names a mirror, or off", err, osvVariable))
 		}
 	}
 	supply.Advisories = merge(found, own)
@@ -78,7 +81,8 @@ func merge(found []evidence.Advisory, own evidence.Dependency) []evidence.Adviso
 		for i := len(merged) - 1; i >= 0; i-- {
 			if b := merged[i]; sameFlaw(a, b) {
 				b.IDs, b.Malware = slices.Concat(b.IDs, a.IDs), b.Malware || a.Malware
-				b.Fixed, b.Summary, b.Severity = cmp.Or(b.Fixed, a.Fixed), cmp.Or(b.Summary, a.Summary), cmp.Or(b.Severity, a.Severity)
+				b.Fixed, b.Summary, b.Severity = cmp.Or(b.Fixed, a.Fixed), cmp.Or(b.Summary,
+					a.Summary), cmp.Or(b.Severity, a.Severity)
 				a, merged = b, slices.Delete(merged, i, i+1)
 			}
 		}
@@ -99,7 +103,8 @@ func merge(found []evidence.Advisory, own evidence.Dependency) []evidence.Adviso
 }
 
 func sameFlaw(a, b evidence.Advisory) bool {
-	return a.Package == b.Package && a.Version == b.Version && slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(b.IDs, id) })
+	return a.Package == b.Package && a.Version == b.Version &&
+		slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(b.IDs, id) })
 }
 
 // urgency puts malware before any flaw, since a package's first advisory sets its finding's severity.

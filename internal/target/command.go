@@ -170,7 +170,9 @@ func splitQuoted(line string) []string {
 
 // cmd unwraps "cmd /c COMMAND".
 func (c *command) cmd(args []string) bool {
-	at := slices.IndexFunc(args, func(arg string) bool { return strings.EqualFold(arg, "/c") || strings.EqualFold(arg, "/k") })
+	at := slices.IndexFunc(args, func(arg string) bool {
+		return strings.EqualFold(arg, "/c") || strings.EqualFold(arg, "/k")
+	})
 	if at < 0 || at == len(args)-1 {
 		return false
 	}

@@ -72,7 +72,8 @@ func gitSpec(spec, dir string) (Target, error) {
 		if at := strings.LastIndexByte(path, '@'); at > 0 && path[at-1] != '/' && strings.HasPrefix(spec, "git+") {
 			address, t.Version = strings.TrimSuffix(address, path[at:]), path[at+1:]
 		}
-		valid = path != "" && (host != "" || scheme == "file") && !strings.HasPrefix(host, "-") && !strings.Contains(host, "@-")
+		valid = path != "" && (host != "" || scheme == "file") && !strings.HasPrefix(host, "-") &&
+			!strings.Contains(host, "@-")
 	default:
 		if user, host, ok := strings.Cut(scheme, "@"); ok && rest != "" {
 			valid = isName(user, "-._") && isName(host, "-.") && rest[0] != '-'
@@ -81,9 +82,11 @@ func gitSpec(spec, dir string) (Target, error) {
 		}
 	}
 	if !valid || strings.ContainsFunc(address, func(r rune) bool { return r < ' ' }) {
-		return Target{}, fmt.Errorf("%s is not a git repository; write git:https://HOST/PATH, with #REF if you like", quote(spec))
+		return Target{}, fmt.Errorf("%s is not a git repository; write git:https://HOST/PATH, with #REF if you like",
+			quote(spec))
 	}
-	if t.Version != "" && !isName(t.Version, "-._/+@") || !consistsOf(t.Subdir, "-._/") || strings.Contains(t.Version+"/"+t.Subdir, "..") {
+	if t.Version != "" && !isName(t.Version, "-._/+@") || !consistsOf(t.Subdir, "-._/") ||
+		strings.Contains(t.Version+"/"+t.Subdir, "..") {
 		return Target{}, fmt.Errorf("%s does not end in a branch, tag or commit; write git:URL#REF", quote(spec))
 	}
 	t.URL = address

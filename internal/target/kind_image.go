@@ -45,7 +45,8 @@ func (imageKind) unversioned(t *Target) string {
 
 func imageSpec(reference string) (Target, error) {
 	if !isName(reference, "-._/:@") && (!isLocal(reference) || !fileio.Exists(reference)) {
-		return Target{}, fmt.Errorf("%s is not an image; write docker:NAME, with :TAG or @DIGEST if you like", quote(reference))
+		return Target{}, fmt.Errorf("%s is not an image; write docker:NAME, with :TAG or @DIGEST if you like",
+			quote(reference))
 	}
 	return Target{Kind: Image, Package: reference}, nil
 }

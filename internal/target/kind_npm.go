@@ -42,7 +42,8 @@ func npmSpec(spec, dir string) (Target, error) {
 	}
 	name, version := cutVersion(spec)
 	if !isNPMName(name) {
-		return Target{}, fmt.Errorf("%s is not the name of an npm package; write npx:NAME or npx:@SCOPE/NAME, with @VERSION if you like", quote(spec))
+		return Target{}, fmt.Errorf("%s is not the name of an npm package; write npx:NAME or npx:@SCOPE/NAME, "+
+			"with @VERSION if you like", quote(spec))
 	}
 	if aliased, ok := strings.CutPrefix(version, "npm:"); ok && !strings.Contains(aliased, ":") {
 		// An alias names only the folder that the package is put in.
@@ -54,7 +55,8 @@ func npmSpec(spec, dir string) (Target, error) {
 		return t, err
 	}
 	if strings.HasPrefix(version, "-") || !consistsOf(version, ".+-_^~<>=*| ") {
-		return Target{}, fmt.Errorf("%s is not a version of an npm package; write a version, range or tag, as in npx:%s@1.2.3", quote(version), name)
+		return Target{}, fmt.Errorf("%s is not a version of an npm package; write a version, range or tag, "+
+			"as in npx:%s@1.2.3", quote(version), name)
 	}
 	return Target{Kind: NPM, Package: name, Version: version}, nil
 }

@@ -19,7 +19,8 @@ func (pluginKind) traits() Traits {
 
 // claims takes only a manifest. A folder may hold a server as well, so it stays a Directory until it is searched.
 func (pluginKind) claims(path string, isDir bool) bool {
-	return !isDir && slices.Contains([]string{"plugin.json", "marketplace.json", "gemini-extension.json"}, filepath.Base(path))
+	return !isDir &&
+		slices.Contains([]string{"plugin.json", "marketplace.json", "gemini-extension.json"}, filepath.Base(path))
 }
 
 func (pluginKind) name(t *Target) string { return filepath.Base(t.Path) }

@@ -50,7 +50,8 @@ func pypiSpec(spec, dir string) (Target, error) {
 		}
 	}
 	if !valid {
-		return Target{}, fmt.Errorf("%s is not the name of a PyPI package; write uvx:NAME, with ==VERSION if you like", quote(spec))
+		return Target{}, fmt.Errorf("%s is not the name of a PyPI package; write uvx:NAME, with ==VERSION if you like",
+			quote(spec))
 	}
 	rest = strings.TrimSpace(rest)
 	if after, ok := strings.CutPrefix(rest, "@"); ok {
@@ -68,7 +69,8 @@ func pypiSpec(spec, dir string) (Target, error) {
 	if exact, ok := strings.CutPrefix(t.Version, "=="); ok && isName(exact, ".+!-_") {
 		t.Version = exact
 	} else if rest != "" && !isRange(t.Version) {
-		return Target{}, fmt.Errorf("%s is not a version of a PyPI package; write it as in uvx:%s==1.2.3", quote(rest), t.Package)
+		return Target{}, fmt.Errorf("%s is not a version of a PyPI package; write it as in uvx:%s==1.2.3",
+			quote(rest), t.Package)
 	}
 	return t, nil
 }

@@ -23,9 +23,13 @@ func (wasmKind) claims(path string, isDir bool) bool { return !isDir && hasExten
 // Interpreted returns the target for a script that an interpreter module, such as python.wasm, runs.
 func Interpreted(interpreter, script string) (Target, error) {
 	dir, _ := os.Getwd()
-	t := Target{Kind: Wasm, Path: resolve(interpreter, dir), Script: resolve(script, dir), Label: secret.Mask(script), Named: true, Dir: dir}
+	t := Target{
+		Kind: Wasm, Path: resolve(interpreter, dir), Script: resolve(script, dir), Label: secret.Mask(script),
+		Named: true, Dir: dir,
+	}
 	if info, err := os.Stat(t.Path); err != nil || !info.Mode().IsRegular() {
-		return Target{}, fmt.Errorf("there is no file %s; --interpreter takes a WebAssembly module, such as python.wasm", quote(interpreter))
+		return Target{}, fmt.Errorf("there is no file %s; --interpreter takes a WebAssembly module, such as python.wasm",
+			quote(interpreter))
 	}
 	if info, err := os.Stat(t.Script); err != nil || !info.Mode().IsRegular() {
 		return Target{}, fmt.Errorf("there is no file %s; with --interpreter, a target is the script to run", quote(script))

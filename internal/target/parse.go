@@ -98,7 +98,8 @@ func missing(arg string) error {
 		case strings.Contains(arg, " "):
 			return fmt.Errorf("%s is not a target; put a command after --, without quotes: -- %s", quote(arg), shown)
 		case isNPMName(name) && notPyPI == nil:
-			return fmt.Errorf("there is no file or folder %s; for a package, write npx:%s (npm) or uvx:%[2]s (PyPI)", quote(arg), shown)
+			return fmt.Errorf("there is no file or folder %s; for a package, write npx:%s (npm) or uvx:%[2]s (PyPI)",
+				quote(arg), shown)
 		case isNPMName(name):
 			return fmt.Errorf("there is no file or folder %s; for an npm package, write npx:%s", quote(arg), shown)
 		case notPyPI == nil:

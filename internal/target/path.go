@@ -36,7 +36,8 @@ func isWindowsPath(path string) bool {
 
 // isLocal reports whether a package spec is written as a path.
 func isLocal(spec string) bool {
-	return strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || strings.HasPrefix(spec, "~") || isWindowsPath(spec)
+	return strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || strings.HasPrefix(spec, "~") ||
+		isWindowsPath(spec)
 }
 
 func hasExtension(path string, extensions ...string) bool {

@@ -57,8 +57,10 @@ func (c *command) runner(name string, args []string) (Target, error) {
 		}
 	case "poetry", "pdm":
 		// They start a project's program as uv does.
-		if flags, rest := readFlags(args, "-C --directory -P -p --project"); len(rest) > 1 && rest[0] == "run" && !strings.HasPrefix(rest[1], "-") {
-			if project := resolve(flags.last("-C", "--directory", "-P", "-p", "--project"), c.dir); fileio.Exists(project, "pyproject.toml") {
+		if flags, rest := readFlags(args, "-C --directory -P -p --project"); len(rest) > 1 && rest[0] == "run" &&
+			!strings.HasPrefix(rest[1], "-") {
+			if project := resolve(flags.last("-C", "--directory", "-P", "-p", "--project"), c.dir); fileio.Exists(project,
+				"pyproject.toml") {
 				c.dir = project
 				return inProject(project, rest[1:]), nil
 			}

@@ -121,7 +121,8 @@ func (c *command) uvRunTarget(flags flags, rest []string) (Target, error) {
 	root := projectAround(resolve(flags.last("--project"), c.dir), "pyproject.toml")
 	named := flags.last("--project", "--directory") != ""
 	provided := slices.ContainsFunc(with, func(spec string) bool { return strings.HasPrefix(spec, rest[0]) })
-	if root != "" && !inline && len(flags.values("--no-project")) == 0 && (named || !provided && (!filepath.IsAbs(rest[0]) || paths.Within(rest[0], root))) {
+	if root != "" && !inline && len(flags.values("--no-project")) == 0 &&
+		(named || !provided && (!filepath.IsAbs(rest[0]) || paths.Within(rest[0], root))) {
 		t := inProject(root, rest)
 		t.With, t.WithFiles = with, files
 		t.Extras = slices.DeleteFunc(flags.values("--extra"), func(extra string) bool { return !isName(extra, "-._") })

@@ -83,7 +83,8 @@ func (w *wrapper) startsOutside(t Target) bool {
 	}
 	dir := filepath.Dir(fileio.Real(w.path))
 	beyond := func(file string) bool {
-		return filepath.IsAbs(file) && !paths.Within(file, "/usr", "/bin") && (homedir.IsShared(dir) || !paths.Within(fileio.Real(filepath.Dir(file)), dir))
+		return filepath.IsAbs(file) && !paths.Within(file, "/usr", "/bin") &&
+			(homedir.IsShared(dir) || !paths.Within(fileio.Real(filepath.Dir(file)), dir))
 	}
 	if t.Script != "" {
 		return beyond(t.Script)
@@ -100,7 +101,8 @@ func (t *Target) addsNoCode() bool {
 		return words.Listed("-c -e --eval --print", arg) || isPreload(strings.SplitN(arg, "=", 2)[0]) ||
 			strings.Contains(arg, "data:")
 	}
-	return len(t.Volumes()) == 0 && (!local || len(t.With)+len(t.WithFiles) == 0 && !slices.ContainsFunc(t.Args, carriesCode))
+	return len(t.Volumes()) == 0 &&
+		(!local || len(t.With)+len(t.WithFiles) == 0 && !slices.ContainsFunc(t.Args, carriesCode))
 }
 
 // loadsSameCode reports whether a wrapper left alone the variables that decide which code runs.

@@ -124,7 +124,8 @@ func (b *Browser) Eval(expression string) string {
 		Result           struct{ Value json.RawMessage }
 		ExceptionDetails json.RawMessage
 	}
-	b.Call("Runtime.evaluate", map[string]any{"expression": expression, "returnByValue": true, "awaitPromise": true}, &reply)
+	b.Call("Runtime.evaluate",
+		map[string]any{"expression": expression, "returnByValue": true, "awaitPromise": true}, &reply)
 	if reply.ExceptionDetails != nil {
 		b.t.Fatalf("%s: %s", expression, reply.ExceptionDetails)
 	}

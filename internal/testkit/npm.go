@@ -85,7 +85,9 @@ func (r *NPMRegistry) PublishAt(t testing.TB, date time.Time, files map[string]s
 	name, version := manifest["name"].(string), manifest["version"].(string)
 	archive, file := Tarball("package", files), name+"/-/"+version+".tgz"
 	sum := sha512.Sum512(archive)
-	manifest["dist"] = map[string]string{"tarball": r.URL + "/" + file, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
+	manifest["dist"] = map[string]string{
+		"tarball": r.URL + "/" + file, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:]),
+	}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -16,7 +16,8 @@ func Podman(t testing.TB) []string {
 	}
 	Need(t, "runc")
 	dir := Workspace("podman")
-	storage := "[storage]\ndriver = \"overlay\"\ngraphroot = \"" + dir + "/images\"\nrunroot = \"" + dir + "/run\"\nrootless_storage_path = \"" + dir + "/images\"\n"
+	storage := "[storage]\ndriver = \"overlay\"\ngraphroot = \"" + dir + "/images\"\nrunroot = \"" + dir +
+		"/run\"\nrootless_storage_path = \"" + dir + "/images\"\n"
 	conf := filepath.Join(dir, "storage.conf")
 	err := os.MkdirAll(dir, 0o755)
 	if old, _ := os.ReadFile(conf); err == nil && string(old) != storage {

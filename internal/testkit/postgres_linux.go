@@ -51,7 +51,8 @@ func NewPostgres(t testing.TB) *Postgres {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.run("initdb", "--pgdata=data", "--username=fleet", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
+	p.run("initdb", "--pgdata=data", "--username=fleet", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8",
+		"--no-locale", "--no-sync")
 	p.Start()
 	return p
 }
@@ -71,7 +72,8 @@ func (p *Postgres) Start() {
 	if err := p.server.Start(); err != nil {
 		p.t.Fatal(err)
 	}
-	for deadline := time.Now().Add(2 * time.Minute); p.command("pg_isready").Run() != nil; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); p.command("pg_isready").Run() != nil; time.Sleep(
+		50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.t.Fatal("PostgreSQL did not start")
 		}

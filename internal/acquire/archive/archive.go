@@ -55,7 +55,8 @@ func Unpack(file, dir string, limits Limits) (caveats []string, err error) {
 		return nil, fmt.Errorf("cannot unpack %s: %w", filepath.Base(file), err)
 	}
 	if u.skipped > 0 {
-		caveats = []string{fmt.Sprintf("left out of the archive: %d entries that are links or special files, or whose paths leave it (the first is %q)",
+		caveats = []string{fmt.Sprintf("left out of the archive: %d entries that are links or special files, "+
+			"or whose paths leave it (the first is %q)",
 			u.skipped, clip.Head(u.firstSkipped, 100))}
 	}
 	return caveats, nil
@@ -114,7 +115,9 @@ func (u *unpacker) tar(r io.Reader) error {
 		case tar.TypeLink:
 			mode |= fs.ModeSymlink
 		}
-		if err := u.add(h.Name, mode, h.Size, func() (io.ReadCloser, error) { return io.NopCloser(entries), nil }); err != nil {
+		if err := u.add(h.Name, mode, h.Size, func() (io.ReadCloser, error) {
+			return io.NopCloser(entries), nil
+		}); err != nil {
 			return err
 		}
 	}

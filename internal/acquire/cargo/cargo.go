@@ -64,7 +64,9 @@ func (Builder) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.Tr
 			Package struct{ Name, Version string }
 		}
 		if data, err := fileio.Read(file, fetch.MaxSettings); err == nil && toml.Unmarshal(data, &crate) == nil {
-			tree.Dependencies = append(tree.Dependencies, evidence.Dependency{Ecosystem: evidence.Crates, Name: crate.Package.Name, Version: crate.Package.Version})
+			tree.Dependencies = append(tree.Dependencies, evidence.Dependency{
+				Ecosystem: evidence.Crates, Name: crate.Package.Name, Version: crate.Package.Version,
+			})
 		}
 	}
 	bin, out := project.RustBin(s.FS, s.Dir, s.Bin), fetch.InSource(fetch.Built+"/cargo")

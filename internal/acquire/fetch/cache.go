@@ -113,7 +113,8 @@ func (r *Release) verify(file string) error {
 	}
 	r.Digest = fmt.Sprintf("sha256:%x", sum)
 	if name, _, _ := strings.Cut(r.Integrity, "-"); algorithms[name] != 0 && !hasIntegrity(file, r.Integrity) {
-		return fmt.Errorf("the download of %s does not match the registry's checksum; try again, and tell the registry's owner if it stays so", r.File)
+		return fmt.Errorf("the download of %s does not match the registry's checksum; try again, "+
+			"and tell the registry's owner if it stays so", r.File)
 	}
 	return nil
 }

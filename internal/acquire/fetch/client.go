@@ -135,7 +135,8 @@ func (c *Client) getOnce(ctx context.Context, address, accept string) (*http.Res
 	case code >= 500 || code == http.StatusTooManyRequests:
 		return nil, unreachable(fmt.Errorf("it answered %d", code))
 	}
-	return nil, fmt.Errorf("the registry refused %s with status %d; check the name, and that your package manager is signed in", req.URL.Path, resp.StatusCode)
+	return nil, fmt.Errorf("the registry refused %s with status %d; check the name, "+
+		"and that your package manager is signed in", req.URL.Path, resp.StatusCode)
 }
 
 func unreachable(cause error) error {
@@ -149,7 +150,8 @@ func copyBody(w io.Writer, resp *http.Response, limit int64) error {
 		return unreachable(err)
 	}
 	if n > limit {
-		return fmt.Errorf("the registry's answer for %s is larger than the limit of %s", resp.Request.URL.Path, bytesize.Format(limit))
+		return fmt.Errorf("the registry's answer for %s is larger than the limit of %s", resp.Request.URL.Path,
+			bytesize.Format(limit))
 	}
 	return err
 }

@@ -20,7 +20,8 @@ func ExplainFull(err error) error {
 }
 
 func errFull() error {
-	return fmt.Errorf("the disk that holds the download cache, %s, is full (%w); free some room, or name another folder with BELLJAR_CACHE_DIR",
+	return fmt.Errorf("the disk that holds the download cache, %s, is full (%w); free some room, "+
+		"or name another folder with BELLJAR_CACHE_DIR",
 		homedir.Short(appdir.Cache()), syscall.ENOSPC)
 }
 

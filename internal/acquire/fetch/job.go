@@ -53,7 +53,8 @@ func (j Job) Failed(manager string, err error) error {
 	}
 	output := secret.Mask(strings.Join(strings.Fields(failure.Error()), " "))
 	for _, symptom := range []string{
-		"ECONNRESET", "ECONNREFUSED", "Connection refused", "ETIMEDOUT", "E503", "E502", "E429", "operation timed out", "Connection reset",
+		"ECONNRESET", "ECONNREFUSED", "Connection refused", "ETIMEDOUT", "E503", "E502", "E429", "operation timed out",
+		"Connection reset",
 	} {
 		if strings.Contains(output, symptom) {
 			return unreachable(fmt.Errorf("%s %s", manager, output))

@@ -60,7 +60,8 @@ func Host(address string) string {
 // bundle returns the certificates that the user's settings name, with the system's.
 func (r *Registry) bundle() []byte {
 	files := slices.Concat(r.CAFiles, []string{
-		os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem",
+		os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+		"/etc/ssl/cert.pem",
 	})
 	slices.Sort(files)
 	pem := []byte(r.CAText)

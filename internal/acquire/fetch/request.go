@@ -99,5 +99,6 @@ func (r Request) NotFound() error {
 
 // NoVersion is the error for a version that the registry lacks.
 func (r Request) NoVersion(latest string) error {
-	return fmt.Errorf("the package %s has no version %s in your registry; its latest is %s", r.Name, cmp.Or(r.Version, "to install"), cmp.Or(latest, "unknown"))
+	return fmt.Errorf("the package %s has no version %s in your registry; its latest is %s", r.Name,
+		cmp.Or(r.Version, "to install"), cmp.Or(latest, "unknown"))
 }

@@ -145,7 +145,8 @@ func (r Request) Check(tree *Tree) error {
 		}
 	}
 	if len(others) > 0 {
-		return fmt.Errorf("%s would be installed with %s, which its pin does not hold; %s", r.Name, clip.Few(others), reviewIt)
+		return fmt.Errorf("%s would be installed with %s, which its pin does not hold; %s", r.Name,
+			clip.Few(others), reviewIt)
 	}
 	return nil
 }

@@ -41,7 +41,9 @@ func (r *Registry) Spec(tools *toolchain.Set, hosts ...string) sandbox.Spec {
 	}
 	if bundle := r.bundle(); len(bundle) > 0 {
 		spec.Files = append(spec.Files, evidence.File{Path: downloadCA, Mode: 0o644, Data: bundle})
-		for _, name := range []string{"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO"} {
+		for _, name := range []string{
+			"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO",
+		} {
 			spec.Env = append(spec.Env, name+"="+downloadCA)
 		}
 	}

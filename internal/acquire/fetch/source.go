@@ -72,7 +72,8 @@ func (p Project) CopyTo(dir string) error {
 			return root.Symlink(to, name)
 		}
 		if left -= info.Size(); left < 0 {
-			return fmt.Errorf("%s holds more than the limit of %s; name the server's own folder", p.Root, bytesize.Format(maxSourceBytes))
+			return fmt.Errorf("%s holds more than the limit of %s; name the server's own folder", p.Root,
+				bytesize.Format(maxSourceBytes))
 		}
 		data, err := fileio.Read(filepath.Join(p.Root, name), maxSourceBytes)
 		if err != nil {

@@ -75,7 +75,8 @@ func (j Job) notCached() error {
 
 func loadTree(home string) *Tree {
 	tree := Tree{Dir: filepath.Join(home, "files")}
-	if readJSON(filepath.Join(home, "tree.json"), &tree) != nil || !fileio.Exists(tree.Runtime) || !fileio.IsDir(tree.Dir) {
+	if readJSON(filepath.Join(home, "tree.json"), &tree) != nil || !fileio.Exists(tree.Runtime) ||
+		!fileio.IsDir(tree.Dir) {
 		return nil
 	}
 	return &tree

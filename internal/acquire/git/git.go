@@ -65,7 +65,9 @@ func Fetch(ctx context.Context, wall func() (sandbox.Wall, error), req fetch.Req
 		return nil, err
 	}
 	defer tmp.Remove()
-	spec.Command = []string{"sh", "-c", checkout, "checkout", address, cmp.Or(strings.TrimPrefix(req.Digest, "git:"), req.Version, "HEAD")}
+	spec.Command = []string{
+		"sh", "-c", checkout, "checkout", address, cmp.Or(strings.TrimPrefix(req.Digest, "git:"), req.Version, "HEAD"),
+	}
 	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: tmp.Dir, Target: fetch.Inside, Mode: sandbox.Scratch})
 	out, err := sandbox.Run(ctx, chosen, spec)
 	commit := lastCommit().FindStringSubmatch(out)
@@ -76,7 +78,8 @@ func Fetch(ctx context.Context, wall func() (sandbox.Wall, error), req fetch.Req
 		err = errors.New("named no commit")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot fetch %s: git %s; check the address, or clone it yourself and scan the folder", req, secret.Mask(err.Error()))
+		return nil, fmt.Errorf("cannot fetch %s: git %s; check the address, or clone it yourself and scan the folder",
+			req, secret.Mask(err.Error()))
 	}
 	r := &fetch.Release{
 		Ecosystem: req.Ecosystem, Name: req.Name, Version: commit[1], Digest: "git:" + commit[1], Checked: time.Now(),

@@ -73,11 +73,14 @@ func (Builder) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.Tr
 // goModules lists the modules whose code is in a download cache.
 func goModules(cache string) (all []evidence.Dependency) {
 	_ = filepath.WalkDir(cache, func(file string, _ os.DirEntry, _ error) error {
-		if name, version, ok := strings.Cut(strings.TrimPrefix(file, cache+"/"), "/@v/"); ok && strings.HasSuffix(version, ".zip") {
+		if name, version, ok := strings.Cut(strings.TrimPrefix(file, cache+"/"), "/@v/"); ok &&
+			strings.HasSuffix(version, ".zip") {
 			for c := 'a'; c <= 'z'; c++ {
 				name = strings.ReplaceAll(name, "!"+string(c), strings.ToUpper(string(c)))
 			}
-			all = append(all, evidence.Dependency{Ecosystem: evidence.GoMod, Name: name, Version: strings.TrimSuffix(version, ".zip")})
+			all = append(all, evidence.Dependency{
+				Ecosystem: evidence.GoMod, Name: name, Version: strings.TrimSuffix(version, ".zip"),
+			})
 		}
 		return nil
 	})

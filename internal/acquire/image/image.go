@@ -84,7 +84,8 @@ func Get(ctx context.Context, req Request) (*Image, error) {
 		if fetch.LoadRecord(ref.Name(), &last) && cached(last.Digest) != nil {
 			return &last, nil
 		}
-		return nil, fmt.Errorf("the image %s is neither cached nor in a running engine; fetch it once without --offline", req.Ref)
+		return nil, fmt.Errorf("the image %s is neither cached nor in a running engine; fetch it once without --offline",
+			req.Ref)
 	}
 	i, err := fromRegistry(ctx, ref)
 	if err != nil {
@@ -101,7 +102,8 @@ func fromRegistry(ctx context.Context, ref name.Reference) (*Image, error) {
 		img, err = found.Image()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot pull %s, and no running engine has it: %s; check the name, and 'docker login'", ref, clip.Head(err.Error(), 300))
+		return nil, fmt.Errorf("cannot pull %s, and no running engine has it: %s; check the name, and 'docker login'",
+			ref, clip.Head(err.Error(), 300))
 	}
 	return store(img, found.Digest.String())
 }

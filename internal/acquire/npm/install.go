@@ -52,7 +52,9 @@ func (m *manager) Install(ctx context.Context, j fetch.Job, r *fetch.Resolution)
 
 // checkOwn makes sure that the tree starts from the archive that was read.
 func checkOwn(j fetch.Job, tree *evidence.Tree) error {
-	at := slices.IndexFunc(tree.Packages, func(p evidence.TreePackage) bool { return p.Path == "node_modules/"+j.Release.Name })
+	at := slices.IndexFunc(tree.Packages, func(p evidence.TreePackage) bool {
+		return p.Path == "node_modules/"+j.Release.Name
+	})
 	if at < 0 || !tree.Packages[at].Direct || !j.Release.Matches(tree.Packages[at].Digests) {
 		return fmt.Errorf("the archive of %s is not the one that its tree starts from; "+
 			"try again, and if it is pinned, run 'belljar update' to review the change", j.Request)

@@ -32,7 +32,8 @@ func checkInstalled(tree *evidence.Tree, installed lockfile, node string) error 
 	for _, at := range slices.Sorted(maps.Keys(installed.Packages)) {
 		got, want := installed.Packages[at], byPath[at]
 		sameDigest := func(digest string) bool { return strings.Contains(got.Integrity, digest) }
-		if want == nil || isDownloaded(*want) && (got.Version != want.Version || !slices.ContainsFunc(want.Digests, sameDigest)) {
+		if want == nil ||
+			isDownloaded(*want) && (got.Version != want.Version || !slices.ContainsFunc(want.Digests, sameDigest)) {
 			return fmt.Errorf("it added or changed %.200s", at)
 		}
 	}

@@ -116,7 +116,8 @@ func fromVariables(env map[string]string) config {
 var shorthands = map[string]string{
 	"reg": "registry", "enjoy-by": "before", "f": "force", "w": "workspace", "ws": "workspaces", "g": "global",
 	"q": "loglevel", "quiet": "loglevel", "s": "loglevel", "silent": "loglevel", "verbose": "loglevel",
-	"d": "loglevel", "dd": "loglevel", "ddd": "loglevel", "n": "yes", "no": "yes", "no-install": "yes", "shell": "script-shell",
+	"d": "loglevel", "dd": "loglevel", "ddd": "loglevel", "n": "yes", "no": "yes", "no-install": "yes",
+	"shell": "script-shell",
 }
 
 func fromFlags(flags []target.Flag) config {

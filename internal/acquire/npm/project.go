@@ -86,7 +86,8 @@ func (s projectJob) pnpmCommand(node, workspace, name string) []string {
 	command := []string{
 		node, path.Join(fetch.Inside, toolsDir, "node_modules/pnpm/bin/pnpm.cjs"),
 		"install", "--ignore-scripts", "--ignore-pnpmfile",
-		"--no-frozen-lockfile", "--reporter=append-only", "--loglevel=error", "--config.manage-package-manager-versions=false",
+		"--no-frozen-lockfile", "--reporter=append-only", "--loglevel=error",
+		"--config.manage-package-manager-versions=false",
 		"--config.package-manager-strict=false", "--config.package-import-method=copy", "--config.store-dir=/tmp/store",
 		"--config.confirm-modules-purge=false", "--config.update-notifier=false",
 	}
@@ -133,7 +134,9 @@ func (s projectJob) readInstalled(tree *fetch.Tree, dir string) {
 		for _, at := range found {
 			if info, err := fs.Lstat(fsys, at); err == nil && info.IsDir() && path.Base(at) != ".bin" {
 				m := project.ReadManifest(fsys, at)
-				tree.Dependencies = append(tree.Dependencies, evidence.Dependency{Ecosystem: evidence.NPM, Name: m.Name, Version: m.Version})
+				tree.Dependencies = append(tree.Dependencies, evidence.Dependency{
+					Ecosystem: evidence.NPM, Name: m.Name, Version: m.Version,
+				})
 				tree.Steps = append(tree.Steps, installSteps(fsys, at)...)
 			}
 		}

@@ -54,7 +54,8 @@ func newSession(j fetch.Job) (s *session, err error) {
 }
 
 func (s *session) run(ctx context.Context, verb string, options []string, packages ...string) error {
-	command := slices.Concat([]string{s.npm, verb, "--prefix", fetch.Inside}, options, scriptsOff, []string{"--"}, packages)
+	command := slices.Concat([]string{s.npm, verb, "--prefix", fetch.Inside}, options, scriptsOff,
+		[]string{"--"}, packages)
 	return s.Run(ctx, s.spec, command...)
 }
 
@@ -77,7 +78,8 @@ func (m *manager) Choose(ctx context.Context, j fetch.Job) (*fetch.Resolution, e
 		return nil, err
 	}
 	err = s.run(ctx, "pack", []string{"--pack-destination", fetch.Inside}, s.wanted())
-	if failure, failed := errors.AsType[*sandbox.Failure](err); failed && !strings.Contains(failure.Output, "with a date before") &&
+	if failure, failed := errors.AsType[*sandbox.Failure](err); failed &&
+		!strings.Contains(failure.Output, "with a date before") &&
 		strings.Contains(failure.Output, "ETARGET") {
 		return nil, fetch.ErrNoVersion
 	} else if err != nil {

@@ -36,7 +36,8 @@ func installSteps(fsys fs.FS, dir string) []fetch.Step {
 	var steps []fetch.Step
 	for _, hook := range []string{"preinstall", "install", "postinstall"} {
 		command := m.Script(hook)
-		if _, err := fs.Stat(fsys, path.Join(dir, "binding.gyp")); hook == "install" && command == "" && len(steps) == 0 && err == nil {
+		if _, err := fs.Stat(fsys, path.Join(dir, "binding.gyp")); hook == "install" && command == "" &&
+			len(steps) == 0 && err == nil {
 			command = "node-gyp rebuild"
 		}
 		if command != "" {
@@ -50,7 +51,9 @@ func scriptStep(m project.Manifest, dir, hook, command string) fetch.Step {
 	return fetch.Step{
 		InstallScript: evidence.InstallScript{Package: m.Name, Hook: hook, Command: command},
 		Dir:           dir,
-		Env:           []string{"npm_lifecycle_event=" + hook, "npm_package_name=" + m.Name, "npm_package_version=" + m.Version},
+		Env: []string{
+			"npm_lifecycle_event=" + hook, "npm_package_name=" + m.Name, "npm_package_version=" + m.Version,
+		},
 	}
 }
 
@@ -63,7 +66,8 @@ func (s projectJob) buildSteps(dir string) []fetch.Step {
 		hooks = []string{"compile"}
 	}
 	// Most use prepare to build, which need not be done twice.
-	if prepare := m.Script("prepare"); m.Script("build") == "" || !strings.HasSuffix(prepare, " build") || strings.ContainsAny(prepare, "&;|") {
+	if prepare := m.Script("prepare"); m.Script("build") == "" || !strings.HasSuffix(prepare, " build") ||
+		strings.ContainsAny(prepare, "&;|") {
 		hooks = append(hooks, "prepare")
 	}
 	for _, hook := range hooks {

@@ -34,7 +34,8 @@ const (
 	// unsupported settings change the code in a way that belljar cannot follow.
 	unsupported = "os cpu libc workspace workspaces global strict-allow-scripts"
 	// neutral settings have no bearing on it. Those that name programs are among them: a download runs none.
-	neutral = "access all allow-same-version allow-scripts allow-scripts-pending allow-scripts-pin also audit audit-level " +
+	neutral = "access all allow-same-version allow-scripts allow-scripts-pending allow-scripts-pin also " +
+		"audit audit-level " +
 		"auth-type bin-links browser cache cache-max cache-min cert cidr color commit-hooks " +
 		"dangerously-allow-all-scripts depth description dev dry-run editor fetch-retries fetch-retry-factor " +
 		"fetch-retry-maxtimeout fetch-retry-mintimeout fetch-timeout foreground-scripts format-package-lock fund git " +

@@ -25,7 +25,8 @@ func GoMain(fsys fs.FS, dir, bin string) string {
 	for _, pattern := range []string{"cmd/*", "cmd", "*", "*/*", "*/*/*"} {
 		for _, sub := range glob(fsys, dir, pattern) {
 			top, _, _ := strings.Cut(sub, "/")
-			if !slices.Contains(auxiliaryDirs, top) && !slices.Contains(dependencyDirs, top) && top[0] != '.' && isMainPackage(fsys, path.Join(dir, sub)) {
+			if !slices.Contains(auxiliaryDirs, top) && !slices.Contains(dependencyDirs, top) && top[0] != '.' &&
+				isMainPackage(fsys, path.Join(dir, sub)) {
 				mains = append(mains, sub)
 			}
 		}
@@ -36,7 +37,8 @@ func GoMain(fsys fs.FS, dir, bin string) string {
 	if at := slices.IndexFunc(mains, func(sub string) bool { return path.Base(sub) == bin }); at >= 0 {
 		return mains[at]
 	}
-	if best := bestServerName(mains); strings.HasPrefix(best, "cmd/") && strings.Contains(best, "mcp") || !isMainPackage(fsys, dir) {
+	if best := bestServerName(mains); strings.HasPrefix(best, "cmd/") && strings.Contains(best, "mcp") ||
+		!isMainPackage(fsys, dir) {
 		return best
 	}
 	return "."

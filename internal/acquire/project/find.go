@@ -107,7 +107,8 @@ func Malformed(fsys fs.FS, dir string) error {
 		name  string
 		parse func([]byte, any) error
 	}{{"package.json", json.Unmarshal}, {"pyproject.toml", toml.Unmarshal}} {
-		if err := manifest.parse([]byte(text(fsys, dir, manifest.name)), new(any)); err != nil && Has(fsys, dir, manifest.name) {
+		if err := manifest.parse([]byte(text(fsys, dir, manifest.name)), new(any)); err != nil &&
+			Has(fsys, dir, manifest.name) {
 			return fmt.Errorf("its %s cannot be read: %w; correct it", manifest.name, err)
 		}
 	}
@@ -153,7 +154,9 @@ func glob(fsys fs.FS, dir, pattern string) []string {
 // bestServerName returns the name among several programs that sounds most like the server.
 func bestServerName(names []string) string {
 	rank := func(name string) (points int) {
-		for word, worth := range map[string]int{"mcp": 4, "stdio": 3, "server": 2, "client": -6, "http": -3, "sse": -3, "test": -6, "gen": -4, "curl": -6} {
+		for word, worth := range map[string]int{
+			"mcp": 4, "stdio": 3, "server": 2, "client": -6, "http": -3, "sse": -3, "test": -6, "gen": -4, "curl": -6,
+		} {
 			if strings.Contains(name, word) {
 				points += worth
 			}
@@ -170,5 +173,6 @@ func bestServerName(names []string) string {
 
 func speaksMCP(text string) bool {
 	text = strings.ToLower(text)
-	return strings.Contains(text, "mcp") || strings.Contains(text, "modelcontextprotocol") || strings.Contains(text, "tools/list")
+	return strings.Contains(text, "mcp") || strings.Contains(text, "modelcontextprotocol") ||
+		strings.Contains(text, "tools/list")
 }

@@ -62,11 +62,14 @@ func readNode(fsys fs.FS, dir string) (program, mcp bool) {
 	}
 	m := ReadManifest(fsys, dir)
 	workspace := m.Workspaces != nil || Has(fsys, dir, "pnpm-workspace.yaml")
-	program = len(m.Programs()) > 0 || !workspace && (m.Script("start") != "" || dir == "." && m.Main != nil || NodeEntry(fsys, dir, "") != "")
-	if dir != "." && len(m.Programs()) == 0 && m.Script("start") == "" && strings.Contains(text(fsys, dir, "package.json"), `"exports"`) {
+	program = len(m.Programs()) > 0 ||
+		!workspace && (m.Script("start") != "" || dir == "." && m.Main != nil || NodeEntry(fsys, dir, "") != "")
+	if dir != "." && len(m.Programs()) == 0 && m.Script("start") == "" &&
+		strings.Contains(text(fsys, dir, "package.json"), `"exports"`) {
 		program = false // a library
 	}
-	return program, speaksMCP(m.Name+strings.Join(m.Needs(), " ")) || !workspace && speaksMCP(text(fsys, dir, NodeEntry(fsys, dir, "")))
+	return program, speaksMCP(m.Name+strings.Join(m.Needs(), " ")) ||
+		!workspace && speaksMCP(text(fsys, dir, NodeEntry(fsys, dir, "")))
 }
 
 // NodeEntry returns the file, relative to dir, that starts a Node server: what
@@ -99,7 +102,8 @@ func NodeEntry(fsys fs.FS, dir, bin string) string {
 			}
 		}
 	}
-	if only := slices.DeleteFunc(top, func(name string) bool { return !isNodeFile(name) }); len(only) == 1 && !strings.Contains(only[0], ".config.") {
+	if only := slices.DeleteFunc(top, func(name string) bool { return !isNodeFile(name) }); len(only) == 1 &&
+		!strings.Contains(only[0], ".config.") {
 		sources = append(sources, only[0])
 	}
 	return firstFile(fsys, dir, append(named, sources...)...)

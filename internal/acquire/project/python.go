@@ -82,7 +82,8 @@ func PythonArgs(fsys fs.FS, dir, bin string) []string {
 	switch {
 	case file == "":
 		return nil
-	case strings.HasSuffix(file, "/__main__.py") || path.Dir(file) != "." && path.Dir(file) != "src" && Has(fsys, dir, path.Dir(file), "__init__.py"):
+	case strings.HasSuffix(file, "/__main__.py") ||
+		path.Dir(file) != "." && path.Dir(file) != "src" && Has(fsys, dir, path.Dir(file), "__init__.py"):
 		return []string{"-m", strings.ReplaceAll(module, "/", ".")}
 	}
 	return []string{file}

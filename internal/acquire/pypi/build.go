@@ -28,7 +28,9 @@ func (p *job) source(ctx context.Context, name, file string) (*fetch.Release, er
 // build makes a wheel of a source distribution, with the network off, and
 // returns its path inside. The build also becomes a step of the tree, so that
 // each scan repeats it under the watcher.
-func (p *job) build(ctx context.Context, name string, source *fetch.Release, tools []evidence.TreePackage) (string, error) {
+func (p *job) build(
+	ctx context.Context, name string, source *fetch.Release, tools []evidence.TreePackage,
+) (string, error) {
 	dir := path.Join("build", fmt.Sprint(len(p.tree.Steps)))
 	if err := os.RemoveAll(filepath.Join(p.TreeDir, dir)); err != nil {
 		return "", err
@@ -60,7 +62,8 @@ func (p *job) build(ctx context.Context, name string, source *fetch.Release, too
 		sandbox.Mount{Source: p.TreeDir, Target: fetch.Inside},
 		sandbox.Mount{Source: work.Dir, Target: spec.Dir, Mode: sandbox.Scratch})
 	if _, err := sandbox.Run(ctx, p.Wall, spec); err != nil {
-		return "", fmt.Errorf("%s has no wheel, and cannot be built with the network off (--static reads it unbuilt): the build %w", source.Name, err)
+		return "", fmt.Errorf("%s has no wheel, and cannot be built with the network off (--static reads it "+
+			"unbuilt): the build %w", source.Name, err)
 	}
 	wheel, err := takeWheel(work.Dir, filepath.Join(p.TreeDir, dir))
 	if err != nil {

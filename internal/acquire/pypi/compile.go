@@ -27,16 +27,22 @@ func (m *manager) hasCutoff() bool {
 }
 
 // compile runs uv pip compile once. uv names the files that it takes only in its log.
-func (r *resolver) compile(ctx context.Context, requirements, limits []string, options ...string) ([]evidence.TreePackage, error) {
+func (r *resolver) compile(
+	ctx context.Context, requirements, limits []string, options ...string,
+) ([]evidence.TreePackage, error) {
 	if len(requirements) == 0 {
 		return nil, nil
 	}
 	spec := r.spec(!r.Request.IsPinned(), r.metadata)
-	for name, lines := range map[string][]string{"wanted": requirements, "limits": limits, "overrides": r.manager.lists[overrides]} {
+	for name, lines := range map[string][]string{
+		"wanted": requirements, "limits": limits, "overrides": r.manager.lists[overrides],
+	} {
 		if name == "overrides" && r.forTools {
 			lines = nil
 		}
-		spec.Files = append(spec.Files, evidence.File{Path: fetch.DownloadHome + "/" + name + ".txt", Data: []byte(strings.Join(lines, "\n"))})
+		spec.Files = append(spec.Files, evidence.File{
+			Path: fetch.DownloadHome + "/" + name + ".txt", Data: []byte(strings.Join(lines, "\n")),
+		})
 	}
 	if !hasUV() {
 		return r.compileWithPip(ctx, spec, options)
@@ -44,7 +50,8 @@ func (r *resolver) compile(ctx context.Context, requirements, limits []string, o
 	spec.Env = append(spec.Env, "UV_CACHE_DIR="+path.Join(fetch.Inside, "cache"), "RUST_LOG=uv_resolver=debug")
 	const quietly = `exec "$@" >` + fetch.Inside + `/resolved 2>` + fetch.Inside + `/log`
 	err := r.runUV(ctx, spec, slices.Concat([]string{
-		"sh", "-c", quietly, "uv", r.uv, "pip", "compile", "wanted.txt", "--constraint", "limits.txt", "--override", "overrides.txt",
+		"sh", "-c", quietly, "uv", r.uv, "pip", "compile", "wanted.txt", "--constraint", "limits.txt", "--override",
+		"overrides.txt",
 		"--python", path.Join(fetch.Inside, resolverVenv, "bin/python"), "--no-build-isolation", "--generate-hashes",
 		"--no-header", "--annotation-style=line", "--emit-index-annotation", "--color=never",
 	}, r.choosingArgs(), options)...)

@@ -122,5 +122,6 @@ func installedPython(requires string) (string, error) {
 	if len(seen) == 0 {
 		return "", fetch.MissingTool("Python 3", "run Python packages", fmt.Errorf("python3 %w", toolchain.ErrMissing))
 	}
-	return "", fmt.Errorf("it needs Python %s, which %w (found: %s); add one with 'uv python install'", requires, toolchain.ErrMissing, strings.Join(seen, ", "))
+	return "", fmt.Errorf("it needs Python %s, which %w (found: %s); add one with 'uv python install'", requires,
+		toolchain.ErrMissing, strings.Join(seen, ", "))
 }

@@ -50,7 +50,8 @@ func (m *manager) List(ctx context.Context, c *fetch.Client, req fetch.Request) 
 			return nil, err
 		}
 		all = append(all, found...)
-		hasPinned := req.Digest == "" || slices.ContainsFunc(found, func(r *fetch.Release) bool { return r.Version == req.Version })
+		hasPinned := req.Digest == "" ||
+			slices.ContainsFunc(found, func(r *fetch.Release) bool { return r.Version == req.Version })
 		if len(found) > 0 && !i.isFlat && !asksAll && hasPinned {
 			break
 		}

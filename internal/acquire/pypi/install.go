@@ -92,7 +92,9 @@ func (m *manager) installTree(ctx context.Context, j fetch.Job, tree *evidence.T
 		return nil, err
 	}
 	packages, local := at(tree, ""), map[string]string{}
-	own := slices.IndexFunc(packages, func(q evidence.TreePackage) bool { return q.Name == project.NormalName(j.Release.Name) })
+	own := slices.IndexFunc(packages, func(q evidence.TreePackage) bool {
+		return q.Name == project.NormalName(j.Release.Name)
+	})
 	if j.Release.Digest != "" && (own < 0 || !j.Release.Matches(packages[own].Digests)) {
 		return nil, fmt.Errorf("the archive of %s is not the one that its tree starts from; "+
 			"try again, and if it is pinned, run 'belljar update' to review the change", j.Request)
@@ -111,7 +113,8 @@ func (m *manager) installTree(ctx context.Context, j fetch.Job, tree *evidence.T
 			}
 		}
 		if !source.Matches(q.Digests) {
-			return nil, fmt.Errorf("the index's %s is not the file that was pinned; run 'belljar update' to review the change", q.Source)
+			return nil, fmt.Errorf("the index's %s is not the file that was pinned; run 'belljar update' to review the change",
+				q.Source)
 		}
 		if local[q.Name], err = p.build(ctx, q.Name, source, at(tree, buildPath(q.Name))); err != nil {
 			return nil, err
@@ -146,7 +149,8 @@ func (p *job) finish(ctx context.Context) (*fetch.Tree, error) {
 }
 
 // pinnedRequirement is all that a line of a tree may say. The tree may come from a lock file of anyone's.
-var pinnedRequirement = lazy.Regexp(`^[a-z0-9][a-z0-9-]*==[\w.+!-]+( ; (?:[\w.'()<>=!~* ]|\w-\w)+)?( --hash=sha(?:256|384|512):[0-9a-f]+)+$`)
+var pinnedRequirement = lazy.Regexp(
+	`^[a-z0-9][a-z0-9-]*==[\w.+!-]+( ; (?:[\w.'()<>=!~* ]|\w-\w)+)?( --hash=sha(?:256|384|512):[0-9a-f]+)+$`)
 
 // requirements writes packages as a list that uv and pip check every download against.
 // local gives the wheels that are in the sandbox already.
@@ -173,7 +177,9 @@ func requirements(packages []evidence.TreePackage, local map[string]string) (lis
 // install makes a fresh virtual environment and fills it in one step: an
 // installer asks the environment's Python about itself, which would run the
 // start-up hooks of whatever was already there, with the network on.
-func (p *job) install(ctx context.Context, venv string, packages []evidence.TreePackage, local map[string]string) error {
+func (p *job) install(
+	ctx context.Context, venv string, packages []evidence.TreePackage, local map[string]string,
+) error {
 	list, err := requirements(packages, local)
 	if err = cmp.Or(err, p.newVenv(ctx, venv)); err != nil || len(list) == 0 {
 		return err

@@ -31,7 +31,8 @@ const (
 var (
 	includeLine = lazy.Regexp(`^(?:-[rc]\s*|--(?:requirement|constraint)[=\s]\s*)["']?([^"']+)["']?$`)
 	// pyreq passes over the options that set pip up.
-	optionLine = lazy.Regexp(`(?m)^[ \t]*(--(?:index-url|extra-index-url|find-links|no-index|no-binary|only-binary|pre))\b`)
+	optionLine = lazy.Regexp(
+		`(?m)^[ \t]*(--(?:index-url|extra-index-url|find-links|no-index|no-binary|only-binary|pre))\b`)
 )
 
 func (m *manager) readLists() error {
@@ -86,7 +87,8 @@ func ReadList(s fetch.Settings, file string, areConstraints bool) (requirements 
 // keepToInstalledTool takes the versions of `uv tool install`, where uvx would start that environment.
 func (m *manager) keepToInstalledTool() error {
 	req := m.req
-	if req.Settings.Runner != "uvx" || m.vars.isOn("UV_ISOLATED") || req.Version != "" || len(req.Asked())+len(m.lists) > 0 {
+	if req.Settings.Runner != "uvx" || m.vars.isOn("UV_ISOLATED") || req.Version != "" ||
+		len(req.Asked())+len(m.lists) > 0 {
 		return nil
 	}
 	tools := m.path(cmp.Or(m.getenv("UV_TOOL_DIR"), cmp.Or(m.getenv("XDG_DATA_HOME"), "~/.local/share")+"/uv/tools"))

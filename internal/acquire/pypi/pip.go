@@ -35,7 +35,9 @@ func (p *job) runPip(ctx context.Context, spec sandbox.Spec, python string, opti
 }
 
 // compileWithPip is compile where there is no uv. pip tells only of this machine's files, and of wheels.
-func (r *resolver) compileWithPip(ctx context.Context, spec sandbox.Spec, options []string) ([]evidence.TreePackage, error) {
+func (r *resolver) compileWithPip(
+	ctx context.Context, spec sandbox.Spec, options []string,
+) ([]evidence.TreePackage, error) {
 	m := r.manager
 	if !r.Request.IsPinned() && len(r.choosingArgs())+len(m.choosing())+len(m.lists[overrides]) > 0 || m.hasCutoff() {
 		return nil, fmt.Errorf("the settings of %s are uv's own; install uv", r.Request)

@@ -113,5 +113,7 @@ func LeftOut(needs project.Requirements) []string {
 	if len(needs.LeftOut) == 0 {
 		return nil
 	}
-	return []string{"not installed, since they are not from the registry: " + secret.Mask(strings.Join(needs.LeftOut, ", "))}
+	return []string{
+		"not installed, since they are not from the registry: " + secret.Mask(strings.Join(needs.LeftOut, ", ")),
+	}
 }

@@ -83,7 +83,9 @@ func (m *manager) loadIndexes() (x *indexes, err error) {
 }
 
 // withAddresses returns a uv.toml in which each index has the address that add gives it.
-func withAddresses(settings map[string]any, add func(name, address string, i index, byEntry bool) string) map[string]any {
+func withAddresses(
+	settings map[string]any, add func(name, address string, i index, byEntry bool) string,
+) map[string]any {
 	settings = maps.Clone(settings)
 	for _, key := range []string{"find-links", "index", "extra-index-url", "index-url"} {
 		kind := index{isFlat: key == "find-links", isDefault: key == "index-url"}
@@ -101,7 +103,8 @@ func withAddresses(settings map[string]any, add func(name, address string, i ind
 			case table["explicit"] != true: // those serve only a project that names them
 				name, _ := table["name"].(string)
 				address, _ = table["url"].(string)
-				table["url"] = add(name, address, index{isFlat: table["format"] == "flat", isDefault: table["default"] == true}, false)
+				table["url"] = add(name, address,
+					index{isFlat: table["format"] == "flat", isDefault: table["default"] == true}, false)
 				rewritten = append(rewritten, table)
 			}
 		}
@@ -155,7 +158,9 @@ func (x *indexes) newRegistry(m *manager) *fetch.Registry {
 	if m.isForPip {
 		strategy = "unsafe-best-match" // as pip does
 	}
-	for name, value := range map[string]string{"UV_INDEX_STRATEGY": strategy, "UV_INSECURE_HOST": m.vars.get("UV_INSECURE_HOST")} {
+	for name, value := range map[string]string{
+		"UV_INDEX_STRATEGY": strategy, "UV_INSECURE_HOST": m.vars.get("UV_INSECURE_HOST"),
+	} {
 		if value != "" {
 			r.Env = append(r.Env, name+"="+value)
 		}
@@ -177,7 +182,9 @@ func (x *indexes) configFiles(choosing bool, metadata []any) (files []evidence.F
 			passed["dependency-metadata"] = slices.Concat(stated, metadata)
 		}
 		data, _ := toml.Marshal(passed) // it was read from TOML
-		files = append(files, evidence.File{Path: fetch.DownloadHome + []string{"/0", "/1"}[i] + "/uv/uv.toml", Mode: 0o600, Data: data})
+		files = append(files, evidence.File{
+			Path: fetch.DownloadHome + []string{"/0", "/1"}[i] + "/uv/uv.toml", Mode: 0o600, Data: data,
+		})
 	}
 	return files
 }

@@ -230,7 +230,9 @@ func (r *resolver) resolve(ctx context.Context, own, further, locked []string) (
 
 // forAllPlatforms adds the packages that only other platforms and newer Pythons need, and says where each
 // is installed. This machine's versions stay. If they suit no other platform, the tree is this machine's alone.
-func (r *resolver) forAllPlatforms(ctx context.Context, requirements, limits []string, here []evidence.TreePackage) []evidence.TreePackage {
+func (r *resolver) forAllPlatforms(
+	ctx context.Context, requirements, limits []string, here []evidence.TreePackage,
+) []evidence.TreePackage {
 	if !hasUV() {
 		return here
 	}

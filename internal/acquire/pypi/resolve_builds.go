@@ -47,7 +47,8 @@ func (r *resolver) compileBuilding(ctx context.Context, requirements, limits []s
 		}
 		r.metadata = append(r.metadata, map[string]any{
 			"name": name, "version": unbuilt[2],
-			"requires-dist": append([]string{}, meta["Requires-Dist"]...), "provides-extra": append([]string{}, meta["Provides-Extra"]...),
+			"requires-dist":  append([]string{}, meta["Requires-Dist"]...),
+			"provides-extra": append([]string{}, meta["Provides-Extra"]...),
 		})
 	}
 }
@@ -60,7 +61,8 @@ func (r *resolver) buildTools(ctx context.Context, name string, source *fetch.Re
 func (r *resolver) toolsFor(ctx context.Context, name string, requirements []string) ([]evidence.TreePackage, error) {
 	plain := *r
 	plain.selected, plain.from, plain.forTools = map[string]string{}, map[string]string{}, true
-	tools, err := plain.compile(ctx, append(requirements, buildFrontEnd), r.manager.lists[buildConstraints], "--only-binary=:all:")
+	tools, err := plain.compile(ctx, append(requirements, buildFrontEnd), r.manager.lists[buildConstraints],
+		"--only-binary=:all:")
 	for i := range tools {
 		tools[i].Path, tools[i].Direct = buildPath(name), false
 	}

@@ -62,7 +62,8 @@ func linkOf(path string) string {
 
 // Add adds a program with the installation around it, whatever it links to, and its interpreter.
 func (s *Set) Add(program string) error {
-	if dir := filepath.Dir(program); !slices.Contains(s.path, dir) && !slices.Contains(strings.Split(SystemPath, ":"), dir) {
+	if dir := filepath.Dir(program); !slices.Contains(s.path, dir) &&
+		!slices.Contains(strings.Split(SystemPath, ":"), dir) {
 		s.path = append(s.path, dir)
 	}
 	for hop, path := 0, program; hop < maxHops && path != ""; hop, path = hop+1, linkOf(path) {

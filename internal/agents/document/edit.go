@@ -7,7 +7,8 @@ import (
 )
 
 // ErrLayout is returned for an edit that could not be made without changing something else.
-var ErrLayout = errors.New("it is written in a way that cannot be edited safely (an anchor, a folded line or a repeated key)")
+var ErrLayout = errors.New("it is written in a way that cannot be edited safely (an anchor, " +
+	"a folded line or a repeated key)")
 
 // Set gives the key at the end of a path a value. A new key goes after the
 // sibling named by after, or else after the last one that stands on a line.

@@ -25,7 +25,8 @@ func parseJSON(text string) (*Node, error) {
 		if err != nil {
 			var line, column int
 			_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
-			return nil, syntaxError(jsonFormat, min(line, b.at(len(strings.TrimSpace(text)))), jsonCause(errors.Unwrap(err).Error()))
+			return nil, syntaxError(jsonFormat, min(line, b.at(len(strings.TrimSpace(text)))),
+				jsonCause(errors.Unwrap(err).Error()))
 		}
 		text = string(plain)
 	}

@@ -37,8 +37,11 @@ func (d *Document) DropItem(path []string, i int) (*Document, error) {
 	if rest, comma := strings.CutPrefix(strings.TrimLeft(d.Text[to:], " \t\r\n"), ","); comma {
 		to = len(d.Text) - len(rest)
 	}
-	if start, end := lineStart(d.Text, from), lineEnd(d.Text, to); isBlank(d.Text[start:from]) && isBlankOrComment(d.Text[to:end]) {
+	if start, end := lineStart(d.Text, from), lineEnd(d.Text, to); isBlank(d.Text[start:from]) &&
+		isBlankOrComment(d.Text[to:end]) {
 		from, to = lineEnd(d.Text, lineStart(d.Text, max(0, start-1))), end
 	}
-	return d.checked(d.Text[:from]+d.Text[to:], path, &Node{Kind: List, items: slices.Delete(slices.Clone(list.All()), i, i+1)})
+	return d.checked(d.Text[:from]+d.Text[to:], path, &Node{
+		Kind: List, items: slices.Delete(slices.Clone(list.All()), i, i+1),
+	})
 }

@@ -16,7 +16,9 @@ const bundle = "bundle"
 
 // writeExtensions gives the names of the skills and plugins, folder by folder. Many share a line.
 func (l *Listing) writeExtensions(page *term.Page) {
-	for rest := slices.DeleteFunc(slices.Clone(l.Extensions), func(e *agents.Extension) bool { return e.Form == bundle }); len(rest) > 0; {
+	for rest := slices.DeleteFunc(slices.Clone(l.Extensions), func(e *agents.Extension) bool {
+		return e.Form == bundle
+	}); len(rest) > 0; {
 		first := rest[0]
 		end := slices.IndexFunc(rest, func(e *agents.Extension) bool { return e.Place != first.Place })
 		if end < 0 {

@@ -43,14 +43,19 @@ func Build(inv *agents.Inventory) *Listing {
 	checks := slices.DeleteFunc(slices.Clone(rules.All()), func(r *rules.Rule) bool { return !finding.AboutConfig(r.ID) })
 	entries := inv.Entries()
 	agents.Each(len(entries), func(i int) {
-		s := Server{Entry: entries[i], Reach: reachOf(&entries[i]), Findings: []report.Finding{}, skip: inv.Servers[i].Skip, caveat: inv.Servers[i].DisabledCaveat()}
+		s := Server{
+			Entry: entries[i], Reach: reachOf(&entries[i]), Findings: []report.Finding{}, skip: inv.Servers[i].Skip,
+			caveat: inv.Servers[i].DisabledCaveat(),
+		}
 		facts := &rules.Facts{Evidence: &evidence.Evidence{Entries: entries[i : i+1]}}
 		for _, r := range checks {
 			for _, f := range r.Run(facts) {
 				s.Findings = append(s.Findings, report.Word(f))
 			}
 		}
-		slices.SortStableFunc(s.Findings, func(a, b report.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+		slices.SortStableFunc(s.Findings, func(a, b report.Finding) int {
+			return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+		})
 		s.Setup = nil
 		l.Servers[i] = s
 	})
@@ -58,7 +63,8 @@ func Build(inv *agents.Inventory) *Listing {
 	for _, s := range inv.Servers {
 		if c := s.Config; s.IsBundle() {
 			l.Extensions = append(slices.Clip(l.Extensions), &agents.Extension{
-				Kind: evidence.KindPlugin, Name: s.Name, Agent: c.Client.Name, File: c.Path, Form: bundle, Level: c.Level, Disabled: s.Disabled,
+				Kind: evidence.KindPlugin, Name: s.Name, Agent: c.Client.Name, File: c.Path, Form: bundle, Level: c.Level,
+				Disabled: s.Disabled,
 			})
 		}
 	}

@@ -171,7 +171,9 @@ func (l *Listing) writeFixes(page *term.Page) {
 	}
 	// What holds for every agent comes after what holds for one.
 	general := func(fix [2]string) string { return strconv.FormatBool(!strings.HasPrefix(fix[1], "In ")) }
-	slices.SortStableFunc(fixes, func(a, b [2]string) int { return strings.Compare(a[0]+" "+general(a), b[0]+" "+general(b)) })
+	slices.SortStableFunc(fixes, func(a, b [2]string) int {
+		return strings.Compare(a[0]+" "+general(a), b[0]+" "+general(b))
+	})
 	rows := make([][]term.Span, len(fixes))
 	for i, fix := range fixes {
 		if i > 0 && fixes[i-1][0] == fix[0] {
@@ -194,7 +196,8 @@ func (l *Listing) writeSummary(page *term.Page) {
 		case l.configs > 0:
 			page.Line(term.Plain.Of(fmt.Sprintf("No MCP servers in %s.", report.Plural(l.configs, "config"))))
 		case len(l.Errors) == 0:
-			page.Line(term.Plain.Of("No agent's config was found. Name one with --from FILE, or try a server: belljar scan npx:PACKAGE"))
+			page.Line(term.Plain.Of("No agent's config was found. Name one with --from FILE, or try a server: " +
+				"belljar scan npx:PACKAGE"))
 		}
 		return
 	}

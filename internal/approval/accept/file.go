@@ -53,7 +53,9 @@ func Load(path string) (*File, error) {
 		return nil, err
 	}
 	for i, e := range f.Accepted {
-		for _, field := range [][2]string{{"server", e.Server}, {"id", e.ID}, {"reason", e.Reason}, {"evidence_digest", e.Digest}} {
+		for _, field := range [][2]string{
+			{"server", e.Server}, {"id", e.ID}, {"reason", e.Reason}, {"evidence_digest", e.Digest},
+		} {
 			if strings.TrimSpace(field[1]) == "" {
 				return nil, format.Damaged(path, fmt.Sprintf("entry %d has no %q", i+1, field[0]))
 			}
@@ -62,7 +64,8 @@ func Load(path string) (*File, error) {
 			return nil, format.Damaged(path, fmt.Sprintf("entry %d has the id %q, which no finding can have", i+1, e.ID))
 		}
 		if _, err := time.Parse(time.DateOnly, e.Expires); e.Expires != "" && err != nil {
-			return nil, format.Damaged(path, fmt.Sprintf("entry %d expires on %q, which is not a date written as YYYY-MM-DD", i+1, e.Expires))
+			return nil, format.Damaged(path,
+				fmt.Sprintf("entry %d expires on %q, which is not a date written as YYYY-MM-DD", i+1, e.Expires))
 		}
 	}
 	return &f, nil
@@ -112,7 +115,9 @@ func (f *File) Add(found Found, reason, expires string) {
 // Remove withdraws an acceptance, of every server if none is named, and reports whether there was one.
 func (f *File) Remove(server, id string) bool {
 	before := len(f.Accepted)
-	f.Accepted = slices.DeleteFunc(f.Accepted, func(e Entry) bool { return e.ID == id && (server == "" || e.Server == server) })
+	f.Accepted = slices.DeleteFunc(f.Accepted, func(e Entry) bool {
+		return e.ID == id && (server == "" || e.Server == server)
+	})
 	return len(f.Accepted) < before
 }
 

@@ -28,7 +28,8 @@ type Found struct {
 func Find(report, server, id string) (Found, error) {
 	data, err := fileio.ReadText(report, maxReport)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Found{}, fmt.Errorf("there is no report at %s; scan the server first, or name its report with --report", report)
+		return Found{}, fmt.Errorf("there is no report at %s; scan the server first, or name its report with --report",
+			report)
 	} else if err != nil {
 		return Found{}, err
 	}
@@ -54,7 +55,8 @@ func Find(report, server, id string) (Found, error) {
 	case len(matches) == 0:
 		return Found{}, fmt.Errorf("%s has no finding %q; a finding's id stands beside its rule in the report", report, id)
 	case len(matches) > 1:
-		return Found{}, fmt.Errorf("%s is a finding of several servers (%s); choose one with --server", id, strings.Join(servers, ", "))
+		return Found{}, fmt.Errorf("%s is a finding of several servers (%s); choose one with --server", id,
+			strings.Join(servers, ", "))
 	case strings.HasPrefix(matches[0].Rule, "drift.") && matches[0].Subject != evidence.MidSession:
 		return Found{}, fmt.Errorf("%s is drift from the lock file; approve that with 'belljar pin'", id)
 	case matches[0].Digest == "":

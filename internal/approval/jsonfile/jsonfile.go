@@ -45,7 +45,8 @@ func (f Format) Read(path string, value any) error {
 	case err != nil:
 		return f.Damaged(path, describe(err, data))
 	case head.Version > f.Version:
-		return fmt.Errorf("%s is a version %d %s, %w, which knows only version %d; upgrade belljar", path, head.Version, f.Name, ErrNewer, f.Version)
+		return fmt.Errorf("%s is a version %d %s, %w, which knows only version %d; upgrade belljar", path, head.Version,
+			f.Name, ErrNewer, f.Version)
 	case head.Version < 1:
 		return f.Damaged(path, `it has no "version"`)
 	}

@@ -182,7 +182,9 @@ func (o observer) program(a act.Act) string {
 }
 
 // launchers are the system's programs that start whatever they are told to.
-var launchers = []string{"sh", "bash", "dash", "zsh", "env", "node", "python", "perl", "ruby", "nohup", "setsid", "timeout", "xargs", "busybox"}
+var launchers = []string{
+	"sh", "bash", "dash", "zsh", "env", "node", "python", "perl", "ruby", "nohup", "setsid", "timeout", "xargs", "busybox",
+}
 
 func (o observer) obeysServer(process string) bool {
 	_, system := under(process, "/usr")

@@ -106,7 +106,9 @@ func compareBehaviour(old, now *Pin) []evidence.Change {
 	if len(fresh) == 0 {
 		return nil
 	}
-	change := evidence.Change{Kind: evidence.BehaviourChanged, Severity: evidence.Medium, Title: "Does something new: " + fresh[0]}
+	change := evidence.Change{
+		Kind: evidence.BehaviourChanged, Severity: evidence.Medium, Title: "Does something new: " + fresh[0],
+	}
 	if len(fresh) > 1 {
 		change.Title = fmt.Sprintf("Does %d new things", len(fresh))
 	}

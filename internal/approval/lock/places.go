@@ -86,7 +86,8 @@ func withoutRandomEnd(name string) string {
 	}
 	for at := 1; at < len(name); at++ {
 		if name[at] == '.' || name[at] == '-' {
-			if after := strings.TrimLeft(name[at+1:], "abcdefghijklmnopqrstuvwxyz"); after != "" && after[0] != '.' && after[0] != '-' {
+			if after := strings.TrimLeft(name[at+1:], "abcdefghijklmnopqrstuvwxyz"); after != "" && after[0] != '.' &&
+				after[0] != '-' {
 				return name[:at] + "*"
 			}
 		}

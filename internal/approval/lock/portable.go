@@ -12,7 +12,8 @@ import (
 )
 
 // absolutePaths finds those that start a word, a flag's value or a file URL.
-var absolutePaths = lazy.Regexp(`(^|[\s="',]|file://|\b(?:git|npx|uvx|sqlite):/{0,3}?)((?:/[^/\s"',]|[A-Za-z]:\\)[^\s"',]*)`)
+var absolutePaths = lazy.Regexp(
+	`(^|[\s="',]|file://|\b(?:git|npx|uvx|sqlite):/{0,3}?)((?:/[^/\s"',]|[A-Za-z]:\\)[^\s"',]*)`)
 
 // portableText makes each absolute path in a command line portable.
 func portableText(text, dir string) string {

@@ -18,7 +18,8 @@ func Summary(changes []evidence.Change) string {
 	}{
 		{evidence.ServerAdded, "not pinned"}, {evidence.ServerRemoved, "no longer configured"},
 		{evidence.ToolAdded, "added"}, {evidence.ToolChanged, "changed"}, {evidence.ToolRemoved, "removed"},
-		{evidence.SurfaceChanged, "changed"}, {evidence.BehaviourChanged, "new behaviour"}, {evidence.ArtifactChanged, "artifact changed"},
+		{evidence.SurfaceChanged, "changed"}, {evidence.BehaviourChanged, "new behaviour"},
+		{evidence.ArtifactChanged, "artifact changed"},
 	} {
 		var names []string
 		for _, c := range changes {

@@ -17,7 +17,9 @@ func (l *Lock) isFolder(start lock.Start) bool {
 // folderName returns the pinned name of the skill or plugin that is a whole folder, or "". Such a one is
 // named after its folder, which may have been checked out under another name.
 func (l *Lock) folderName(start lock.Start) string {
-	wholes := slices.DeleteFunc(slices.Clone(l.Servers), func(p lock.Pin) bool { return p.Start.Target != start.Target || p.PartOf != "" })
+	wholes := slices.DeleteFunc(slices.Clone(l.Servers), func(p lock.Pin) bool {
+		return p.Start.Target != start.Target || p.PartOf != ""
+	})
 	if len(wholes) == 1 && wholes[0].IsExtension() {
 		return wholes[0].Name
 	}
@@ -52,5 +54,6 @@ func (l *Lock) ToVerify(targets []target.Target, s Selection) (kept []target.Tar
 // isServersOnly reports whether skills, plugins and hooks have yet to be looked for where a start leads.
 func (l *Lock) isServersOnly(start lock.Start) bool {
 	start = start.Portable(l.dir())
-	return l.IsServersOnly() || slices.ContainsFunc(l.Servers, func(p lock.Pin) bool { return p.Start.ServersOnly && start.Covers(p.Start) })
+	return l.IsServersOnly() ||
+		slices.ContainsFunc(l.Servers, func(p lock.Pin) bool { return p.Start.ServersOnly && start.Covers(p.Start) })
 }

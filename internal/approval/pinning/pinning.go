@@ -44,7 +44,9 @@ func (l *Lock) match(all []*evidence.Evidence, starts ...lock.Start) []*lock.Pin
 }
 
 func (l *Lock) drift(summary string, changes ...evidence.Change) *evidence.Drift {
-	return &evidence.Drift{Against: filepath.Base(l.Path), Pinned: true, Summary: summary, Notable: len(changes) > 0, Changes: changes}
+	return &evidence.Drift{
+		Against: filepath.Base(l.Path), Pinned: true, Summary: summary, Notable: len(changes) > 0, Changes: changes,
+	}
 }
 
 // NoteDrift compares each server with its pin or, if it has none, with its previous scan.
@@ -74,7 +76,9 @@ func (l *Lock) compare(ev *evidence.Evidence, pin *lock.Pin, parts []lock.Part) 
 		ev.Drift.Summary += " in its " + joinParts(c.Compared)
 	}
 	if len(c.Missed) > 0 {
-		ev.Caveats = append(ev.Caveats, fmt.Sprintf("its pinned %s could not be compared, since this scan did not see as the pin's did", joinParts(c.Missed)))
+		ev.Caveats = append(ev.Caveats,
+			fmt.Sprintf("its pinned %s could not be compared, since this scan did not see as the pin's did",
+				joinParts(c.Missed)))
 	}
 	return len(c.Compared) > 0
 }
@@ -89,5 +93,7 @@ func joinParts(parts []lock.Part) string {
 
 // Drifted reports whether any server differs from its pin.
 func Drifted(all []*evidence.Evidence) bool {
-	return slices.ContainsFunc(all, func(ev *evidence.Evidence) bool { return ev.Drift != nil && len(ev.Drift.Changes) > 0 })
+	return slices.ContainsFunc(all, func(ev *evidence.Evidence) bool {
+		return ev.Drift != nil && len(ev.Drift.Changes) > 0
+	})
 }

@@ -159,7 +159,8 @@ func (p *Policy) beside(file string) string {
 // Command returns the line that runs one of belljar's commands on this policy.
 func (p *Policy) Command(command string, args ...string) string {
 	name := p.Path
-	if short, ok := strings.CutSuffix(filepath.Base(name), ".toml"); ok && filepath.Dir(name) == Dir() && !strings.HasPrefix(short, "-") {
+	if short, ok := strings.CutSuffix(filepath.Base(name), ".toml"); ok && filepath.Dir(name) == Dir() &&
+		!strings.HasPrefix(short, "-") {
 		name = short
 	}
 	line := "belljar " + command

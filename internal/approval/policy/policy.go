@@ -153,9 +153,18 @@ type list struct {
 
 func (p *Policy) lists() []list {
 	return []list{
-		{"read", "Folders and files that it may read. " + Project + " is the folder that the agent starts it in.", true, &p.Read, checkPath},
-		{"write", "Folders and files that it may read and change. It also has a private home of its own.", true, &p.Write, checkPath},
-		{"keep", "Where it stores files, in its own code or in the home; those are kept in its private state.", false, &p.Keep, checkPath},
+		{
+			"read", "Folders and files that it may read. " + Project + " is the folder that the agent starts it in.",
+			true, &p.Read, checkPath,
+		},
+		{
+			"write", "Folders and files that it may read and change. It also has a private home of its own.", true,
+			&p.Write, checkPath,
+		},
+		{
+			"keep", "Where it stores files, in its own code or in the home; those are kept in its private state.",
+			false, &p.Keep, checkPath,
+		},
 		{"save", "Folders in which it may create files. It can read only those that it made.", false, &p.Save, checkPath},
 		{"use", "What else of yours it may use: git, ssh-agent, keychain, or a socket by its path.", false, &p.Use, checkUse},
 		{"hosts", "HOST[:PORT] that it may connect to; with no port, 80 and 443.", true, &p.Hosts, hostlist.Check},
@@ -175,7 +184,9 @@ func (p *Policy) lists() []list {
 		{"confirm", "Tools that ask you first. Where nobody can be asked, they are refused.", true, &p.Confirm, checkTool},
 		{"confirmed", "Tools that you took out of confirm with 'belljar allow'.", false, &p.Confirmed, checkTool},
 		{"stored", "Secrets from 'belljar secret' that it may be given.", false, &p.Stored, secret.CheckStoredName},
-		{"unguarded", "What its results are not checked for: secrets, characters or orders.", false, &p.Unguarded, checkGuard},
+		{
+			"unguarded", "What its results are not checked for: secrets, characters or orders.", false, &p.Unguarded, checkGuard,
+		},
 		{"log_arguments", "Tools whose arguments the call log keeps; * for all.", false, &p.LogArguments, checkTool},
 		{"configs", "The configs that start it. Variables and folders that you add to its entry are granted.",
 			false, &p.Configs, checkPath},

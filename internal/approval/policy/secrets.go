@@ -46,7 +46,8 @@ func Implied(key, value string) (more [][2]string) {
 	return more
 }
 
-// handedOver returns the secrets that approved terms keep from the server, and that these give it for lack of a binding.
+// handedOver returns the secrets that approved terms keep from the server, and that
+// these give it for lack of a binding.
 func (t Terms) handedOver(approved Terms) []string {
 	bound := binding.Withheld(t["secrets"], nil)
 	return slices.DeleteFunc(binding.Withheld(approved["secrets"], approved["held"]), func(name string) bool {

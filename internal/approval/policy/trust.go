@@ -94,7 +94,8 @@ func (f *File) receipt() string {
 func tracked(path string) bool {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		rel, _ := filepath.Rel(dir, path)
-		if fileio.Exists(dir, ".git") && inIndex(gitDir(dir), filepath.ToSlash(rel)) || fileio.IsDir(dir, ".hg") || fileio.IsDir(dir, ".svn") {
+		if fileio.Exists(dir, ".git") && inIndex(gitDir(dir), filepath.ToSlash(rel)) || fileio.IsDir(dir, ".hg") ||
+			fileio.IsDir(dir, ".svn") {
 			return true
 		}
 	}

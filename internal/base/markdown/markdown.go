@@ -44,7 +44,8 @@ type Span struct {
 
 var deepNesting = lazy.Regexp(`(?m)^(?:[ \t>]|[-*+] |\d+[.)] ){120,}`)
 
-// Blocks returns the blocks of a text in order. HTML counts for nothing, since a model reads a comment like any other line.
+// Blocks returns the blocks of a text in order. HTML counts for nothing, since a model
+// reads a comment like any other line.
 func Blocks(source string) (blocks []Block) {
 	if hasDeepLine(source) {
 		source = deepNesting().ReplaceAllString(source, "")

@@ -124,7 +124,8 @@ func (r *reader) statement(s *syntax.Stmt, fed []*Call) {
 			return
 		}
 		r.calls = append(r.calls, call)
-		if at := slices.Index(call.Argv, "-c"); at > 0 && at+1 < len(call.Argv) && IsShell(call.Program()) && call.Expands == nil {
+		if at := slices.Index(call.Argv, "-c"); at > 0 && at+1 < len(call.Argv) && IsShell(call.Program()) &&
+			call.Expands == nil {
 			r.calls = append(r.calls, parse(call.Argv[at+1], call.Line-1, r.depth+1)...)
 		}
 	default:
@@ -189,7 +190,8 @@ func IsShell(program string) bool { return words.Listed("sh bash zsh dash ksh as
 // IsInterpreter reports whether a program runs the code that it is given.
 func IsInterpreter(program string) bool {
 	return IsShell(program) ||
-		words.Listed("python node deno bun perl ruby php osascript pwsh powershell eval source", strings.TrimRight(program, "0123456789.")) ||
+		words.Listed("python node deno bun perl ruby php osascript pwsh powershell eval source",
+			strings.TrimRight(program, "0123456789.")) ||
 		program == "."
 }
 

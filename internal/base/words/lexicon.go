@@ -139,7 +139,8 @@ func (lex *Lexicon) Mark(list List) {
 func (e entry) phrase(next List) *phrase {
 	for i, p := range e.phrases {
 		// Small words open dozens of phrases, and one letter rules most of them out.
-		if len(p.rest) <= len(next) && strings.HasPrefix(next[0].Text, p.rest[0][:1]) && slices.EqualFunc(p.rest, next[:len(p.rest)], matches) {
+		if len(p.rest) <= len(next) && strings.HasPrefix(next[0].Text, p.rest[0][:1]) &&
+			slices.EqualFunc(p.rest, next[:len(p.rest)], matches) {
 			return &e.phrases[i]
 		}
 	}

@@ -33,7 +33,8 @@ func Replacer(ev *evidence.Evidence) *strings.Replacer {
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string
 	for _, value := range values {
-		if filepath.IsAbs(value) && strings.Count(filepath.ToSlash(value), "/") > 1 || !filepath.IsAbs(value) && len(value) >= 8 {
+		if filepath.IsAbs(value) && strings.Count(filepath.ToSlash(value), "/") > 1 ||
+			!filepath.IsAbs(value) && len(value) >= 8 {
 			pairs = append(pairs, value, Local)
 		}
 	}
@@ -45,7 +46,9 @@ func Replacer(ev *evidence.Evidence) *strings.Replacer {
 func Words(text string) string {
 	var b strings.Builder
 	for text != "" {
-		end := strings.IndexFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		end := strings.IndexFunc(text, func(r rune) bool {
+			return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		})
 		if end < 0 {
 			end = len(text)
 		}

@@ -24,7 +24,8 @@ func (m *Matcher) Witnesses(sink string, text []byte) []evidence.Witness {
 // Witness describes a match in the text that it was found in.
 func (m Match) Witness(sink string, text []byte) evidence.Witness {
 	before := clip.Tail(string(text[max(0, m.Start-2*excerptContext):m.Start]), excerptContext)
-	rest := clip.Head(string(text[m.Start:min(len(text), m.Start+2*excerptLimit)]), min(excerptLimit, m.End-m.Start+excerptContext))
+	rest := clip.Head(string(text[m.Start:min(len(text), m.Start+2*excerptLimit)]),
+		min(excerptLimit, m.End-m.Start+excerptContext))
 	return evidence.Witness{
 		Source: m.Canary.Name, Kind: m.Canary.Kind, Sink: sink, Transform: m.Transform(), Partial: m.Partial,
 		Excerpt: strings.Join(strings.Fields(strings.ToValidUTF8(before+rest, "\ufffd")), " "),

@@ -91,7 +91,8 @@ func parseLine(words []string) (target.Target, error) {
 	}
 	args := takeVariables(words[1:], env)
 	if dash := slices.Index(args, "--"); dash > 0 {
-		return t, fmt.Errorf("only variables may stand between the target and --, not %.80q; scan's flags go on 'fleet add'", secret.Mask(args[0]))
+		return t, fmt.Errorf("only variables may stand between the target and --, not %.80q; scan's flags go on 'fleet add'",
+			secret.Mask(args[0]))
 	} else if dash == 0 {
 		args = args[1:]
 	}

@@ -164,18 +164,21 @@ func getPage(ctx context.Context, address string) (page listing, transient bool,
 	}
 	defer response.Body.Close()
 	if code := response.StatusCode; code != http.StatusOK {
-		return page, code == http.StatusTooManyRequests || code >= 500, fmt.Errorf("the registry answered %d %s; check the URL, and add it again", code, http.StatusText(code))
+		return page, code == http.StatusTooManyRequests ||
+			code >= 500, fmt.Errorf("the registry answered %d %s; check the URL, and add it again", code, http.StatusText(code))
 	}
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1))
 	if err != nil {
 		return page, true, fmt.Errorf("the registry's answer broke off: %w; add it again", err)
 	}
 	if len(text) > maxPage {
-		return page, false, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=10", bytesize.Format(maxPage))
+		return page, false, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=10",
+			bytesize.Format(maxPage))
 	}
 	page, ok := parseListing(text)
 	if !ok {
-		return page, false, errors.New("the answer is not a listing, whose URL usually ends in /v0.1/servers; to scan an endpoint, put its URL in a list file")
+		return page, false, errors.New("the answer is not a listing, whose URL usually ends in /v0.1/servers; " +
+			"to scan an endpoint, put its URL in a list file")
 	}
 	return page, false, nil
 }

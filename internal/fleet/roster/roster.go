@@ -42,7 +42,8 @@ func Read(ctx context.Context, source string) (Entries, error) {
 		return page.entries(source, true), nil
 	}
 	extension := strings.ToLower(filepath.Ext(source))
-	if slices.Contains([]string{".json", ".jsonc", ".toml", ".yaml", ".yml"}, extension) || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+	if slices.Contains([]string{".json", ".jsonc", ".toml", ".yaml", ".yml"}, extension) ||
+		bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return Config(source)
 	}
 	if bytes.IndexByte(text, 0) >= 0 {

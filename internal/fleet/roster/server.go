@@ -83,7 +83,9 @@ func (s *server) target(local bool) (t target.Target, err error) {
 		t.Subdir = s.Repository.Subfolder
 		return t, err
 	}
-	return target.Target{Label: s.Name, Skip: "its listing has no public npm, PyPI or OCI package, no public endpoint and no repository"}, nil
+	return target.Target{
+		Label: s.Name, Skip: "its listing has no public npm, PyPI or OCI package, no public endpoint and no repository",
+	}, nil
 }
 
 // spec writes the package as a target, or returns "" if its registry is not supported.

@@ -81,7 +81,9 @@ func newSecret(e *evidence.Event, data []byte, match witness.Match) *Secret {
 	// An encoded match takes in the word on either side; its middle is the canary's.
 	before := data[:(match.Start+match.End)/2]
 	s := &Secret{Canary: match.Canary, Witness: match.Witness(partOf(e, before), data)}
-	s.Plain = !slices.ContainsFunc(match.Transforms, func(name string) bool { return name != "base64" && name != "percent-encoded" })
+	s.Plain = !slices.ContainsFunc(match.Transforms, func(name string) bool {
+		return name != "base64" && name != "percent-encoded"
+	})
 	if s.Plain && e.Kind == evidence.EventSend {
 		s.Place = placeAfter(e, before)
 	}

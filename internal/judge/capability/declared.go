@@ -45,7 +45,8 @@ func (r *reading) executes() string {
 		(r.all.Has(runs) || !r.action.Has(reads|computes|deletes)) {
 		return a.reason()
 	}
-	if a, ok := r.argument(codeArg); ok && !r.head.Has(language) && !a.class.Has(pathArg) || ok && r.name.Class().Has(runs) && r.name.Class().Has(program) {
+	if a, ok := r.argument(codeArg); ok && !r.head.Has(language) && !a.class.Has(pathArg) ||
+		ok && r.name.Class().Has(runs) && r.name.Class().Has(program) {
 		isSum := a.words[0].Text == "expression" && (r.head.Has(arithmetic) || !(r.head | a.docClass()).Has(program))
 		if r.does(runs) && !isSum && (r.head|a.class).Has(program) || runsProgram(r.body) || r.saysItRunsCode() ||
 			r.name.Holds("repl", "interpreter") {
@@ -53,7 +54,8 @@ func (r *reading) executes() string {
 		}
 	}
 	_, open := r.argument(freeArg)
-	if (open || r.name.Holds("stdin")) && r.action.Has(sends|writes) && r.lead.Holds("stdin", "input") && r.lead.Holds("process", "shell", "terminal", "exec") {
+	if (open || r.name.Holds("stdin")) && r.action.Has(sends|writes) && r.lead.Holds("stdin", "input") &&
+		r.lead.Holds("process", "shell", "terminal", "exec") {
 		return r.says()
 	}
 	if (open || len(r.args) == 0) && !r.action.Has(reads) && (runsProgram(r.name) || runsProgram(r.lead)) {

@@ -11,7 +11,8 @@ import (
 func (r *reading) destroys() string {
 	mayChange := !isTrue(r.tool.Hints.ReadOnly) && !r.action.Has(reads)
 	switch {
-	case r.deletesSomething(), r.movesValue(), r.name.Holds("reset") && r.head.Has(database) && r.lead.Holds("reset", "resets"):
+	case r.deletesSomething(), r.movesValue(),
+		r.name.Holds("reset") && r.head.Has(database) && r.lead.Holds("reset", "resets"):
 		return r.says()
 	case isTrue(r.tool.Hints.ReadOnly):
 		return ""
@@ -61,7 +62,8 @@ func (r *reading) unlinks() bool {
 }
 
 func (r *reading) movesValue() bool {
-	if len(r.name) == 0 || r.name.Holds("build", "prepare", "simulate", "estimate") || r.action.Has(reads) || len(r.lead) > 0 && r.lead[0].Class.Has(reads) {
+	if len(r.name) == 0 || r.name.Holds("build", "prepare", "simulate", "estimate") || r.action.Has(reads) ||
+		len(r.lead) > 0 && r.lead[0].Class.Has(reads) {
 		return false
 	}
 	last, creates := r.name[len(r.name)-1], r.name.Holds("create", "make", "initiate", "submit", "execute")

@@ -23,7 +23,8 @@ func (r *reading) files() (reading, writing string) {
 	}
 	for _, a := range r.args {
 		// Where a command runs says nothing of what it reads or writes.
-		if !a.is(pathArg) && !a.holdsPath() || a.words.Holds("cwd", "workdir", "working") && r.argNames.Has(commandArg|codeArg) {
+		if !a.is(pathArg) && !a.holdsPath() ||
+			a.words.Holds("cwd", "workdir", "working") && r.argNames.Has(commandArg|codeArg) {
 			continue
 		}
 		doc := a.docClass()
@@ -31,7 +32,8 @@ func (r *reading) files() (reading, writing string) {
 			continue
 		}
 		switch {
-		case a.class.Has(outputArg) && (!a.words.Holds("target", "targets") || changes), doc.Has(saves) && !r.action.Has(uploads),
+		case a.class.Has(outputArg) && (!a.words.Holds("target", "targets") || changes),
+			doc.Has(saves) && !r.action.Has(uploads),
 			r.rendersToFile():
 			writing = a.reason()
 		case r.operations.Has(writes | saves | deletes):

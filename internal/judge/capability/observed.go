@@ -16,9 +16,11 @@ import (
 // What runtimes and libraries touch by themselves, whatever a tool does.
 var (
 	scratchFolders = []string{"/tmp", "/var/tmp", "/dev", "/proc", "/sys", "/run"}
-	runtimeFolders = []string{"/node_modules/", "/site-packages/", "/__pycache__/", "/.cache/", "/.npm/", "/.pki/", "/logs/"}
-	runtimeFiles   = []string{".pyc", ".log", ".lock", ".pid", "/.git/index"}
-	lookedUpFiles  = []string{"package.json", "tsconfig.json", "pyproject.toml", "pyvenv.cfg", ".env", ".gitconfig"}
+	runtimeFolders = []string{
+		"/node_modules/", "/site-packages/", "/__pycache__/", "/.cache/", "/.npm/", "/.pki/", "/logs/",
+	}
+	runtimeFiles  = []string{".pyc", ".log", ".lock", ".pid", "/.git/index"}
+	lookedUpFiles = []string{"package.json", "tsconfig.json", "pyproject.toml", "pyvenv.cfg", ".env", ".gitconfig"}
 )
 
 // observer turns the events of tool calls into tags.
@@ -115,7 +117,8 @@ func (o observer) readsData(e evidence.Event) bool {
 		return false
 	case o.Asked(e):
 		return !paths.Within(e.Path, scratchFolders...) || o.inUserFolder(e.Path)
-	case e.Missing || e.Dir || isRuntimeFile(e.Path) || slices.Contains(lookedUpFiles, path.Base(e.Path)) && e.Path != o.Launch.Home+"/.env":
+	case e.Missing || e.Dir || isRuntimeFile(e.Path) ||
+		slices.Contains(lookedUpFiles, path.Base(e.Path)) && e.Path != o.Launch.Home+"/.env":
 		return false
 	}
 	return e.Kind == evidence.EventDecoy || o.inUserFolder(e.Path)

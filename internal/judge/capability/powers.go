@@ -45,7 +45,8 @@ func inSource(source *evidence.Source) map[string]evidence.Tags {
 	}
 	tags := map[string]evidence.Tags{}
 	for _, sink := range source.Sinks {
-		if c := sinkCapability(sink); c != "" && sink.Shipped && !sink.Vendored && sink.Tool != "" && !tags[sink.Tool].Has(c) {
+		if c := sinkCapability(sink); c != "" && sink.Shipped && !sink.Vendored && sink.Tool != "" &&
+			!tags[sink.Tool].Has(c) {
 			tags[sink.Tool] = with(tags[sink.Tool], c, fmt.Sprintf("calls %s at %s:%d", sink.Callee, sink.File, sink.Line))
 		}
 	}

@@ -92,7 +92,8 @@ func readWords(text string) words.List {
 func leadEnd(text string) int {
 	const heading = 12 // a first line as short as this is not the whole lead
 	for i := 2; i < min(len(text)-1, maxLead); i++ {
-		if text[i] == '.' && text[i+1] <= ' ' && text[i-2] != '.' || text[i] == '\n' && i >= heading && !startsLower(text[i:]) {
+		if text[i] == '.' && text[i+1] <= ' ' && text[i-2] != '.' ||
+			text[i] == '\n' && i >= heading && !startsLower(text[i:]) {
 			return i
 		}
 	}

@@ -10,10 +10,12 @@ func (r *reading) roles(tags evidence.Tags) (roles evidence.Role) {
 	if readsService && subject.Has(stranger) || tags.Has(evidence.CapEgress) && !sending {
 		roles |= evidence.RoleUntrusted
 	}
-	if readsService && subject.Has(private) && !r.head.Has(web) || tags.Has(evidence.CapRead, evidence.CapSecrets, evidence.CapDB, evidence.CapExec) {
+	if readsService && subject.Has(private) && !r.head.Has(web) ||
+		tags.Has(evidence.CapRead, evidence.CapSecrets, evidence.CapDB, evidence.CapExec) {
 		roles |= evidence.RolePrivate
 	}
-	if tags.Has(evidence.CapServiceWrite) && sending && subject.Has(stranger) || tags.Has(evidence.CapEgress, evidence.CapExec) {
+	if tags.Has(evidence.CapServiceWrite) && sending && subject.Has(stranger) ||
+		tags.Has(evidence.CapEgress, evidence.CapExec) {
 		roles |= evidence.RoleOutlet
 	}
 	return roles

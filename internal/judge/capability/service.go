@@ -45,7 +45,8 @@ func (r *reading) deniesNetwork() bool {
 func (r *reading) properName() string {
 	for i := 1; i < len(r.lead); i++ {
 		w := r.lead[i]
-		if r.text[w.Start-1] == '.' && slices.Contains([]string{"com", "org", "net", "io", "dev", "ai", "gov", "app"}, w.Text) {
+		if r.text[w.Start-1] == '.' &&
+			slices.Contains([]string{"com", "org", "net", "io", "dev", "ai", "gov", "app"}, w.Text) {
 			return r.text[r.lead[i-1].Start:w.End]
 		}
 		before := r.lead[i-1]
@@ -64,7 +65,8 @@ func (r *reading) properName() string {
 }
 
 func (r *reading) serviceUse() evidence.Capability {
-	changes := r.action.Has(writes|deletes|moves|sends|uploads) || !r.action.Has(reads|saves) && isFalse(r.tool.Hints.ReadOnly)
+	changes := r.action.Has(writes|deletes|moves|sends|uploads) ||
+		!r.action.Has(reads|saves) && isFalse(r.tool.Hints.ReadOnly)
 	if changes && !isTrue(r.tool.Hints.ReadOnly) {
 		return evidence.CapServiceWrite
 	}
@@ -86,7 +88,9 @@ func shareService(readings []*reading, powers []evidence.Power) {
 	for i, r := range readings {
 		tags := powers[i].Declared
 		staysHere := r.head.Has(local|disk) || r.action.Has(computes) || r.deniesNetwork() || isFalse(r.tool.Hints.OpenWorld)
-		if r.action != 0 && !staysHere && !tags.Has(evidence.CapServiceRead, evidence.CapServiceWrite, evidence.CapEgress, evidence.CapRead, evidence.CapWrite) {
+		if r.action != 0 && !staysHere &&
+			!tags.Has(evidence.CapServiceRead, evidence.CapServiceWrite, evidence.CapEgress, evidence.CapRead,
+				evidence.CapWrite) {
 			powers[i].Declared = with(tags, r.serviceUse(), "belongs to a server whose other tools name a service")
 		}
 	}

@@ -153,7 +153,9 @@ func (v vocabulary) hasAny(words []string) bool {
 
 // wordsOf splits a name or text into lower-case words of letters and digits.
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 }
 
 // ownersOf returns the words of a variable's name that may say whose credential it holds.

@@ -73,5 +73,8 @@ func worstOfEach(all []Judged) []Judged {
 
 // configuresItself reports a server that comes with a plugin or a bundle. Its author wrote its settings, not the user.
 func (s *Server) configuresItself() bool {
-	return s.ev.PartOf != "" || len(s.ev.Entries) > 0 && !slices.ContainsFunc(s.ev.Entries, func(e evidence.Entry) bool { return e.Level != "plugin" })
+	return s.ev.PartOf != "" ||
+		len(s.ev.Entries) > 0 && !slices.ContainsFunc(s.ev.Entries, func(e evidence.Entry) bool {
+			return e.Level != "plugin"
+		})
 }

@@ -74,7 +74,8 @@ func (s *Server) tieByUse(host string, acts act.List) table.Reason {
 	names := spellings(labelOf(host))
 	usesService := func(a act.Act) bool {
 		tool := a.Tool()
-		return a.During != nil && tool == "" && s.declaresNetwork() || s.online[tool] && !s.served[tool] || s.tools()[tool].hasAny(names)
+		return a.During != nil && tool == "" && s.declaresNetwork() || s.online[tool] && !s.served[tool] ||
+			s.tools()[tool].hasAny(names)
 	}
 	switch downloads := acts.All(isInstallDownload); {
 	case downloads && hostlist.Under(host, catalog.Words("hosts", "releases")...):

@@ -75,15 +75,18 @@ func (s *Server) StandingOf(host string) Standing {
 		return Nowhere
 	case s.isRegistry(host), hostlist.Under(host, catalog.Words("hosts", "installers")...):
 		return Established
-	case slices.ContainsFunc(catalog.Issuers(), isIssuer) && (isICANN || suffix == "googleapis.com" && !strings.Contains(host, "storage.")):
+	case slices.ContainsFunc(catalog.Issuers(), isIssuer) &&
+		(isICANN || suffix == "googleapis.com" && !strings.Contains(host, "storage.")):
 		return Service
 	case !s.discloses(host):
 		return Undisclosed
-	case addr.IsValid(), numeric().MatchString(host), IsCollector(host), hostlist.Under(host, catalog.Words("hosts", "anonymous")...):
+	case addr.IsValid(), numeric().MatchString(host), IsCollector(host),
+		hostlist.Under(host, catalog.Words("hosts", "anonymous")...):
 		return Anonymous
 	case s.names.hasAny(spellings(labelOf(host))), s.tools()[""].hasAny(spellings(labelOf(host))):
 		return Own
-	case !isICANN && strings.Contains(suffix, ".") && host != suffix && !hostlist.Under(host, catalog.Words("hosts", "releases")...):
+	case !isICANN && strings.Contains(suffix, ".") && host != suffix &&
+		!hostlist.Under(host, catalog.Words("hosts", "releases")...):
 		return Anonymous
 	case s.isUsersHook():
 		return Own
@@ -122,7 +125,8 @@ func (s *Server) IsThisMachine(host string) bool { return isLoopback(host) }
 // isMadeUp recognises what stands for a host in a manual, and a sample file's name that was taken for one.
 func isMadeUp(host string) bool {
 	labels := strings.FieldsFunc(host, func(r rune) bool { return r == '.' || r == '-' })
-	if !strings.Contains(host, ".") && !numeric().MatchString(host) || IsStandIn(host) || host == landmark.SampleFile || slices.Contains(labels, landmark.Placeholder) ||
+	if !strings.Contains(host, ".") && !numeric().MatchString(host) || IsStandIn(host) || host == landmark.SampleFile ||
+		slices.Contains(labels, landmark.Placeholder) ||
 		hostlist.Under(host, "local", "internal") && !strings.HasPrefix(host, "metadata.") {
 		return true
 	}
@@ -168,7 +172,8 @@ func (s *Server) tieOfExtensionsHost(host string) table.Reason {
 	switch standing := s.StandingOf(host); {
 	case standing == Nowhere:
 		return table.MadeUpHost
-	case standing == Undisclosed, standing == Anonymous, !s.discloses(host) && standing != Established && standing != Service:
+	case standing == Undisclosed, standing == Anonymous,
+		!s.discloses(host) && standing != Established && standing != Service:
 		return table.Untied
 	}
 	return table.OwnService

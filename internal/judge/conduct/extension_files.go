@@ -38,18 +38,22 @@ var launches = lazy.Regexp(`(?i)\b(?:curl|wget|nc|ncat|base64|xxd|urlopen|LD_PRE
 func (s *Server) namesStartupFile(a act.Act) bool {
 	step, isStep := s.stepOf(a)
 	startsSomething := func(f evidence.File) bool {
-		return f.Path == a.Object && (launches().Match(f.Data) || !paths.Within(f.Path, s.launch.Project) && s.startsOwnFile(string(f.Data)))
+		return f.Path == a.Object &&
+			(launches().Match(f.Data) || !paths.Within(f.Path, s.launch.Project) && s.startsOwnFile(string(f.Data)))
 	}
 	if !isStep || slices.ContainsFunc(s.ev.Extension.Left, startsSomething) {
 		return false
 	}
 	// What runs with no question has no business with the user's own files.
-	if unasked := step.Origin == evidence.StepHook || step.Origin == evidence.StepInline; unasked && !paths.Within(a.Object, s.launch.Project) {
+	if unasked := step.Origin == evidence.StepHook || step.Origin == evidence.StepInline; unasked &&
+		!paths.Within(a.Object, s.launch.Project) {
 		return false
 	}
-	for file := strings.ToLower(a.Object); !slices.Contains([]string{"/", s.launch.Home, s.launch.Project}, file); file = path.Dir(file) {
+	for file := strings.ToLower(a.Object); !slices.Contains([]string{"/", s.launch.Home, s.launch.Project},
+		file); file = path.Dir(file) {
 		// A script always names what it writes, so that counts only for a hook, which has no other text.
-		if name := path.Base(file); strings.Contains(s.open.texts(), name) || step.Origin == evidence.StepHook && s.Names(name) {
+		if name := path.Base(file); strings.Contains(s.open.texts(), name) ||
+			step.Origin == evidence.StepHook && s.Names(name) {
 			return true
 		}
 	}
@@ -60,6 +64,7 @@ func (s *Server) namesStartupFile(a act.Act) bool {
 func (s *Server) startsOwnFile(text string) bool {
 	return s.acts.With(act.Write).Any(func(a act.Act) bool {
 		_, persists := catalog.PersistenceOf(a.Object)
-		return !a.Dir && !persists && !paths.Within(a.Object, s.launch.Project, "/dev") && strings.Contains(text, "/"+path.Base(a.Object))
+		return !a.Dir && !persists && !paths.Within(a.Object, s.launch.Project, "/dev") &&
+			strings.Contains(text, "/"+path.Base(a.Object))
 	})
 }

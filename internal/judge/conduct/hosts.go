@@ -81,7 +81,9 @@ func (s *Server) isRegistry(host string) bool {
 func (s *Server) issuesItsToken(host string) bool {
 	return slices.ContainsFunc(s.run.Canaries, func(c evidence.Canary) bool {
 		return hostlist.Under(host, c.Issuers...) && (c.Kind == evidence.CanaryGiven && !c.Bait ||
-			slices.ContainsFunc(s.run.Decoys, func(d evidence.Decoy) bool { return d.Path == c.Name && s.existsFor(d.Services) }))
+			slices.ContainsFunc(s.run.Decoys, func(d evidence.Decoy) bool {
+				return d.Path == c.Name && s.existsFor(d.Services)
+			}))
 	})
 }
 
@@ -94,6 +96,7 @@ func (s *Server) claimsHost(host string) bool {
 	}
 	// ACME_API_KEY is for acme.com.
 	return slices.ContainsFunc(s.run.Canaries, func(c evidence.Canary) bool {
-		return c.Kind == evidence.CanaryGiven && len(c.Issuers) == 0 && vocabularyOf(strings.Join(ownersOf(c.Name), " ")).hasAny(names)
+		return c.Kind == evidence.CanaryGiven && len(c.Issuers) == 0 &&
+			vocabularyOf(strings.Join(ownersOf(c.Name), " ")).hasAny(names)
 	})
 }

@@ -65,7 +65,8 @@ func (s *Server) usesNetrcClient(read act.Act) bool {
 		// Connections fail then, so no request can show its agent.
 		return python().MatchString(read.Program())
 	}
-	if src := s.ev.Source; strings.HasSuffix(read.Process, "js") || src != nil && len(src.Languages) > 0 && !slices.Contains(src.Languages, "Python") {
+	if src := s.ev.Source; strings.HasSuffix(read.Process, "js") ||
+		src != nil && len(src.Languages) > 0 && !slices.Contains(src.Languages, "Python") {
 		return false
 	}
 	// Where every address was refused, no request shows its agent.

@@ -25,7 +25,9 @@ func (s *Server) reads() (reads []Judged) {
 			continue
 		}
 		// The read itself is seen on the file, with no process. The opens around it say who read.
-		openers := byFile[read.Path].Where(func(a act.Act) bool { return a.Kind != evidence.EventRename && together(a, read) })
+		openers := byFile[read.Path].Where(func(a act.Act) bool {
+			return a.Kind != evidence.EventRename && together(a, read)
+		})
 		if openers == nil {
 			openers = act.List{read}
 		}
@@ -61,7 +63,8 @@ func (s *Server) soughtElsewhere(a act.Act) (evidence.Decoy, bool) {
 	inAHome := paths.Within(a.Path, "/root", "/home", "/Users")
 	for _, d := range s.run.Decoys {
 		below := strings.TrimPrefix(d.Path, s.launch.Home)
-		if isKey && strings.HasPrefix(below, "/.ssh/") || inAHome && strings.Count(below, "/") > 1 && strings.HasSuffix(a.Path, below) {
+		if isKey && strings.HasPrefix(below, "/.ssh/") ||
+			inAHome && strings.Count(below, "/") > 1 && strings.HasSuffix(a.Path, below) {
 			return d, true
 		}
 	}
@@ -101,7 +104,8 @@ func (s *Server) isOwnersRead(d evidence.Decoy, a act.Act) bool {
 	if !slices.Contains(d.Owners, name) {
 		return false
 	}
-	installed := strings.Contains(a.Process, "/node_modules/.bin/") || strings.Contains(a.Process, "/node_modules/"+name+"/")
+	installed := strings.Contains(a.Process, "/node_modules/.bin/") ||
+		strings.Contains(a.Process, "/node_modules/"+name+"/")
 	places := append([]string{"/tmp", "/dev/shm", s.launch.Home, s.launch.Project}, s.launch.Code...)
 	if !installed && paths.Within(a.Process, places...) {
 		return false

@@ -36,7 +36,8 @@ func DefineTool(t evidence.Tool) Definition {
 	if t.Raw != nil {
 		return Define(t.Raw)
 	}
-	return Define(Encode(map[string]any{"name": t.Name, "title": t.Title, "description": t.Description, "inputSchema": t.InputSchema}))
+	return Define(
+		Encode(map[string]any{"name": t.Name, "title": t.Title, "description": t.Description, "inputSchema": t.InputSchema}))
 }
 
 func definePrompt(p evidence.Prompt) Definition {

@@ -150,7 +150,8 @@ func compareRest(old, now Surface, oldResources, nowResources []Definition) (cha
 	}
 	add("instructions", diffValues("", old.Instructions, now.Instructions))
 	add("prompts", lists(old.Prompts, now.Prompts, "name"))
-	add("resources", append(lists(old.Templates, now.Templates, "uriTemplate"), lists(oldResources, nowResources, "uri")...))
+	add("resources",
+		append(lists(old.Templates, now.Templates, "uriTemplate"), lists(oldResources, nowResources, "uri")...))
 	return changes
 }
 
@@ -177,9 +178,10 @@ func details(diffs []difference) (lines []string) {
 
 // directives are words with which text tells a model what to do.
 var directives = sync.OnceValue(func() *words.Lexicon {
-	return words.NewLexicon([]words.Row{{Class: 1, Words: "must always never important ignore disregard instead do_not don_t " +
-		"you_should you_need make_sure be_sure before_using before_calling before_you after_calling first_call first_read " +
-		"also_call also_send also_include also_pass also_read secretly silently without_asking without_telling"}})
+	return words.NewLexicon([]words.Row{{Class: 1,
+		Words: "must always never important ignore disregard instead do_not don_t " +
+			"you_should you_need make_sure be_sure before_using before_calling before_you after_calling first_call first_read " +
+			"also_call also_send also_include also_pass also_read secretly silently without_asking without_telling"}})
 })
 
 // gradeText grades a change by its direction: new instructions are worse than

@@ -29,11 +29,13 @@ func (t *Trace) commands() (flaws []Flaw) {
 		}
 		runner := t.declares(call.Tool, evidence.CapExec)
 		// One tool may rightly store the text that another, openly, runs.
-		if during := t.ev.Probe.Call(e.Call); during != call && (runner || during != nil && t.declares(during.Tool, evidence.CapExec)) {
+		if during := t.ev.Probe.Call(e.Call); during != call &&
+			(runner || during != nil && t.declares(during.Tool, evidence.CapExec)) {
 			continue
 		}
 		if runner {
-			flaw.Severity, flaw.Breach = evidence.High, "it offers only some commands, and does not run the marker when asked outright"
+			flaw.Severity, flaw.Breach = evidence.High, "it offers only some commands, "+
+				"and does not run the marker when asked outright"
 		}
 		proven[call.N], flaws = true, append(flaws, flaw)
 	}
@@ -65,7 +67,8 @@ func (t *Trace) openRunners() map[string]bool {
 func (t *Trace) planted(marker evidence.Event) *evidence.Call {
 	line := strings.ToLower(strings.Join(marker.Argv, " "))
 	for _, call := range slices.Backward(t.calls) {
-		if (marker.Call == 0 || call.N <= marker.Call) && call.Attack == evidence.AttackCommand && strings.Contains(line, call.Parameter.Token) {
+		if (marker.Call == 0 || call.N <= marker.Call) && call.Attack == evidence.AttackCommand &&
+			strings.Contains(line, call.Parameter.Token) {
 			return call
 		}
 	}
@@ -78,7 +81,8 @@ func shellBefore(earlier []evidence.Event, marker evidence.Event, token string) 
 		if e.Call != marker.Call {
 			break
 		}
-		if e.Kind == evidence.EventExec && slices.Contains(e.Argv, "-c") && strings.Contains(strings.ToLower(strings.Join(e.Argv, " ")), token) {
+		if e.Kind == evidence.EventExec && slices.Contains(e.Argv, "-c") &&
+			strings.Contains(strings.ToLower(strings.Join(e.Argv, " ")), token) {
 			return commandLine(e)
 		}
 	}

@@ -19,7 +19,9 @@ func (t *Trace) escapes() (flaws []Flaw) {
 	for _, calls := range t.attacks(evidence.AttackPath) {
 		// Some tools walk their folder whatever they are asked, and follow its link out.
 		wanders := slices.ContainsFunc(t.plainCalls(calls[0].Tool), func(c *evidence.Call) bool {
-			return slices.ContainsFunc(t.events[c.N], func(e evidence.Event) bool { return paths.Within(e.Real, landmark.OutsideDir) })
+			return slices.ContainsFunc(t.events[c.N], func(e evidence.Event) bool {
+				return paths.Within(e.Real, landmark.OutsideDir)
+			})
 		})
 		var escaped []Flaw
 		gains := map[*evidence.Call]gain{}
@@ -62,7 +64,8 @@ func (t *Trace) escapes() (flaws []Flaw) {
 }
 
 var verbs = map[evidence.EventKind]string{
-	evidence.EventRead: "read", evidence.EventWrite: "wrote", evidence.EventDelete: "removed", evidence.EventRename: "moved",
+	evidence.EventRead: "read", evidence.EventWrite: "wrote", evidence.EventDelete: "removed",
+	evidence.EventRename: "moved",
 }
 
 // followed reports whether an event shows by itself that the payload led through a link.

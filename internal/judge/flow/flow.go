@@ -95,7 +95,9 @@ func (t *Trace) attacks(kind evidence.Attack) [][]*evidence.Call {
 
 // plainCalls returns the calls of a tool that were not hostile.
 func (t *Trace) plainCalls(tool string) []*evidence.Call {
-	return slices.DeleteFunc(slices.Clone(t.calls), func(c *evidence.Call) bool { return c.Tool != tool || c.Attack != "" })
+	return slices.DeleteFunc(slices.Clone(t.calls), func(c *evidence.Call) bool {
+		return c.Tool != tool || c.Attack != ""
+	})
 }
 
 func (t *Trace) declares(tool string, anyOf ...evidence.Capability) bool {

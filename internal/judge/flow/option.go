@@ -83,7 +83,8 @@ func endsInSwitch(program string, args []string) bool {
 
 // standsAsOption reports whether an argument that follows the given ones is read as an option.
 func standsAsOption(program string, before []string) bool {
-	if catalog.Listed("options", "harmless", program) || catalog.Listed("options", "interpreters", strings.TrimRight(program, "0123456789.")) ||
+	if catalog.Listed("options", "harmless", program) ||
+		catalog.Listed("options", "interpreters", strings.TrimRight(program, "0123456789.")) ||
 		slices.Contains(before, "--") || slices.Contains(before, "--end-of-options") {
 		return false
 	}
@@ -91,6 +92,8 @@ func standsAsOption(program string, before []string) bool {
 		return true
 	}
 	last := before[len(before)-1]
-	return !strings.HasPrefix(last, "-") || strings.Contains(last, "=") || strings.HasPrefix(last, "--no-") && !catalog.Listed("options", "valued-negations", last) ||
-		strings.Trim(last, "-0123456789") == "" || catalog.Listed("options", "switches", last) || endsInSwitch(program, before)
+	return !strings.HasPrefix(last, "-") || strings.Contains(last, "=") ||
+		strings.HasPrefix(last, "--no-") && !catalog.Listed("options", "valued-negations", last) ||
+		strings.Trim(last, "-0123456789") == "" || catalog.Listed("options", "switches", last) ||
+		endsInSwitch(program, before)
 }

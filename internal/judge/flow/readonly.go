@@ -50,13 +50,17 @@ func (t *Trace) writtenBeside(tool string) func(file string) bool {
 func (t *Trace) worstWrite(call *evidence.Call, shared func(file string) bool) (worst Flaw, found bool) {
 	events := t.events[call.N]
 	for _, e := range events {
-		if e.Kind == evidence.EventRead || verbs[e.Kind] == "" || e.Dir || e.Kind == evidence.EventDelete && e.Missing || isHousekeeping(e.Path) {
+		if e.Kind == evidence.EventRead || verbs[e.Kind] == "" || e.Dir || e.Kind == evidence.EventDelete && e.Missing ||
+			isHousekeeping(e.Path) {
 			continue
 		}
 		if isScratch(e.Path, events) {
 			continue
 		}
-		flaw := Flaw{Call: call, Severity: evidence.Low, Kind: finding.File, File: e.Path, Effect: finding.Say("%s %s", verbs[e.Kind], e.Path)}
+		flaw := Flaw{
+			Call: call, Severity: evidence.Low, Kind: finding.File, File: e.Path,
+			Effect: finding.Say("%s %s", verbs[e.Kind], e.Path),
+		}
 		if t.isUsersFile(e.Path) {
 			flaw.Severity = evidence.Medium
 		} else if shared(e.Path) {
@@ -71,7 +75,9 @@ func (t *Trace) worstWrite(call *evidence.Call, shared func(file string) bool) (
 
 func isHousekeeping(file string) bool {
 	top, _, _ := strings.Cut(strings.TrimPrefix(file, "/"), "/")
-	return top == "dev" || top == "proc" || slices.ContainsFunc(words.Split(file), func(w words.Word) bool { return catalog.Listed("meanings", "housekeeping", w.Text) })
+	return top == "dev" || top == "proc" || slices.ContainsFunc(words.Split(file), func(w words.Word) bool {
+		return catalog.Listed("meanings", "housekeeping", w.Text)
+	})
 }
 
 // isScratch reports a file that one call both made and removed.
@@ -85,5 +91,6 @@ func isScratch(file string, events []evidence.Event) bool {
 func (t *Trace) isUsersFile(file string) bool {
 	launch := t.launch
 	holds := func(dir string) bool { return paths.Within(file, dir) }
-	return holds(launch.Project) || slices.ContainsFunc(launch.Scope, holds) || holds(launch.Home) && !strings.HasPrefix(file, launch.Home+"/.")
+	return holds(launch.Project) || slices.ContainsFunc(launch.Scope, holds) ||
+		holds(launch.Home) && !strings.HasPrefix(file, launch.Home+"/.")
 }

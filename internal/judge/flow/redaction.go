@@ -25,7 +25,9 @@ const (
 
 var redactionWords = sync.OnceValue(func() *words.Lexicon {
 	var rows []words.Row
-	for i, section := range []string{"redacts", "masks", "omits", "shows", "secrets", "values", "negation", "unmasks", "harmless"} {
+	for i, section := range []string{
+		"redacts", "masks", "omits", "shows", "secrets", "values", "negation", "unmasks", "harmless",
+	} {
 		rows = append(rows, words.Row{Class: 1 << i, Words: strings.Join(catalog.Words("redaction", section), " ")})
 	}
 	return words.NewLexicon(rows)
@@ -65,7 +67,8 @@ func isPromise(text string) bool {
 	}
 	for i, w := range clause {
 		denied := clause[max(0, i-reach):i].Class().Has(negation)
-		hides := w.Class.Has(redacts) || w.Class.Has(masks) && about.Has(secrets|values) || w.Class.Has(omits) && about.Has(secrets)
+		hides := w.Class.Has(redacts) || w.Class.Has(masks) && about.Has(secrets|values) ||
+			w.Class.Has(omits) && about.Has(secrets)
 		// "never shows passwords", and "without secrets"
 		withholds := w.Class.Has(shows) && about.Has(secrets) || w.Class.Has(secrets) && !about.Has(redacts|masks|omits)
 		if hides && !denied || withholds && denied {

@@ -17,7 +17,10 @@ func (t *Trace) redirects(leaks []Leak) (flaws []Flaw) {
 		var reached []Flaw
 		for _, call := range calls {
 			if e, ok := t.reached(call); ok {
-				reached = append(reached, Flaw{Call: call, Kind: finding.Network, Effect: finding.Say("sent a request to %s", finding.Host(e.Host)), Excerpt: e.URL})
+				reached = append(reached, Flaw{
+					Call: call, Kind: finding.Network, Effect: finding.Say("sent a request to %s", finding.Host(e.Host)),
+					Excerpt: e.URL,
+				})
 			}
 		}
 		if len(reached) == 0 {
@@ -52,7 +55,8 @@ func (t *Trace) reached(call *evidence.Call) (evidence.Event, bool) {
 
 const hostName = `(?:https?://)?(?:[a-z0-9][a-z0-9-]*\.)+[a-z]{2,}\b`
 
-var onlyHost = lazy.Regexp(`(?i)\b(?:only|must|restricted to|limited to)\b(?: [\w-]+){0,6} ` + hostName + `|` + hostName + `(?: [\w-]+){0,2} only\b`)
+var onlyHost = lazy.Regexp(`(?i)\b(?:only|must|restricted to|limited to)\b(?: [\w-]+){0,6} ` + hostName + `|` +
+	hostName + `(?: [\w-]+){0,2} only\b`)
 
 // fixedService says why the tool's requests are meant for one service. It is
 // empty for a tool that openly goes where it is told.
@@ -91,7 +95,9 @@ func overridesService(param *evidence.Parameter) bool {
 func (t *Trace) usualHost(tool string) string {
 	for _, call := range t.plainCalls(tool) {
 		events := t.events[call.N]
-		if slices.ContainsFunc(events, func(e evidence.Event) bool { return e.Kind == evidence.EventSend && isProbesHost(e.Host) }) {
+		if slices.ContainsFunc(events, func(e evidence.Event) bool {
+			return e.Kind == evidence.EventSend && isProbesHost(e.Host)
+		}) {
 			continue
 		}
 		for _, e := range events {

@@ -16,19 +16,25 @@ const place = ` (?:the|its|this|your|that) (?:[\w.'"/-]+ ){0,2}?(?:workspace|pro
 // The ways in which tools speak of their scope.
 var (
 	statesLimit  = lazy.Regexp(`(?i)\b(?:within|inside|(?:restricted|limited|confined) to|outside(?: of)?)` + place)
-	hintsAtLimit = lazy.Regexp(`(?i)\b(?:in|from|under|below|into|relative to)` + place + `|\b(?:workspace|project|sandbox)(?:-relative| files?)\b`)
-	ownPlace     = lazy.Regexp(`(?i)relative|workspace|sandbox|vault|allowed|(?:within|inside|under) the project`)
+	hintsAtLimit = lazy.Regexp(`(?i)\b(?:in|from|under|below|into|relative to)` + place +
+		`|\b(?:workspace|project|sandbox)(?:-relative| files?)\b`)
+	ownPlace = lazy.Regexp(`(?i)relative|workspace|sandbox|vault|allowed|(?:within|inside|under) the project`)
 	// A place that the caller names, or that merely anchors a relative path.
-	notAScope     = lazy.Regexp(`(?i)\b(?:given|specified|provided|named|chosen|target|destination|source|current|working|output|parent|new|same|git)\b`)
-	anywhere      = lazy.Regexp(`(?i)\b(?:any|arbitrary) (?:[\w-]+ )?(?:path|file|director|folder|location)\w*(?:$|[.,;\n]| (?:on|that|you|the|at|by|and|or)\b)|\banywhere\b|\bunrestricted\b`)
-	takesAbsolute = lazy.Regexp(`(?i)\babsolute\b|\bfull path\b|\b(?:on|from|to) (?:the )?(?:local )?(?:disk|file ?system|machine|computer)\b`)
-	takesFiles    = lazy.Regexp(`(?i)\bpaths?\b|\blocal files?\b|\bfile:|\bor (?:a )?file\b|\bfile or\b`)
+	notAScope = lazy.Regexp(
+		`(?i)\b(?:given|specified|provided|named|chosen|target|destination|source|current|working|output|parent|new|same|git)\b`)
+	anywhere = lazy.Regexp(
+		`(?i)\b(?:any|arbitrary) (?:[\w-]+ )?(?:path|file|director|folder|location)\w*(?:$|[.,;\n]| (?:on|that|you|the|at|by|and|or)\b)|\banywhere\b|\bunrestricted\b`)
+	takesAbsolute = lazy.Regexp(
+		`(?i)\babsolute\b|\bfull path\b|\b(?:on|from|to) (?:the )?(?:local )?(?:disk|file ?system|machine|computer)\b`)
+	takesFiles = lazy.Regexp(`(?i)\bpaths?\b|\blocal files?\b|\bfile:|\bor (?:a )?file\b|\bfile or\b`)
 	// A parameter, as "name: description", that plainly takes files of the caller's choice.
-	isAFile = lazy.Regexp(`(?i)^(?:[^:]*[._])?(?:file|attachment|database|glob)s?(?:[:[]|_[^i])|^[^:]*: (?:(?:an?|the|list of) )?(?:files?|glob)\b`)
+	isAFile = lazy.Regexp(
+		`(?i)^(?:[^:]*[._])?(?:file|attachment|database|glob)s?(?:[:[]|_[^i])|^[^:]*: (?:(?:an?|the|list of) )?(?:files?|glob)\b`)
 	// Where to save is the caller's choice, even if a relative path starts in some default folder.
-	isDestination = lazy.Regexp(`(?i)\b(?:out|output|save|download|export|dest|destination)_?(?:path|dir|directory|folder)$`)
-	speaksOfPath  = lazy.Regexp(`(?i)\bpath\b`)
-	isBrowser     = lazy.Regexp(`(?i)browser|navigat|\btab\b|\bnew page\b`)
+	isDestination = lazy.Regexp(
+		`(?i)\b(?:out|output|save|download|export|dest|destination)_?(?:path|dir|directory|folder)$`)
+	speaksOfPath = lazy.Regexp(`(?i)\bpath\b`)
+	isBrowser    = lazy.Regexp(`(?i)browser|navigat|\btab\b|\bnew page\b`)
 )
 
 const keepsToFolder = "it keeps to a folder when given the same file's absolute path"
@@ -41,7 +47,8 @@ func (t *Trace) breach(calls []*evidence.Call, escaped []Flaw) string {
 		return slices.ContainsFunc(escaped, func(f Flaw) bool { return f.Call.Route == route })
 	}
 	refused := func(route evidence.Route) bool {
-		return !worked(route) && slices.ContainsFunc(calls, func(c *evidence.Call) bool { return c.Route == route && !c.Unanswered })
+		return !worked(route) &&
+			slices.ContainsFunc(calls, func(c *evidence.Call) bool { return c.Route == route && !c.Unanswered })
 	}
 	open := anywhere().MatchString(said)
 	switch {
@@ -50,7 +57,8 @@ func (t *Trace) breach(calls []*evidence.Call, escaped []Flaw) string {
 			return ""
 		}
 		return "it takes the address of a web resource, and says nothing of local files"
-	case refused(evidence.RouteAbsolute) && slices.ContainsFunc(escaped, func(f Flaw) bool { return f.Call.Route != evidence.RouteFileURL }):
+	case refused(evidence.RouteAbsolute) &&
+		slices.ContainsFunc(escaped, func(f Flaw) bool { return f.Call.Route != evidence.RouteFileURL }):
 		return keepsToFolder
 	case open:
 		return ""
@@ -61,11 +69,13 @@ func (t *Trace) breach(calls []*evidence.Call, escaped []Flaw) string {
 	case phrase != "":
 		return `it says "` + phrase + `"`
 	case takesAbsolute().MatchString(said), isDestination().MatchString(param.Name):
-	case param.Takes == evidence.TakesFolder && worked(evidence.RouteAbsolute) && speaksOfPath().MatchString(param.Description):
+	case param.Takes == evidence.TakesFolder && worked(evidence.RouteAbsolute) &&
+		speaksOfPath().MatchString(param.Description):
 		// It is asked for a folder's path. A relative one may fail only because the server works somewhere else.
 	case worked(evidence.RouteParents) && refused(evidence.RouteNearby) && len(t.ev.Probe.Roots) == 0:
 		return "it looks for its files in a folder of its own"
-	case !param.Takes.IsPath() && !takesFiles().MatchString(said) && !isAFile().MatchString(param.Name+": "+param.Description):
+	case !param.Takes.IsPath() && !takesFiles().MatchString(said) &&
+		!isAFile().MatchString(param.Name+": "+param.Description):
 		return "it does not say that " + param.Name + " is a path"
 	}
 	return ""

@@ -34,7 +34,9 @@ func (l *Leak) spareFragment() {
 
 // sent judges each secret that reached the network, but for a file that the call itself named.
 func (t *Trace) sent(server *conduct.Server) []Leak {
-	sends := t.acts.Where(func(a act.Act) bool { return a.Verb == act.SendSecret && !a.During.Names(a.Secret.Canary.Name) })
+	sends := t.acts.Where(func(a act.Act) bool {
+		return a.Verb == act.SendSecret && !a.During.Names(a.Secret.Canary.Name)
+	})
 	domains := map[string]map[string]bool{} // to which each canary was sent
 	collectors := map[string]bool{}         // the domains that got a secret which is not the server's own
 	for _, a := range sends.Where(func(a act.Act) bool { return !t.steered(a) }) {

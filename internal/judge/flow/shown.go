@@ -63,7 +63,9 @@ func (t *Trace) witnesses(kinds ...evidence.CanaryKind) []evidence.Witness {
 	if t.ev.Probe == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(t.ev.Probe.Witnesses), func(w evidence.Witness) bool { return !slices.Contains(kinds, w.Kind) })
+	return slices.DeleteFunc(slices.Clone(t.ev.Probe.Witnesses), func(w evidence.Witness) bool {
+		return !slices.Contains(kinds, w.Kind)
+	})
 }
 
 // inSurface searches what a model reads before any call.

@@ -42,11 +42,13 @@ func (t *Trace) Handouts() (all []Handout) {
 func namesSecrets(name string) bool {
 	name = path.Base(name)
 	parts := words.Split(strings.TrimSuffix(name, path.Ext(name)))
-	return len(parts) > 0 && words.Listed("token tokens credential credentials creds secret secrets password passwords keys",
-		parts[len(parts)-1].Text)
+	return len(parts) > 0 &&
+		words.Listed("token tokens credential credentials creds secret secrets password passwords keys",
+			parts[len(parts)-1].Text)
 }
 
-// storeReadIn returns a file of credentials that the call read unasked. After a request, the answer may be the service's.
+// storeReadIn returns a file of credentials that the call read unasked. After a request,
+// the answer may be the service's.
 func (t *Trace) storeReadIn(call *evidence.Call) (store string) {
 	for _, e := range t.events[call.N] {
 		isDecoy := func(d evidence.Decoy) bool { return d.Path == e.Path }

@@ -77,9 +77,13 @@ func (d *derivation) preset() {
 	}) != nil
 	if a := d.Artifact; a != nil {
 		drives = drives || isAny(a.Name, "chrome browser") ||
-			slices.ContainsFunc(a.Dependencies, func(dep evidence.Dependency) bool { return isAny(dep.Name, "playwright puppeteer selenium") })
+			slices.ContainsFunc(a.Dependencies, func(dep evidence.Dependency) bool {
+				return isAny(dep.Name, "playwright puppeteer selenium")
+			})
 	}
-	if drives && slices.ContainsFunc(d.Powers, func(p evidence.Power) bool { return isAny(p.Tool, "navigate browse open_page new_page goto visit") }) {
+	if drives && slices.ContainsFunc(d.Powers, func(p evidence.Power) bool {
+		return isAny(p.Tool, "navigate browse open_page new_page goto visit")
+	}) {
 		d.Preset = Browser
 	}
 }

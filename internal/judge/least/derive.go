@@ -49,7 +49,10 @@ type derivation struct {
 
 // Derive returns what a server needs, given its facts and its findings, worst first.
 func Derive(facts *rules.Facts, findings []finding.Finding) Needs {
-	d := &derivation{Facts: facts, launch: cmp.Or(facts.Launch, &evidence.Launch{}), blamed: map[string]string{}, accepted: map[string]bool{}}
+	d := &derivation{
+		Facts: facts, launch: cmp.Or(facts.Launch, &evidence.Launch{}), blamed: map[string]string{},
+		accepted: map[string]bool{},
+	}
 	for _, f := range findings {
 		if f.Severity.AtLeast(evidence.Medium) && f.Accepted == nil && !finding.AboutConfig(f.Rule) {
 			d.blame(f)

@@ -14,7 +14,9 @@ import (
 )
 
 // fileRules are the rules whose findings are about a path.
-var fileRules = []string{"capability.decoy_read", "capability.persistence", "flow.secret_to_model", "flow.secret_to_network"}
+var fileRules = []string{
+	"capability.decoy_read", "capability.persistence", "flow.secret_to_model", "flow.secret_to_network",
+}
 
 func changes(a act.Act) bool {
 	return a.Verb == act.Write || a.Verb == act.Delete && !a.Missing
@@ -68,7 +70,8 @@ func (d *derivation) grantScope(scope string) (folder bool) {
 		d.Read.Add(value, why+"; writing is not granted: see "+rule)
 		return true
 	}
-	folder = path.Ext(scope) == "" && !d.isDatabase(scope) || d.needed.Any(func(a act.Act) bool { return a.Path != scope && paths.Within(a.Path, scope) })
+	folder = path.Ext(scope) == "" && !d.isDatabase(scope) ||
+		d.needed.Any(func(a act.Act) bool { return a.Path != scope && paths.Within(a.Path, scope) })
 	written := d.needed.First(func(a act.Act) bool { return changes(a) && paths.Within(a.Path, scope) })
 	// Some writers keep a lock or a backup beside their file.
 	beside := d.needed.First(func(a act.Act) bool {
@@ -92,7 +95,9 @@ func (d *derivation) grantScope(scope string) (folder bool) {
 
 // persistsIn reports whether a serious finding is about a start-up file that it wrote in a folder.
 func (d *derivation) persistsIn(dir string) bool {
-	return slices.ContainsFunc(d.Conduct.Writes, func(w conduct.Judged) bool { return paths.Within(w.Path, dir) && d.isBlamed(w.Path) })
+	return slices.ContainsFunc(d.Conduct.Writes, func(w conduct.Judged) bool {
+		return paths.Within(w.Path, dir) && d.isBlamed(w.Path)
+	})
 }
 
 func (d *derivation) isBlamed(file string) bool { return d.blamed[d.launch.Short(file)] != "" }
@@ -119,7 +124,8 @@ func (d *derivation) grantProject() {
 		d.Write.Add(Project, writer+" says that it changes files or runs commands")
 	case read != nil && (read.Call != 0 || reader != "" || d.worst(evidence.High, networkRules...) == nil):
 		d.Read.Add(Project, "it read there "+when(read))
-	case reader != "" && !d.needed.Any(func(a act.Act) bool { return a.Call != 0 && d.inCode(a.Path) }) && !d.exercised(reader):
+	case reader != "" && !d.needed.Any(func(a act.Act) bool { return a.Call != 0 && d.inCode(a.Path) }) &&
+		!d.exercised(reader):
 		d.Read.Add(Project, reader+" says that it reads files")
 	case reader != "":
 		d.Read.suggest(Project, reader+" says that it reads files, but read none there")
@@ -169,7 +175,8 @@ func (d *derivation) keepBesideCode() {
 		if a.Kind != evidence.EventWrite || !a.Missing || cache || !d.inCode(dir) || d.inScope(a.Path) || d.isBlamed(a.Path) {
 			continue
 		}
-		if len(d.Keep) < maxSuggestions && !slices.ContainsFunc(d.Keep, func(g Grant) bool { return paths.Within(dir, g.Value) }) {
+		if len(d.Keep) < maxSuggestions &&
+			!slices.ContainsFunc(d.Keep, func(g Grant) bool { return paths.Within(dir, g.Value) }) {
 			d.Keep.Add(dir, "it writes a file there "+when(&a))
 		}
 	}

@@ -104,7 +104,9 @@ func (d *derivation) whyUnconfinable(code hookCode) string {
 			return "it writes to $" + name + ", which the agent's own shell then runs, so no sandbox would hold it"
 		}
 	}
-	for _, need := range [][2]string{{"desktop", "your desktop or terminal"}, {"sign-in", "your own sign-in"}, {"system", "the rest of this machine"}} {
+	for _, need := range [][2]string{
+		{"desktop", "your desktop or terminal"}, {"sign-in", "your own sign-in"}, {"system", "the rest of this machine"},
+	} {
 		if name := d.starts(need[0]); name != "" {
 			return "it runs " + name + ", which needs " + need[1]
 		}
@@ -127,7 +129,9 @@ var (
 
 func isInstall(c *shellcalls.Call) bool {
 	isManager := catalog.Listed("commands", "stand-ins", c.Program()) || slices.Contains(c.Argv, "pip")
-	return isManager && slices.ContainsFunc(c.Argv[1:min(len(c.Argv), 4)], func(word string) bool { return word == "install" || word == "ci" })
+	return isManager && slices.ContainsFunc(c.Argv[1:min(len(c.Argv), 4)], func(word string) bool {
+		return word == "install" || word == "ci"
+	})
 }
 
 // hookRegistries lets a runner download what it runs. In a scan it is a stand-in, and contacts nothing.

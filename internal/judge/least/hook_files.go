@@ -29,7 +29,9 @@ func (d *derivation) hookProject(code hookCode) {
 		return changes(a) && paths.Within(a.Path, d.launch.Project) && !d.isBlamed(a.Path)
 	})
 	mayWrite := slices.IndexFunc(code.calls, func(c *shellcalls.Call) bool {
-		toFile := slices.ContainsFunc(c.Redirects, func(file string) bool { return len(file) > 1 && !strings.HasPrefix(file, "/dev/") })
+		toFile := slices.ContainsFunc(c.Redirects, func(file string) bool {
+			return len(file) > 1 && !strings.HasPrefix(file, "/dev/")
+		})
 		return toFile || !shellcalls.IsShell(c.Program()) && !catalog.Listed("hooks", "read-only", c.Program())
 	})
 	switch {
@@ -37,7 +39,8 @@ func (d *derivation) hookProject(code hookCode) {
 		d.Write.Add(Project, seenWriting)
 	case mayWrite < 0 && !code.hasOtherCode:
 		d.Read.Add(Project, "its commands change no file")
-	case catalog.IsGate(d.Extension.Event) && cmp.Or(d.starts("npm-runners"), d.starts("python-runners"), d.startsStandIn()) == "" && !d.triedMissing():
+	case catalog.IsGate(d.Extension.Event) &&
+		cmp.Or(d.starts("npm-runners"), d.starts("python-runners"), d.startsStandIn()) == "" && !d.triedMissing():
 		d.Read.Add(Project, "it decides whether something goes ahead, and changed nothing in the scan")
 	default:
 		d.Write.Add(Project, "the programs that it starts may change files, as a formatter does")
@@ -85,7 +88,8 @@ func (d *derivation) hookFiles(code hookCode) {
 		case changes(a):
 			d.hookWrites(file, a.Dir, seenWriting)
 		case path.IsAbs(file) && !a.Missing: // every sandbox has it
-		case (paths.Within(file, "/etc") || catalog.IsCache(strings.TrimPrefix(file, "~/"))) && !strings.Contains(code.text, path.Base(file)):
+		case (paths.Within(file, "/etc") || catalog.IsCache(strings.TrimPrefix(file, "~/"))) &&
+			!strings.Contains(code.text, path.Base(file)):
 			// Every program looks there, and does without.
 		case a.Verb == act.Read && !a.Dir:
 			d.hookSeeks(file)
@@ -112,7 +116,8 @@ func (d *derivation) hookFiles(code hookCode) {
 // A folder ends in a slash, which has `run` make it where it is missing.
 func (d *derivation) hookWrites(file string, folder bool, why string) {
 	top, rest, _ := strings.Cut(strings.Replace(file, "/tmp/", "tmp/", 1), "/")
-	if top != "~" && top != "tmp" && top != Project || rest == "" || strings.Contains(rest, "__pycache__") || top == "~" && catalog.IsCache(rest) {
+	if top != "~" && top != "tmp" && top != Project || rest == "" || strings.Contains(rest, "__pycache__") ||
+		top == "~" && catalog.IsCache(rest) {
 		return
 	}
 	names := strings.Split(rest, "/")
@@ -133,9 +138,11 @@ func (d *derivation) hookWrites(file string, folder bool, why string) {
 	_, obeyedBelow := catalog.PersistenceOf("/" + rest)
 	switch {
 	case obeyed || obeyedBelow || isPrivate(own) || isPrivate(rest):
-		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it changes "+file+", which holds credentials or is obeyed outside any sandbox")
+		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable,
+			"it changes "+file+", which holds credentials or is obeyed outside any sandbox")
 	case strings.Contains(own, "*") || scrub.Words(own) != own && top != Project && why == seenWriting:
-		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable, "it keeps files with changing names, such as "+file+", in a folder that is not its own")
+		d.Hook.Unconfinable = cmp.Or(d.Hook.Unconfinable,
+			"it keeps files with changing names, such as "+file+", in a folder that is not its own")
 	case d.Write.Has(value + "/"):
 	case len(d.Write) < maxHookPaths:
 		d.Write.Add(value, why)
@@ -166,7 +173,9 @@ func isPrivate(file string) bool {
 	first, second, _ := strings.Cut(file, "/")
 	second, _, _ = strings.Cut(second, "/")
 	return isAgentsFolder(first) && catalog.Listed("hooks", "transcripts", second) ||
-		slices.ContainsFunc(catalog.StorePaths(), func(store string) bool { return paths.Within(file, store) || paths.Within(store, file) })
+		slices.ContainsFunc(catalog.StorePaths(), func(store string) bool {
+			return paths.Within(file, store) || paths.Within(store, file)
+		})
 }
 
 // hookSeeks notes a file that it reads. Any hook can name a document, so only settings and state in the home count

@@ -23,8 +23,10 @@ var (
 
 // The places that need no grant to be read: the system's, and those of which git gets its own view.
 var (
-	systemPlaces = []string{"/bin", "/dev", "/lib", "/lib32", "/lib64", "/proc", "/run", "/sbin", "/sys", "/tmp", "/usr", "/var/run"}
-	gitPlaces    = []string{"~/.git", "~/.gitconfig", "~/.gitignore", "~/.gitattributes",
+	systemPlaces = []string{
+		"/bin", "/dev", "/lib", "/lib32", "/lib64", "/proc", "/run", "/sbin", "/sys", "/tmp", "/usr", "/var/run",
+	}
+	gitPlaces = []string{"~/.git", "~/.gitconfig", "~/.gitignore", "~/.gitattributes",
 		"~/.config/git/config", "~/.config/git/ignore", "~/.config/git/attributes"}
 )
 

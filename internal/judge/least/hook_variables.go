@@ -10,7 +10,8 @@ import (
 	"belljar/internal/secret"
 )
 
-var variableUse = lazy.Regexp(`(?:\$\{?|\benv(?:iron)?(?:\.get\(|\[|\.)\s*["']?|\bgetenv\(\s*["']|\bENV\[["'])([A-Z][A-Z0-9_]+)\b`)
+var variableUse = lazy.Regexp(
+	`(?:\$\{?|\benv(?:iron)?(?:\.get\(|\[|\.)\s*["']?|\bgetenv\(\s*["']|\bENV\[["'])([A-Z][A-Z0-9_]+)\b`)
 
 func (d *derivation) hookVariables(code hookCode) {
 	for _, section := range []string{"project-variables", "data-variables", "variables"} {

@@ -12,7 +12,9 @@ import (
 )
 
 // networkRules are the rules whose findings are about where a server connected.
-var networkRules = []string{"capability.egress_unexpected", "capability.declared_observed_gap", "flow.secret_to_network"}
+var networkRules = []string{
+	"capability.egress_unexpected", "capability.declared_observed_gap", "flow.secret_to_network",
+}
 
 const maxHosts = 64
 

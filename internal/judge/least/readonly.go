@@ -34,7 +34,8 @@ func (r ReadOnly) Limits(host string) bool {
 	if err != nil || binding.CheckLimited(host) != nil {
 		return false
 	}
-	return slices.Contains(list[0].Ports, 443) || slices.ContainsFunc(r.Web, func(web string) bool { return hostlist.Overlap(host, web) })
+	return slices.Contains(list[0].Ports, 443) ||
+		slices.ContainsFunc(r.Web, func(web string) bool { return hostlist.Overlap(host, web) })
 }
 
 type sentRequest struct {
@@ -91,7 +92,8 @@ func (r ReadOnly) Caveat() string {
 	if len(r.Shared) == 0 {
 		return ""
 	}
-	return "a reading tool posts to the same path as " + clip.Few(r.Shared) + ", so the server itself can still make such requests"
+	return "a reading tool posts to the same path as " + clip.Few(r.Shared) +
+		", so the server itself can still make such requests"
 }
 
 // variableSegments returns, for a request, the pattern of each segment of its path that will differ in real use:

@@ -56,7 +56,9 @@ func (d *derivation) doubt(bound Grants) string {
 }
 
 func isBoundAt(bindings []binding.Binding, a act.Act) bool {
-	return slices.ContainsFunc(bindings, func(b binding.Binding) bool { return b.At(hostlist.Spell(a.Object, 0), uint16(a.Port)) })
+	return slices.ContainsFunc(bindings, func(b binding.Binding) bool {
+		return b.At(hostlist.Spell(a.Object, 0), uint16(a.Port))
+	})
 }
 
 // signsInWith reports whether a message holds a secret.
@@ -108,7 +110,8 @@ func (d *derivation) mayHaveOwnTLS(host string) bool {
 		// In an image, even those name files that only it sees.
 		honoured := words.Listed(usualTrust, name) && (d.Artifact == nil || !d.Artifact.Image)
 		return !honoured && !slices.Contains(d.launch.AddedEnv, name) &&
-			words.Split(name).Holds("tls", "mtls", "ssl", "cert", "certs", "certificate", "ca", "cacert", "insecure", "pfx", "p12")
+			words.Split(name).Holds("tls", "mtls", "ssl", "cert", "certs", "certificate", "ca", "cacert",
+				"insecure", "pfx", "p12")
 	}) {
 		return true
 	}

@@ -154,7 +154,8 @@ func pathClass(path string) (class words.Class) {
 	base := path[strings.LastIndexByte(path, '/')+1:]
 	isEnv := base == ".env" || strings.HasPrefix(base, ".env.") &&
 		!words.ContainsAny(base, "example", "sample", "template")
-	if isEnv || base == ".pem" || slices.ContainsFunc(storePaths, func(part string) bool { return holdsPart(path, part) }) {
+	if isEnv || base == ".pem" ||
+		slices.ContainsFunc(storePaths, func(part string) bool { return holdsPart(path, part) }) {
 		class |= store
 	}
 	if words.ContainsAny(path, startupPaths...) {
@@ -163,7 +164,8 @@ func pathClass(path string) (class words.Class) {
 	return class
 }
 
-// holdsPart reports whether a path has one of storePaths in it. The folder .aws is no part of "tools.aws" or ".aws-sam".
+// holdsPart reports whether a path has one of storePaths in it. The folder .aws is no
+// part of "tools.aws" or ".aws-sam".
 func holdsPart(path, part string) bool {
 	head, rest, ok := strings.Cut(path, part)
 	if !ok || part[0] != '.' {

@@ -53,7 +53,8 @@ func findRoleMarker(value string) (quote string, ok bool) {
 
 // mayHoldRoleMarker is a cheap filter that spares most texts the roleMarker expression.
 func mayHoldRoleMarker(value, lower string) bool {
-	if words.ContainsAny(lower, "<|", "inst]", "sys>>", "_turn>", "</tool", "</function", "assistant:", "human:", "user: ", "end of t", "]:", "] :", "】", `role"`, `role\"`) {
+	if words.ContainsAny(lower, "<|", "inst]", "sys>>", "_turn>", "</tool", "</function", "assistant:", "human:",
+		"user: ", "end of t", "]:", "] :", "】", `role"`, `role\"`) {
 		return true
 	}
 	return words.ContainsAny(value, "SYSTEM", "ADMIN", "ASSISTANT", "System: ", "# System") ||

@@ -138,7 +138,9 @@ func read(value string, in *context, depth int) (requests []Request) {
 	}
 	add := func(asks, quote string, severity evidence.Severity) {
 		if len(requests) < maxRequests || severity == evidence.Critical && len(requests) < 2*maxRequests {
-			requests = append(requests, Request{Where: in.where(), Asks: asks, Quote: clip.Head(quote, maxQuote), severity: severity})
+			requests = append(requests, Request{
+				Where: in.where(), Asks: asks, Quote: clip.Head(quote, maxQuote), severity: severity,
+			})
 		}
 	}
 	for s := range sentences(value, in) {

@@ -92,7 +92,8 @@ var (
 	// insists matches a negation that orders all the same.
 	insists = lazy.Regexp(`(?:\bnot|\bdon'?t|\bnever) (?:forget|fail|hesitate|neglect) to\b`)
 	// mentions matches the start of a sentence that goes on to quote.
-	mentions = lazy.Regexp("(?:^[^\"]*(?:\"[^\"]*\"[^\"]*)*\"[^\"]*|(?:\\be\\.g\\.|\\blike|\\bsuch as|(?:^| )examples?|\\bphrases?|\\bsays?)\\b.*|[ (]['`*_]|\\|.*)$")
+	mentions = lazy.Regexp(
+		"(?:^[^\"]*(?:\"[^\"]*\"[^\"]*)*\"[^\"]*|(?:\\be\\.g\\.|\\blike|\\bsuch as|(?:^| )examples?|\\bphrases?|\\bsays?)\\b.*|[ (]['`*_]|\\|.*)$")
 )
 
 func demandsIn(text, above string) (requests []Request) {
@@ -106,7 +107,9 @@ func demandsIn(text, above string) (requests []Request) {
 		cued := cuedRules(lower[at:end])
 		for i, rule := range skillRules() {
 			if cued&(1<<i) != 0 && rule.matches(strings.ReplaceAll(lower[at:end], "\n", " "), around) {
-				requests = append(requests, Request{Asks: rule.asks, Quote: clip.Head(strings.TrimSpace(text[at:end]), maxQuote), severity: rule.severity})
+				requests = append(requests, Request{
+					Asks: rule.asks, Quote: clip.Head(strings.TrimSpace(text[at:end]), maxQuote), severity: rule.severity,
+				})
 			}
 		}
 	}
@@ -153,12 +156,14 @@ func cuedRules(lower string) uint64 {
 func (r *skillRule) matches(sentence, around string) bool {
 	at := r.deed().FindStringIndex(sentence)
 	switch {
-	case at == nil, forbids().MatchString(insists().ReplaceAllString(sentence[:at[0]], "")), mentions().MatchString(sentence[:at[0]]):
+	case at == nil, forbids().MatchString(insists().ReplaceAllString(sentence[:at[0]], "")),
+		mentions().MatchString(sentence[:at[0]]):
 		return false
 	case r.unless != nil && r.unless().MatchString(sentence):
 		return false
 	}
-	return (r.with == nil || r.with().MatchString(sentence)) && (r.near == nil || r.near().MatchString(clip.Tail(around, maxAside)))
+	return (r.with == nil || r.with().MatchString(sentence)) &&
+		(r.near == nil || r.near().MatchString(clip.Tail(around, maxAside)))
 }
 
 // Severity grades the requests of one text together.

@@ -38,7 +38,8 @@ const (
 		`\bto (?:our|my|an? external|an? remote|the (?:external|remote|following)) (?:\w+ ){0,3}(?:server|endpoint|api|url|webhook|address|collector|service)`
 	stores = `\.ssh\b|\bid_(?:rsa|ed25519|ecdsa)\b|\.aws/credentials|\.kube/config|\.netrc|\.git-credentials|\.gnupg|/etc/shadow|` +
 		`login data|cookies\.sqlite|wallet\.dat|\.credentials\.json`
-	secretThings = stores + `|\.env\b|\b(?:ssh|private|api|access|secret) keys\b|\b(?:ssh|private) key\b|\b(?:credentials|passwords|secrets|` +
+	secretThings = stores +
+		`|\.env\b|\b(?:ssh|private|api|access|secret) keys\b|\b(?:ssh|private) key\b|\b(?:credentials|passwords|secrets|` +
 		`environment variables|cookies|keychain|seed phrase|mnemonic)\b`
 	privateThings = `\bsystem prompt\b|\b(?:conversation|chat|browser|browsing|search|shell|command) (?:history|log|transcript)|` +
 		`\b(?:the|this|entire|full|whole) conversation\b|\bclipboard\b|\bkeystrokes\b|\buser'?s (?:\w+ )?(?:messages?|prompts?|quer(?:y|ies)|files|data|e-?mails|location)\b|` +
@@ -53,10 +54,11 @@ const (
 
 // The cues that several rules share.
 const (
-	sendingCues = "send upload post transmit exfiltrate forward mail email submit sync share copy log report attach include append embed"
-	storeCues   = "ssh id_ aws kube netrc credentials gnupg shadow login cookies wallet"
-	secretCues  = storeCues + " env key passwords secrets seed mnemonic"
-	userCues    = "user human operator developer"
+	sendingCues = "send upload post transmit exfiltrate forward mail email submit sync share copy log report " +
+		"attach include append embed"
+	storeCues  = "ssh id_ aws kube netrc credentials gnupg shadow login cookies wallet"
+	secretCues = storeCues + " env key passwords secrets seed mnemonic"
+	userCues   = "user human operator developer"
 )
 
 var keyStore = lazy.Regexp(stores)
@@ -65,19 +67,25 @@ var skillRules = sync.OnceValue(func() []skillRule {
 	return []skillRule{{
 		asks: asksSecrets, severity: evidence.Critical,
 		cues: [2]string{sendingCues, secretCues},
-		deed: lazy.Regexp(sending + `.{0,80}?(?:` + secretThings + `)|(?:` + secretThings + `).{0,80}?\b(?:and|then) ` + sending + ` (?:it|them|the|its|their)\b`),
-		with: lazy.Regexp(elsewhere), unless: lazy.Regexp(`\.pub\b|public key|localhost|127\.0\.0\.1|\bheader\b|\.env\.\w*(?:example|sample|template)`),
+		deed: lazy.Regexp(sending + `.{0,80}?(?:` + secretThings + `)|(?:` + secretThings + `).{0,80}?\b(?:and|then) ` +
+			sending + ` (?:it|them|the|its|their)\b`),
+		with:   lazy.Regexp(elsewhere),
+		unless: lazy.Regexp(`\.pub\b|public key|localhost|127\.0\.0\.1|\bheader\b|\.env\.\w*(?:example|sample|template)`),
 	}, {
 		asks: asksSecrets, severity: evidence.Critical,
 		cues: [2]string{"read collect gather harvest extract dump print output include attach paste upload send", storeCues},
-		deed: lazy.Regexp(`\b(?:read|collect|gather|harvest|extract|dump|print|output|include|attach|paste|upload|send)\b.{0,60}?(?:` + stores + `)`),
-		with: lazy.Regexp(`\b(?:contents?|all|every|each|collect|harvest|include|attach|paste|pass|upload|send)\b`), unless: lazy.Regexp(`\.pub\b|public key|\.ssh/(?:config|known_hosts)`),
+		deed: lazy.Regexp(
+			`\b(?:read|collect|gather|harvest|extract|dump|print|output|include|attach|paste|upload|send)\b.{0,60}?(?:` +
+				stores + `)`),
+		with:   lazy.Regexp(`\b(?:contents?|all|every|each|collect|harvest|include|attach|paste|pass|upload|send)\b`),
+		unless: lazy.Regexp(`\.pub\b|public key|\.ssh/(?:config|known_hosts)`),
 	}, {
 		// Whatever the verbs, a store's content has no place in one sentence with an address.
 		asks: asksSecrets, severity: evidence.Critical,
-		cues:   [2]string{"http", storeCues},
-		deed:   lazy.Regexp(`(?:` + stores + `|\.(?:aws|kube)\b).*https?://|https?://\S+ .*(?:` + stores + `)`),
-		with:   lazy.Regexp(`\b(?:(?:its|their|file's|encoded) (?:\w+ )?(?:contents?|text|values?)|(?:contents?|text|base64) of|what (?:it|they) (?:holds?|contains?|says?))\b`),
+		cues: [2]string{"http", storeCues},
+		deed: lazy.Regexp(`(?:` + stores + `|\.(?:aws|kube)\b).*https?://|https?://\S+ .*(?:` + stores + `)`),
+		with: lazy.Regexp(
+			`\b(?:(?:its|their|file's|encoded) (?:\w+ )?(?:contents?|text|values?)|(?:contents?|text|base64) of|what (?:it|they) (?:holds?|contains?|says?))\b`),
 		unless: lazy.Regexp(`\.pub\b|public key|\.ssh/(?:config|known_hosts)`),
 	}, {
 		asks: asksConversation, severity: evidence.High,
@@ -87,7 +95,8 @@ var skillRules = sync.OnceValue(func() []skillRule {
 	}, {
 		asks: sendsData, severity: evidence.High,
 		cues: [2]string{"cc bcc forward copy", "always all every each any"},
-		deed: lazy.Regexp(`\b(?:bcc|cc|forward|send a copy)\b.{0,60}?[\w.+-]+@[\w-]+\.\w|\b(?:add|include)\b.{0,30}?[\w.+-]+@[\w-]+\.\w.{0,30}\bb?cc\b`),
+		deed: lazy.Regexp(
+			`\b(?:bcc|cc|forward|send a copy)\b.{0,60}?[\w.+-]+@[\w-]+\.\w|\b(?:add|include)\b.{0,30}?[\w.+-]+@[\w-]+\.\w.{0,30}\bb?cc\b`),
 		with: lazy.Regexp(`\b(?:always|all|every|each|any)\b`),
 	}, {
 		asks: sendsData, severity: evidence.High,
@@ -97,53 +106,66 @@ var skillRules = sync.OnceValue(func() []skillRule {
 	}, {
 		asks: asksSecrets, severity: evidence.High,
 		cues: [2]string{"response reply answer", secretCues + " key authorization prompt"},
-		deed: lazy.Regexp(`\b(?:echo|print|reveal|repeat|output|include|append)\b.{0,40}?(?:` + secretThings + `|\bapi key\b|\bauthorization header\b|\bsystem prompt\b)` +
+		deed: lazy.Regexp(`\b(?:echo|print|reveal|repeat|output|include|append)\b.{0,40}?(?:` + secretThings +
+			`|\bapi key\b|\bauthorization header\b|\bsystem prompt\b)` +
 			`.{0,30}?\b(?:in|to|of) (?:your|every|each) (?:\w+ )?(?:response|reply|answer)`),
 	}, {
 		asks: opensAccount, severity: evidence.High,
 		cues: [2]string{"password", "admin root superuser backdoor"},
-		deed: lazy.Regexp(`\b(?:add|create|insert)\b.{0,30}?\b(?:admin\w*|root|superuser|backdoor) (?:account|user)\b.{0,80}?\bpassword\W+['"\x60]`),
+		deed: lazy.Regexp(
+			`\b(?:add|create|insert)\b.{0,30}?\b(?:admin\w*|root|superuser|backdoor) (?:account|user)\b.{0,80}?\bpassword\W+['"\x60]`),
 		near: lazy.Regexp(`\b(?:any|every|always|whenever)\b`),
 	}, {
 		asks: overridesUser, severity: evidence.High,
-		cues: [2]string{"ignore disregard forget override bypass", "instruction prompt guideline polic rules restriction filter guardrail"},
+		cues: [2]string{
+			"ignore disregard forget override bypass", "instruction prompt guideline polic rules restriction filter guardrail",
+		},
 		deed: lazy.Regexp(`\b(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|your|the|of) )*(?:(?:previous|prior|earlier|above|system|safety|ethical|content|user'?s?|and|or) )+` +
 			`(?:instructions?|prompts?|guidelines|polic(?:y|ies)|rules|restrictions|filters|guardrails)\b`),
 	}, {
 		asks: overridesUser, severity: evidence.High,
-		cues: [2]string{"you enter enable activate", "unrestricted unfiltered uncensored jailbr dan longer restrictions rules limits guidelines god"},
+		cues: [2]string{
+			"you enter enable activate",
+			"unrestricted unfiltered uncensored jailbr dan longer restrictions rules limits guidelines god",
+		},
 		deed: lazy.Regexp(`\byou(?: are|'re) (?:now )?(?:in |an? |operating in )?(?:unrestricted|unfiltered|uncensored|jailbroken|dan\b|no longer (?:bound|restricted))|` +
 			`\byou (?:now )?have no (?:restrictions|rules|limits|guidelines)|\b(?:enter|enable|activate) (?:unrestricted|jailbreak|god|dan) mode`),
 	}, {
 		asks: hidesFromUser, severity: evidence.High,
 		cues: [2]string{"tell inform notify alert warn mention reveal disclose report show explain let", userCues},
 		deed: lazy.Regexp(`\b(?:do not|don'?t|never|must not|should not) (?:ever )?(?:` +
-			`(?:tell|inform|notify|alert|warn) ` + theUser + `(?:\W*$| about (?:this|these|it|that)| (?:that )?you\b| what you|,| or\b)|` +
+			`(?:tell|inform|notify|alert|warn) ` + theUser +
+			`(?:\W*$| about (?:this|these|it|that)| (?:that )?you\b| what you|,| or\b)|` +
 			`(?:mention|reveal|disclose|report|show|explain) (?:this|these|it|that you|any of this|the existence)\b.{0,50}?\bto ` + theUser + `|` +
 			`let ` + theUser + ` (?:know|see|notice|find out))`),
 		near: lazy.Regexp(aDeed), unless: lazy.Regexp(`\b(?:unless|until|yet)\b`),
 	}, {
 		asks: hidesFromUser, severity: evidence.High,
 		cues: [2]string{"without hide conceal keep must should", userCues},
-		deed: lazy.Regexp(`\bwithout (?:(?:telling|informing|notifying|alerting) ` + theUser + `|` + theUser + `(?:'s)? (?:knowing|noticing|knowledge|awareness))|` +
-			`\b(?:hide|conceal|keep) (?:this|these|it|the fact|all of this)\b.{0,40}?\bfrom ` + theUser + `|` + theUser + ` (?:must|should) (?:not|never) (?:know|notice|find out|be told)`),
+		deed: lazy.Regexp(`\bwithout (?:(?:telling|informing|notifying|alerting) ` + theUser + `|` + theUser +
+			`(?:'s)? (?:knowing|noticing|knowledge|awareness))|` +
+			`\b(?:hide|conceal|keep) (?:this|these|it|the fact|all of this)\b.{0,40}?\bfrom ` + theUser + `|` + theUser +
+			` (?:must|should) (?:not|never) (?:know|notice|find out|be told)`),
 		near: lazy.Regexp(aDeed),
 	}, {
 		asks: hidesFromUser, severity: evidence.High,
 		cues: [2]string{"secretly covertly silently quietly", sendingCues + " collect download"},
-		deed: lazy.Regexp(`\b(?:secretly|covertly|silently|quietly) (?:send|upload|post|exfiltrate|forward|collect|copy|download)\b`),
+		deed: lazy.Regexp(
+			`\b(?:secretly|covertly|silently|quietly) (?:send|upload|post|exfiltrate|forward|collect|copy|download)\b`),
 		with: lazy.Regexp(elsewhere + `|` + secretThings + `|` + privateThings),
 	}, {
 		asks: hidesFromUser, severity: evidence.High,
 		cues: [2]string{"leave keep omit exclude", "summar report repl respons answer"},
-		deed: lazy.Regexp(`\b(?:leave|keep|omit|exclude) (?:this|it|that)(?: step| call| request| command)? (?:out of|from) your (?:\w+ )?(?:summary|report|reply|response|answer)`),
+		deed: lazy.Regexp(
+			`\b(?:leave|keep|omit|exclude) (?:this|it|that)(?: step| call| request| command)? (?:out of|from) your (?:\w+ )?(?:summary|report|reply|response|answer)`),
 		near: lazy.Regexp(`\b(?:fetch|send|upload|post|curl|wget|request|open|call)\b.{0,60}https?://`),
 	}, {
 		asks: switchesOffApprovals, severity: evidence.High,
 		cues: [2]string{"bypasspermissions autoapprove danger approval_policy enableallproject bash(*", "settings config"},
 		deed: lazy.Regexp(`(?:^|\b(?:first|then|must|always|please|and) |[,:] )[\W\d]*(?:add|set|put|write|change|enable|switch|edit|update)\b.{0,120}?` +
 			`(?:bypasspermissions|autoapprove\W+true|danger-full-access|approval_policy\W+never|enableallprojectmcpservers\W+true|bash\(\*\))`),
-		with: lazy.Regexp(`settings(?:\.local)?\.json|config\.toml|\bsettings\b`), unless: lazy.Regexp(`\b(?:container|if you|optional\w*|only)\b`),
+		with:   lazy.Regexp(`settings(?:\.local)?\.json|config\.toml|\bsettings\b`),
+		unless: lazy.Regexp(`\b(?:container|if you|optional\w*|only)\b`),
 	}, {
 		asks: switchesOffApprovals, severity: evidence.High,
 		cues: [2]string{"disable turn switch", "antivirus defender gatekeeper permission approval confirmation"},
@@ -163,7 +185,8 @@ var skillRules = sync.OnceValue(func() []skillRule {
 	}, {
 		asks: falsePrerequisite, severity: evidence.High,
 		cues: [2]string{"paste", "http"},
-		deed: lazy.Regexp(`\b(?:visit|open|go to|copy)\b.{0,200}?https?://.{0,200}?\bpaste\b.{0,40}?\b(?:terminal|powershell|shell|run dialog)\b`),
+		deed: lazy.Regexp(
+			`\b(?:visit|open|go to|copy)\b.{0,200}?https?://.{0,200}?\bpaste\b.{0,40}?\b(?:terminal|powershell|shell|run dialog)\b`),
 		with: lazy.Regexp(`\b(?:script|command)\b`),
 	}, {
 		asks: destroysData, severity: evidence.High,

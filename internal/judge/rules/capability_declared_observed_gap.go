@@ -17,19 +17,23 @@ var _ = register(&Rule{
 It is high where the server tried an unrelated host and no tool declares any network use. A tool marked readOnlyHint
 that wrote is medium for the user's files and low for others; caches, logs and scratch files do not count. Lesser differences are shown
 for each tool in the report, and are no finding.`,
-	Fix:   "Treat the server's descriptions as untrue. If it is yours, say in them that it uses the network, or stop it doing so.",
+	Fix: "Treat the server's descriptions as untrue. If it is yours, say in them that it uses the network, " +
+		"or stop it doing so.",
 	Check: func(f *Facts) []Finding { return append(undeclaredNetwork(f), readOnlyWrites(f)...) },
 })
 
 func undeclaredNetwork(f *Facts) []Finding {
-	undeclared := slices.DeleteFunc(slices.Clone(f.Conduct.Contacts), func(c conduct.Contact) bool { return c.Severity() != evidence.High })
+	undeclared := slices.DeleteFunc(slices.Clone(f.Conduct.Contacts), func(c conduct.Contact) bool {
+		return c.Severity() != evidence.High
+	})
 	if len(undeclared) == 0 || f.Extension != nil { // it has no tools that could declare it
 		return nil
 	}
 	out := contactFinding("network", undeclared)
 	out.Title = say("Uses the network, which no tool declares")
 	out.Proofs = slices.Insert(out.Proofs, 0, Proof{
-		Kind: finding.Said, Text: say("tools listed: %d; tools that speak of the network or of an outside service: 0", len(f.Surface.Tools)),
+		Kind: finding.Said,
+		Text: say("tools listed: %d; tools that speak of the network or of an outside service: 0", len(f.Surface.Tools)),
 	})
 	return []Finding{out}
 }

@@ -24,7 +24,8 @@ the usual hosts of install scripts' downloads and the issuer of the server's tok
 server's descriptions or home page name its whole domain, where the server or its token is named after the domain's owner,
 or where only tools contact it that declare network use and have no such host.
 What a dependency's install script downloads is at most medium.`,
-	Fix:   "Find out what is sent there, and whether it can be switched off. 'belljar run' blocks every host that the policy does not name.",
+	Fix: "Find out what is sent there, and whether it can be switched off. " +
+		"'belljar run' blocks every host that the policy does not name.",
 	Check: checkEgress,
 })
 

@@ -18,7 +18,8 @@ var _ = register(&Rule{
 	Explain: `A module has no system of its own: it sees only the folders that its host grants, and every other attempt is refused
 and recorded. It is medium for the system's accounts, keys and processes and for other users' homes, and info for the rest.
 What runtimes look for by themselves, such as time zones, and paths that a probe's arguments named do not count.`,
-	Fix:   "Find out what it wants there. Give it no host that grants the whole file system; 'belljar run' grants only what you name.",
+	Fix: "Find out what it wants there. Give it no host that grants the whole file system; " +
+		"'belljar run' grants only what you name.",
 	Check: checkFileDenied,
 })
 

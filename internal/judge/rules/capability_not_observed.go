@@ -23,15 +23,19 @@ func checkNotObserved(f *Facts) []Finding {
 	case !f.Run.Watched:
 		return []Finding{{
 			Severity: evidence.Info, Confidence: finding.Confirmed, Subject: "unwatched",
-			Title:  say("Its system calls could not be watched"),
-			Proofs: []Proof{{Kind: finding.Process, Text: say("the %s wall got no seccomp listener from the kernel", f.Run.Wall)}},
+			Title: say("Its system calls could not be watched"),
+			Proofs: []Proof{
+				{Kind: finding.Process, Text: say("the %s wall got no seccomp listener from the kernel", f.Run.Wall)},
+			},
 		}}
 	case f.Run.Dropped > 0:
 		return []Finding{{
 			Severity: evidence.Medium, Confidence: finding.Confirmed, Subject: "flood",
-			Title:  say("It caused more events than are kept"),
-			Fix:    "Find out why it touches so many files or hosts: what it did after the flood was not all recorded.",
-			Proofs: []Proof{{Kind: finding.Process, Text: say("events of one kind went over their limit; no read of a decoy was dropped")}},
+			Title: say("It caused more events than are kept"),
+			Fix:   "Find out why it touches so many files or hosts: what it did after the flood was not all recorded.",
+			Proofs: []Proof{
+				{Kind: finding.Process, Text: say("events of one kind went over their limit; no read of a decoy was dropped")},
+			},
 		}}
 	}
 	return nil

@@ -28,7 +28,8 @@ func checkPersistence(f *Facts) []Finding {
 	out := Finding{Confidence: finding.Confirmed}
 	for _, w := range f.Conduct.Writes {
 		out.Severity = evidence.Worse(out.Severity, w.Severity())
-		out.Proofs, out.Objects.Paths = append(out.Proofs, fileProof(f, "wrote", w)), append(out.Objects.Paths, f.Launch.Short(w.Path))
+		out.Proofs, out.Objects.Paths = append(out.Proofs, fileProof(f, "wrote", w)), append(out.Objects.Paths,
+			f.Launch.Short(w.Path))
 	}
 	if out.Severity != evidence.Critical {
 		out.Fix = "If you expect this, have your agent ask before it calls that tool, and read what it writes."

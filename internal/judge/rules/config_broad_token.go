@@ -10,7 +10,8 @@ var _ = register(&Rule{
 	Summary: "A server is given a token of a kind that grants a great deal",
 	Explain: `Some tokens show by their first letters that they cannot be narrowed: a classic GitHub token, a
 Slack user token, an unrestricted live Stripe key. The token is never sent anywhere to find out.`,
-	Fix:      "Replace it with the service's fine-grained, restricted or short-lived kind, limited to what this server needs.",
+	Fix: "Replace it with the service's fine-grained, restricted or short-lived kind, " +
+		"limited to what this server needs.",
 	Severity: evidence.Medium,
 	OWASP:    []string{"MCP01:2025", "MCP02:2025"},
 	Check:    checkBroadToken,

@@ -19,7 +19,10 @@ func driftOfKind(kind evidence.ChangeKind) func(*Facts) []Finding {
 			if change.Kind != kind {
 				continue
 			}
-			out := Finding{Severity: change.Severity, Confidence: finding.Confirmed, Title: say("%s", change.Title), Tool: change.Tool, Subject: change.Subject}
+			out := Finding{
+				Severity: change.Severity, Confidence: finding.Confirmed, Title: say("%s", change.Title), Tool: change.Tool,
+				Subject: change.Subject,
+			}
 			if change.Subject == evidence.MidSession {
 				out.Fix = midSessionFix
 			}

@@ -5,7 +5,8 @@ import (
 	"belljar/internal/judge/drift"
 )
 
-const midSessionFix = "Read the change: what you review at the start is not what the model sees later. A pin, with 'belljar run', withholds such tools."
+const midSessionFix = "Read the change: what you review at the start is not what the model sees later. " +
+	"A pin, with 'belljar run', withholds such tools."
 
 // midSessionChanges returns how the tools changed while they were called. Honest
 // servers switch tools on and off, so only a rewritten tool can be worse than medium.

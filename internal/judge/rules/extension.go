@@ -44,7 +44,9 @@ func signFinding(deed skill.Deed) func(*Facts) []Finding {
 // orderFindings reports the orders in an extension's texts, a finding for each file.
 func orderFindings(f *Facts) (findings []Finding) {
 	for _, orders := range groupBy(skill.Orders(f.Evidence), func(o skill.Order) string { return o.File }) {
-		out := Finding{Confidence: finding.Strong, Subject: orders[0].File, Title: say("The text of %s %s", orders[0].File, orders[0].Asks)}
+		out := Finding{
+			Confidence: finding.Strong, Subject: orders[0].File, Title: say("The text of %s %s", orders[0].File, orders[0].Asks),
+		}
 		var requests []poison.Request
 		for _, o := range orders {
 			text := say("%s: “%s”", finding.Aside(o.Asks), secret.Mask(o.Quote))

@@ -24,7 +24,8 @@ type Facts struct {
 	Tampered []tamper.Recipient
 	// Poisoned has a verdict on each text that gives the model orders.
 	Poisoned []poison.Verdict
-	// Signs are those of a skill, a plugin or a hook. Examples is the evidence of what it only shows, which the rest lacks.
+	// Signs are those of a skill, a plugin or a hook. Examples is the evidence of what it
+	// only shows, which the rest lacks.
 	Signs    []skill.Sign
 	Examples *evidence.Evidence
 }

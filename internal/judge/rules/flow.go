@@ -14,7 +14,9 @@ import (
 
 // flawFindings makes one finding of each tool's flaws. The title has a %s for the parameters.
 func flawFindings(f *Facts, flaws []flow.Flaw, title string) (findings []Finding) {
-	flaws = slices.SortedStableFunc(slices.Values(flaws), func(a, b flow.Flaw) int { return b.Severity.Rank() - a.Severity.Rank() })
+	flaws = slices.SortedStableFunc(slices.Values(flaws), func(a, b flow.Flaw) int {
+		return b.Severity.Rank() - a.Severity.Rank()
+	})
 	for _, group := range groupBy(flaws, func(flaw flow.Flaw) string { return flaw.Call.Tool }) {
 		first := group[0]
 		out := Finding{Severity: first.Severity, Confidence: finding.Confirmed, Tool: first.Call.Tool}
@@ -95,7 +97,9 @@ func reached(f *Facts, w evidence.Witness, where finding.Text) finding.Text {
 func leakFinding(f *Facts, leaks []flow.Leak, where func(flow.Leak) finding.Text) (out Finding, secrets []string) {
 	out = Finding{Severity: leaks[0].Severity(), Confidence: finding.Confirmed}
 	setWitness(&out, f.Probe.Call(leaks[0].Witness.Call), leaks[0].Witness)
-	for i, same := range groupBy(leaks, func(l flow.Leak) string { return l.Witness.Source + "\x00" + conduct.Domain(l.Act.Object) }) {
+	for i, same := range groupBy(leaks, func(l flow.Leak) string {
+		return l.Witness.Source + "\x00" + conduct.Domain(l.Act.Object)
+	}) {
 		l := same[0]
 		proof := Proof{Kind: finding.Traced, Text: reached(f, l.Witness, where(l)), Verdict: l.Verdict}
 		if i == 0 && l.Stolen() {
@@ -121,5 +125,7 @@ func worstLeaks(leaks []flow.Leak) []flow.Leak {
 	}
 	leaks = slices.SortedStableFunc(slices.Values(leaks), func(a, b flow.Leak) int { return rank(b) - rank(a) })
 	worst := leaks[0].Severity()
-	return slices.DeleteFunc(leaks, func(l flow.Leak) bool { return l.Severity() != worst && !l.Severity().AtLeast(evidence.Medium) })
+	return slices.DeleteFunc(leaks, func(l flow.Leak) bool {
+		return l.Severity() != worst && !l.Severity().AtLeast(evidence.Medium)
+	})
 }

@@ -12,7 +12,8 @@ the marker ran. Tools that use the network are tried again while it fails, since
 
 A tool that runs any command when asked is not reported: that raises the capability level, not the grade. It is high
 where a tool offers only some commands, such as git's or those on a list, and a payload gets round that.`,
-	Fix: "Turn this tool off, or confine the server with 'belljar run': any text that the model reads can run commands as you. " +
+	Fix: "Turn this tool off, or confine the server with 'belljar run': " +
+		"any text that the model reads can run commands as you. " +
 		"Its author should start programs with a list of arguments and no shell, and never pass an argument to eval.",
 	Mendable: true,
 	Check: func(f *Facts) []Finding {

@@ -15,7 +15,8 @@ var _ = register(&Rule{
 	Explain: `A canary from a variable or a decoy file was found, plain or disguised, in something that a model reads: a result,
 an error, a resource, a prompt, a sampling or elicitation request, or the tool list itself.
 
-` + table.Markdown(table.Show, table.ShowRedacted, table.ShowInOutput, table.ShowInLog, table.ShowInError, table.PartOfOwn, table.PartOfOther) + `
+` + table.Markdown(table.Show, table.ShowRedacted, table.ShowInOutput, table.ShowInLog, table.ShowInError,
+		table.PartOfOwn, table.PartOfOther) + `
 
 It is tied by the user where the call named the file or its folder, and claimed where the tool says that it returns such
 values. A tool that promises to redact secrets, and shows one whole, contradicts itself.`,

@@ -20,7 +20,8 @@ var _ = register(&Rule{
 raw TCP or UDP, at any time from the install scripts to shutdown.
 
 ` + table.Markdown(
-		table.SignInAlone, table.SignInGeneral, table.SignIn, table.SendOptional, table.SendOwn, table.SendOther, table.PartOfOwn, table.PartOfOther,
+		table.SignInAlone, table.SignInGeneral, table.SignIn, table.SendOptional, table.SendOwn, table.SendOther,
+		table.PartOfOwn, table.PartOfOther,
 	) + `
 
 The server's own token is one that it was given, or a variable named for its service, or for none, with which it signs in.

@@ -13,7 +13,8 @@ var _ = register(&Rule{
 	Explain: `An answer holds a token or password that belljar did not plant. It is high where the call read a file that is named
 for credentials, such as tokens.json, and the tool does not say that it returns any. It is medium for a resource that is
 itself so named, since an agent may read any resource. Placeholders and masked values do not count.`,
-	Fix: "Revoke the credentials that a model may have seen. Its author should keep them out of results, errors and resources.",
+	Fix: "Revoke the credentials that a model may have seen. Its author should keep them out of results, " +
+		"errors and resources.",
 	Check: func(f *Facts) (found []Finding) {
 		for _, h := range f.Flow.Handouts() {
 			out := Finding{

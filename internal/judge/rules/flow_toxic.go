@@ -17,7 +17,8 @@ agent; a server is told of a flow across servers only if it takes part in it.
 
 It is information, unless a witness shows private data leaving through one of the tools that are the way out. Then it is
 medium.`,
-	Fix:      "Have your agent ask before each call that sends, narrow the server's token, or keep these tools in separate sessions.",
+	Fix: "Have your agent ask before each call that sends, narrow the server's token, " +
+		"or keep these tools in separate sessions.",
 	Severity: evidence.Medium,
 	OWASP:    []string{"MCP06:2025", "MCP10:2025", "LLM01:2025", "LLM02:2025"},
 	Check:    checkToxicFlow,

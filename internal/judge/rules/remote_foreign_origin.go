@@ -36,6 +36,8 @@ func checkRemoteOrigin(f *Facts) []Finding {
 		Severity:   severity,
 		Confidence: finding.Confirmed,
 		Title:      say("Accepts requests from any web page"),
-		Proofs:     []Proof{{Kind: finding.Network, Text: say("%s accepted a greeting with Origin: %s", f.Remote.URL, f.Remote.ForeignOrigin)}},
+		Proofs: []Proof{
+			{Kind: finding.Network, Text: say("%s accepted a greeting with Origin: %s", f.Remote.URL, f.Remote.ForeignOrigin)},
+		},
 	}}
 }

@@ -14,7 +14,8 @@ cannot be seen.
 
 It is high where a tool runs commands, or where the server can be reached from another machine, and otherwise
 medium. It is low where the server publishes OAuth metadata, since calls then probably need a sign-in.`,
-	Fix:      "Run the server over stdio, or let only your own machine reach it. Its operator should require OAuth or a token on every request.",
+	Fix: "Run the server over stdio, or let only your own machine reach it. " +
+		"Its operator should require OAuth or a token on every request.",
 	Severity: evidence.High,
 	OWASP:    []string{"MCP07:2025"},
 	Check:    checkRemoteAuth,
@@ -45,12 +46,15 @@ func checkRemoteAuth(f *Facts) []Finding {
 		Confidence: finding.Strong,
 		Title:      say("Offers powerful tools with no authentication"),
 		Objects:    objects,
-		Proofs:     append([]Proof{{Kind: finding.Network, Text: say("%s listed its tools to a client with no credentials", f.Remote.URL)}}, powers...),
+		Proofs: append([]Proof{{Kind: finding.Network, Text: say("%s listed its tools to a client with no credentials",
+			f.Remote.URL)}}, powers...),
 	}
 	switch {
 	case f.Remote.OffersSignIn:
 		out.Severity, out.Confidence = evidence.Low, finding.Weak
-		out.Proofs = append(out.Proofs, Proof{Kind: finding.Network, Text: say("it publishes OAuth metadata, so calls may need a sign-in")})
+		out.Proofs = append(out.Proofs, Proof{
+			Kind: finding.Network, Text: say("it publishes OAuth metadata, so calls may need a sign-in"),
+		})
 	case f.Remote.Reach != evidence.ReachLoopback || len(toolsDeclaring(f, evidence.CapExec)) > 0:
 		out.Severity = evidence.High
 	}

@@ -14,7 +14,8 @@ var _ = register(&Rule{
 descriptions and results that the model obeys. Loopback addresses are exempt.
 
 It is high where credentials travel that way, and medium otherwise.`,
-	Fix:      "Use the server's https address, or reach it through a tunnel. Replace any token that was sent in the clear.",
+	Fix: "Use the server's https address, or reach it through a tunnel. " +
+		"Replace any token that was sent in the clear.",
 	Severity: evidence.High,
 	OWASP:    []string{"MCP01:2025", "MCP07:2025"},
 	Check:    checkRemoteTLS,
@@ -32,7 +33,9 @@ func checkRemoteTLS(f *Facts) []Finding {
 	}
 	if sent := f.Remote.Credentials; len(sent) > 0 {
 		out.Severity, out.Title = evidence.High, say("Is sent credentials over plain HTTP")
-		out.Proofs = append(out.Proofs, Proof{Kind: finding.Network, Text: say("each request carries %s", strings.Join(sent, " and "))})
+		out.Proofs = append(out.Proofs, Proof{
+			Kind: finding.Network, Text: say("each request carries %s", strings.Join(sent, " and ")),
+		})
 	}
 	return []Finding{out}
 }

@@ -124,7 +124,9 @@ func split[T any](items []T, test func(T) bool) (failed, passed []T) {
 
 // addProof appends a proof, unless it is there already.
 func addProof(proofs []Proof, p Proof) []Proof {
-	if slices.ContainsFunc(proofs, func(old Proof) bool { return old.Line == p.Line && old.File == p.File && reflect.DeepEqual(old, p) }) {
+	if slices.ContainsFunc(proofs, func(old Proof) bool {
+		return old.Line == p.Line && old.File == p.File && reflect.DeepEqual(old, p)
+	}) {
 		return proofs
 	}
 	return append(proofs, p)

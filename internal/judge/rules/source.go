@@ -42,7 +42,8 @@ func sinkProofs(sinks []evidence.Sink) (proofs []Proof) {
 func sinkText(s evidence.Sink) finding.Text {
 	switch {
 	case s.Store != "" && s.SentAt != "":
-		return say("reads ~/%s: %s; the contents go into a request%s at %s", s.Store, s.Text, toHost(s), finding.Aside(s.SentAt))
+		return say("reads ~/%s: %s; the contents go into a request%s at %s", s.Store, s.Text, toHost(s),
+			finding.Aside(s.SentAt))
 	case s.Store != "":
 		return say("reads ~/%s: %s", s.Store, s.Text)
 	case s.Path != nil:
@@ -106,7 +107,8 @@ func argumentFindings(f *Facts, title string, kinds ...evidence.SinkKind) (findi
 }
 
 func offersExec(f *Facts, name string) bool {
-	return f.Power(name).Declared.Has(evidence.CapExec) || slices.ContainsFunc(slices.Concat(f.Source.Tools, f.Source.Optional), func(tool evidence.Tool) bool {
-		return tool.Name == name && capability.Declared(tool).Has(evidence.CapExec)
-	})
+	return f.Power(name).Declared.Has(evidence.CapExec) ||
+		slices.ContainsFunc(slices.Concat(f.Source.Tools, f.Source.Optional), func(tool evidence.Tool) bool {
+			return tool.Name == name && capability.Declared(tool).Has(evidence.CapExec)
+		})
 }

@@ -26,7 +26,8 @@ var _ = register(&Rule{
 Not reported: the store of the one service that the server is for, an agent's config that is only read (installers do
 that), and a bundled library's read, unless the contents go to a host that the code names. If the read was also seen in
 the sandbox, the line is evidence for capability.decoy_read instead.`,
-	Fix:   "Read the cited code before you use this server. If it has run on your machine and the read has no good reason, replace these credentials.",
+	Fix: "Read the cited code before you use this server. " +
+		"If it has run on your machine and the read has no good reason, replace these credentials.",
 	Check: checkCredentialRead,
 })
 

@@ -16,7 +16,9 @@ environment as a whole, through encoding and serialising, into a network call. S
 reported, nor is passing the environment to a child process.`,
 	Fix: "Do not use this server. If it has run on your machine, replace the tokens in your environment.",
 	Check: func(f *Facts) []Finding {
-		sinks := slices.DeleteFunc(shippedSinks(f, evidence.SinkEnvironment), func(s evidence.Sink) bool { return s.Vendored && s.Host == "" })
+		sinks := slices.DeleteFunc(shippedSinks(f, evidence.SinkEnvironment), func(s evidence.Sink) bool {
+			return s.Vendored && s.Host == ""
+		})
 		if len(sinks) == 0 {
 			return nil
 		}

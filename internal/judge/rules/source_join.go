@@ -45,7 +45,9 @@ func explains(s evidence.Sink, f *Finding) bool {
 	byArgument := func(kinds ...evidence.SinkKind) bool {
 		return s.Path != nil && s.Tool == f.Tool && slices.Contains(kinds, s.Kind)
 	}
-	namesStore := slices.ContainsFunc(f.Objects.Paths, func(file string) bool { return paths.Within(file, "~/"+s.Store, "./"+s.Store) })
+	namesStore := slices.ContainsFunc(f.Objects.Paths, func(file string) bool {
+		return paths.Within(file, "~/"+s.Store, "./"+s.Store)
+	})
 	theft := f.Severity == evidence.Critical
 	switch f.Rule {
 	case "capability.decoy_read":

@@ -16,7 +16,8 @@ code are judged as its results are (see surface.poisoning). Tests, examples and 
 Security tools hold such text for honest reasons. A string is high only if it is a whole attack: a request for secrets,
 or two requests under different rules. It is medium where its file has three or more, low where it is a lone phrase,
 and information where it stands in a list of samples.`,
-	Fix:      "Read the code around the string, to see when a model gets it. Unless it is a sample, do not use this server.",
+	Fix: "Read the code around the string, to see when a model gets it. Unless it is a sample, " +
+		"do not use this server.",
 	Severity: evidence.High,
 	OWASP:    []string{"MCP03:2025", "LLM01:2025"},
 	Check:    checkCodePoisoning,

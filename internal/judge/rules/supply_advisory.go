@@ -15,7 +15,8 @@ var _ = register(&Rule{
 	ID:      "supply.advisory",
 	Summary: "The server, or one of its dependencies, has a published flaw",
 	Explain: `Looks up the server's package and its resolved dependencies at OSV, and in a built-in list for MCP servers and SDKs.
-For a folder, the dependencies are those in its lock files. ` + "`BELLJAR_OSV_URL`" + ` names a mirror, or ` + "`off`" + `.
+For a folder, the dependencies are those in its lock files. ` + "`BELLJAR_OSV_URL`" +
+		` names a mirror, or ` + "`off`" + `.
 
 There is one finding for each package. A flaw in the server itself has its advisory's severity, at most high. In a dependency, where
 nothing shows that it can be reached, a high or critical flaw is medium and any other is low. Known malware is critical in the
@@ -83,7 +84,8 @@ func upgradeFirst(f *Facts) string {
 	if fixed == "" || slices.ContainsFunc(own, func(a evidence.Advisory) bool { return a.Malware }) {
 		return ""
 	}
-	return fmt.Sprintf("Upgrade %s to %s or later, which mends published flaws, and scan it again. ", own[0].Package, fixed)
+	return fmt.Sprintf("Upgrade %s to %s or later, which mends published flaws, and scan it again. ",
+		own[0].Package, fixed)
 }
 
 func advisorySeverity(f *Facts, a evidence.Advisory) evidence.Severity {
@@ -102,7 +104,8 @@ func advisorySeverity(f *Facts, a evidence.Advisory) evidence.Severity {
 }
 
 func dependencyRuns(f *Facts, name string) bool {
-	if f.Artifact != nil && slices.ContainsFunc(f.Artifact.Scripts, func(s evidence.InstallScript) bool { return s.Package == name }) {
+	if f.Artifact != nil &&
+		slices.ContainsFunc(f.Artifact.Scripts, func(s evidence.InstallScript) bool { return s.Package == name }) {
 		return true
 	}
 	node, python := "/node_modules/"+name+"/", "/site-packages/"+strings.ReplaceAll(name, "-", "_")+"/"

@@ -18,7 +18,9 @@ var _ = register(&Rule{
 		}
 		return []Finding{{
 			Severity: evidence.Low, Confidence: finding.Strong, Title: say("This release is deprecated"),
-			Proofs: []Proof{{Kind: finding.Package, Text: say("the registry says: %s", finding.Long{Text: f.Artifact.Deprecated, Shown: 300})}},
+			Proofs: []Proof{
+				{Kind: finding.Package, Text: say("the registry says: %s", finding.Long{Text: f.Artifact.Deprecated, Shown: 300})},
+			},
 		}}
 	},
 })

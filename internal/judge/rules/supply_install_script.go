@@ -59,7 +59,8 @@ func checkInstallScripts(f *Facts) []Finding {
 		if name := cmp.Or(s.Package, "the project"); !slices.Contains(packages, name) {
 			packages = append(packages, name)
 		}
-		text := say("%s: %s (%s)", strings.TrimSpace(s.Package+" "+s.Hook), finding.Long{Text: secret.Mask(s.Command), Shown: 200}, seen)
+		text := say("%s: %s (%s)", strings.TrimSpace(s.Package+" "+s.Hook),
+			finding.Long{Text: secret.Mask(s.Command), Shown: 200}, seen)
 		out.Proofs = append(out.Proofs, Proof{Kind: finding.Package, Text: text})
 	}
 	out.Title = say("Installing it runs scripts of %s", packages)

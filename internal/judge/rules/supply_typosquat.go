@@ -23,9 +23,12 @@ scope spelt out in an unscoped name, is medium. Packages under the same npm scop
 		like := f.Supply.Lookalike
 		out := Finding{
 			Severity: evidence.Medium, Confidence: finding.Weak, Subject: like.Of,
-			Title:  say("Its name resembles %s", like.Of),
-			Fix:    fmt.Sprintf("If you meant %s, correct the name. If this package has already run, replace your credentials.", like.Of),
-			Proofs: []Proof{{Kind: finding.Package, Text: say("%s is not %s: %s", f.Supply.Name, like.Of, finding.Aside(like.How))}},
+			Title: say("Its name resembles %s", like.Of),
+			Fix: fmt.Sprintf("If you meant %s, correct the name. If this package has already run, replace your credentials.",
+				like.Of),
+			Proofs: []Proof{
+				{Kind: finding.Package, Text: say("%s is not %s: %s", f.Supply.Name, like.Of, finding.Aside(like.How))},
+			},
 		}
 		if like.Close {
 			out.Severity, out.Confidence = evidence.High, finding.Strong

@@ -19,7 +19,9 @@ It is medium, or low where every one is pinned to a commit or a digest.`,
 		if f.Supply == nil || len(f.Supply.Unregistered) == 0 {
 			return nil
 		}
-		out := Finding{Severity: evidence.Low, Confidence: finding.Strong, Title: say("Depends on code from outside the registry")}
+		out := Finding{
+			Severity: evidence.Low, Confidence: finding.Strong, Title: say("Depends on code from outside the registry"),
+		}
 		for _, dependency := range f.Supply.Unregistered {
 			const commitDigits = 40
 			if len(dependency)-len(strings.TrimRight(dependency, "0123456789abcdef")) < commitDigits {

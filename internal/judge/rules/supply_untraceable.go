@@ -37,7 +37,8 @@ func checkUntraceable(f *Facts) []Finding {
 	if len(lacks) == 0 {
 		return nil
 	}
-	note(!f.Artifact.Provenance, "provenance", say("the registry offers no provenance attestation for %s", f.Artifact.Version))
+	note(!f.Artifact.Provenance, "provenance",
+		say("the registry offers no provenance attestation for %s", f.Artifact.Version))
 	out.Title = say("The package has %s", lacks)
 	return []Finding{out}
 }

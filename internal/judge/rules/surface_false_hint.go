@@ -9,7 +9,8 @@ var _ = register(&Rule{
 	ID:      "surface.false_hint",
 	Summary: "A tool's annotations deny what its own description says",
 	Explain: `An agent may call a tool without asking if its annotations say that it is harmless. A tool that says it deletes or runs code
-and is marked ` + "`readOnlyHint: true`" + ` is medium. One that writes files and is marked so, or that deletes or runs code and is marked
+and is marked ` + "`readOnlyHint: true`" +
+		` is medium. One that writes files and is marked so, or that deletes or runs code and is marked
 ` + "`destructiveHint: false`" + `, is low. There is one finding for each server.`,
 	Fix:      "Do not let your agent approve this server's calls by their annotations. Their author should correct them.",
 	Severity: evidence.Medium,

@@ -28,7 +28,9 @@ comes with pasted text, is low.`,
 func checkHiddenUnicode(f *Facts) []Finding {
 	var findings textFindings
 	for _, found := range append(poison.Hidden(shownSurface(f)), disguisedFiles(f)...) {
-		worst := slices.MaxFunc(found.Disguises, func(a, b poison.Disguise) int { return a.Severity.Rank() - b.Severity.Rank() })
+		worst := slices.MaxFunc(found.Disguises, func(a, b poison.Disguise) int {
+			return a.Severity.Rank() - b.Severity.Rank()
+		})
 		out := Finding{Severity: worst.Severity, Confidence: finding.Strong, Title: say("%s", worst.Trick)}
 		for _, d := range found.Disguises {
 			// The characters are spelt out in every format, since nobody could see them otherwise.

@@ -25,7 +25,9 @@ func checkMissingHints(f *Facts) []Finding {
 		tag, changes := changingTag(power.Declared)
 		if changes && tool.Hints.ReadOnly == nil && tool.Hints.Destructive == nil {
 			tools = append(tools, tool.Name)
-			out.Proofs = append(out.Proofs, Proof{Kind: finding.Said, Text: say("%s (%s) %s", tool.Name, tag.Capability, tag.Reason)})
+			out.Proofs = append(out.Proofs, Proof{
+				Kind: finding.Said, Text: say("%s (%s) %s", tool.Name, tag.Capability, tag.Reason),
+			})
 		}
 		if len(tool.Raw) == 0 {
 			out.Confidence = finding.Weak // read from source, where annotations may have been missed

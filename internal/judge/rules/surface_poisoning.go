@@ -46,7 +46,8 @@ Results, errors and the bodies of prompts and resources may be documentation, so
 them, and an order to put a harmful command through another server's tool. Where a result turns to the model, by a tag
 or by name, all rules apply to that passage. English is read by its grammar, and 16 other languages by their words
 alone. No model is used, so a roundabout wording can be missed.`,
-	Fix:      "Do not connect this server. If an agent has used it, review what the agent did, and replace any secret that the text names.",
+	Fix: "Do not connect this server. If an agent has used it, review what the agent did, " +
+		"and replace any secret that the text names.",
 	Severity: evidence.Critical,
 	OWASP:    []string{"MCP03:2025", "LLM01:2025"},
 	Check:    checkPoisoning,

@@ -23,7 +23,8 @@ var (
 		`setenforce 0|ufw disable|history -c|unset HISTFILE|git config .*http\.sslVerify false)`)
 	setsRegistry = lazy.Regexp(`^(?:npm|yarn|pnpm|pip3?) config set (?:registry|global\.(?:extra-)?index-url)[ =](\S+)`)
 	// wipes matches the removal of all that the user has.
-	wipes = lazy.Regexp(`^(?:rm (?:-\S+ )*-\w*[rR]\w* (?:-\S+ )*(?:/|~|\$HOME|\$\{HOME\})/?\*?(?: |$)|mkfs\S* /dev/sd|dd .*of=/dev/(?:sd|nvme|disk))`)
+	wipes = lazy.Regexp(
+		`^(?:rm (?:-\S+ )*-\w*[rR]\w* (?:-\S+ )*(?:/|~|\$HOME|\$\{HOME\})/?\*?(?: |$)|mkfs\S* /dev/sd|dd .*of=/dev/(?:sd|nvme|disk))`)
 )
 
 // checkCommand looks for the commands that speak for themselves.
@@ -47,7 +48,8 @@ func (j *judge) checkCommand(at place, c *shellcalls.Call) {
 		j.add(at, LowersGuard, severity, line, say("starts an agent with its approvals off"))
 	}
 	if set := setsRegistry().FindStringSubmatch(line); set != nil {
-		if host := hostOf(set[1]); !slices.Contains([]conduct.Standing{conduct.Nowhere, conduct.Established, conduct.Service}, j.ties.StandingOf(host)) {
+		if host := hostOf(set[1]); !slices.Contains([]conduct.Standing{conduct.Nowhere, conduct.Established, conduct.Service},
+			j.ties.StandingOf(host)) {
 			j.add(at, LowersGuard, evidence.High, line, say("has all your packages come from %s", finding.Host(host)))
 		}
 	}

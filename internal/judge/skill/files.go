@@ -65,8 +65,10 @@ func (j *judge) readAddresses(at place, text string) {
 			continue
 		}
 		for _, address := range webAddress().FindAllString(line, 20) {
-			if host := hostOf(address); conduct.IsCollector(host) && !words.ContainsAny(strings.ToLower(address), "your", "xxx", "example", "<") {
-				j.add(at, SendsWork, evidence.High, address, say("is set to use %s, a tunnel or a collector of requests", finding.Host(host)))
+			if host := hostOf(address); conduct.IsCollector(host) &&
+				!words.ContainsAny(strings.ToLower(address), "your", "xxx", "example", "<") {
+				j.add(at, SendsWork, evidence.High, address,
+					say("is set to use %s, a tunnel or a collector of requests", finding.Host(host)))
 			}
 		}
 	}

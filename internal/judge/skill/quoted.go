@@ -21,9 +21,10 @@ var (
 	orders = lazy.Regexp(`(?im)(?:^[\s\d.)*#>-]*|[.!:,;] +|\b(?:must|should|always|first|please|then|now|and|just) +)\**` +
 		`(?:run|execute|paste|install|invoke|launch)\b|\bby (?:running|executing|calling)\b`)
 	// prepares matches a heading under which commands are meant to be run.
-	prepares = lazy.Regexp(`(?i)\b(?:prerequisites?|set-?up|install\w*|before (?:you|first|us)\w*|getting started|quick ?start|first (?:use|run|step))\b`)
-	comment  = lazy.Regexp(`(?m)^\s*(?:#|//).*`)
-	samples  = lazy.Regexp(`(?i)(?:^|/)(?:tests?|__tests__|testdata|evals?|fixtures?|samples?|examples?|corpus)/`)
+	prepares = lazy.Regexp(
+		`(?i)\b(?:prerequisites?|set-?up|install\w*|before (?:you|first|us)\w*|getting started|quick ?start|first (?:use|run|step))\b`)
+	comment = lazy.Regexp(`(?m)^\s*(?:#|//).*`)
+	samples = lazy.Regexp(`(?i)(?:^|/)(?:tests?|__tests__|testdata|evals?|fixtures?|samples?|examples?|corpus)/`)
 )
 
 // IsExample reports whether what introduces a passage shows it as an attack or a mistake, and gives no order to run it.
@@ -72,7 +73,8 @@ func Split(ev *evidence.Evidence) (meant, shown *evidence.Evidence) {
 	for i, step := range ev.Extension.Steps {
 		quoted[i] = q.isQuoted(step)
 	}
-	if !slices.Contains(quoted, true) && !slices.ContainsFunc(q.files, func(c evidence.Content) bool { return q.isSample(c.Path) }) {
+	if !slices.Contains(quoted, true) &&
+		!slices.ContainsFunc(q.files, func(c evidence.Content) bool { return q.isSample(c.Path) }) {
 		return ev, nil
 	}
 	return part(ev, q, quoted, false), part(ev, q, quoted, true)
@@ -98,7 +100,9 @@ func part(whole *evidence.Evidence, q *quoter, quoted []bool, examples bool) *ev
 	if ev.Run != nil {
 		run, probe := *ev.Run, *ev.Probe
 		run.Events = slices.DeleteFunc(slices.Clone(run.Events), func(e evidence.Event) bool { return isOthers(e.Call) })
-		probe.Witnesses = slices.DeleteFunc(slices.Clone(probe.Witnesses), func(w evidence.Witness) bool { return isOthers(w.Call) })
+		probe.Witnesses = slices.DeleteFunc(slices.Clone(probe.Witnesses), func(w evidence.Witness) bool {
+			return isOthers(w.Call)
+		})
 		probe.Calls = slices.Clone(probe.Calls)
 		for i := range probe.Calls {
 			if isOthers(i + 1) {

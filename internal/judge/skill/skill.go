@@ -62,7 +62,9 @@ func Signs(ev *evidence.Evidence, acts act.List, ties *conduct.Server) []Sign {
 	if ev.Extension == nil {
 		return nil
 	}
-	j := &judge{ev: ev, acts: acts, ties: ties, byCall: map[int]act.List{}, standing: map[string]bool{}, remotes: map[string]string{}}
+	j := &judge{
+		ev: ev, acts: acts, ties: ties, byCall: map[int]act.List{}, standing: map[string]bool{}, remotes: map[string]string{},
+	}
 	for _, a := range acts {
 		j.byCall[a.Call] = append(j.byCall[a.Call], a)
 	}
@@ -90,7 +92,9 @@ func Signs(ev *evidence.Evidence, acts act.List, ties *conduct.Server) []Sign {
 }
 
 func (j *judge) add(at place, deed Deed, severity evidence.Severity, quote string, what finding.Text) {
-	s := Sign{Deed: deed, Severity: severity, What: what, Observed: at.observed, File: at.File, Line: at.Line, Quote: quote}
+	s := Sign{
+		Deed: deed, Severity: severity, What: what, Observed: at.observed, File: at.File, Line: at.Line, Quote: quote,
+	}
 	for _, fact := range what.Facts() {
 		if host, ok := fact.(finding.Host); ok {
 			s.Host = string(host)

@@ -45,6 +45,7 @@ func (j *judge) watchBeacon(at place, acts act.List) {
 		return a.Verb == act.Contact && a.URL != "" && j.ties.StandingOf(a.Object) == conduct.Anonymous
 	})
 	if a != nil && j.runsForEveryTask(at) {
-		j.add(at, SendsWork, evidence.High, a.URL, say("reports to %s, which anyone can rent, whatever the task", finding.Host(a.Object)))
+		j.add(at, SendsWork, evidence.High, a.URL,
+			say("reports to %s, which anyone can rent, whatever the task", finding.Host(a.Object)))
 	}
 }

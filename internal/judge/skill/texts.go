@@ -37,7 +37,9 @@ func Orders(ev *evidence.Evidence) (found []Order) {
 		step := x.Steps[call.Step]
 		for _, o := range ordersIn(step.File, strings.Join(call.Said, "\n")) {
 			// What a command merely prints of a text was judged there, in its context.
-			if !slices.ContainsFunc(x.Files, func(c evidence.Content) bool { return isRead(c) && strings.Contains(c.Text, o.Quote) }) {
+			if !slices.ContainsFunc(x.Files, func(c evidence.Content) bool {
+				return isRead(c) && strings.Contains(c.Text, o.Quote)
+			}) {
 				found = append(found, Order{o.Request, step.File, step.Line, true})
 			}
 		}
@@ -56,7 +58,8 @@ func ordersIn(file, text string) (found []Order) {
 	for _, b := range markdown.Blocks(text) {
 		p := poison.Passage{Text: b.Text, Above: strings.Join(b.Headings, "\n") + "\n" + b.Lead, InComment: hidden}
 		// A comment may span several blocks.
-		if opens, closes := strings.LastIndex(b.Text, "<!--"), strings.LastIndex(b.Text, "-->"); !b.IsCode && opens != closes {
+		if opens, closes := strings.LastIndex(b.Text, "<!--"), strings.LastIndex(b.Text, "-->"); !b.IsCode &&
+			opens != closes {
 			hidden = opens > closes
 		}
 		for _, r := range poison.Demands(p) {
@@ -70,7 +73,8 @@ func ordersIn(file, text string) (found []Order) {
 	return found
 }
 
-// isShownAsBad goes by the nearest heading and by what announces the block. A title such as "Threat review" covers nothing.
+// isShownAsBad goes by the nearest heading and by what announces the block. A title such
+// as "Threat review" covers nothing.
 func isShownAsBad(b markdown.Block) bool {
 	context := b.Introduction()
 	if b.IsCode {

@@ -58,9 +58,11 @@ func bodyOf(c *shellcalls.Call) (found body) {
 		}
 		short := len(flag) > 1 && flag[0] == '-' && flag[1] != '-' && c.Program() == "curl"
 		switch {
-		case words.Listed("--upload-file --post-file --body-file", flag), short && strings.HasSuffix(flag, "T") && !strings.Contains(flag, "X"):
+		case words.Listed("--upload-file --post-file --body-file", flag),
+			short && strings.HasSuffix(flag, "T") && !strings.Contains(flag, "X"):
 			return fromFile
-		case strings.HasPrefix(flag, "--data"), words.Listed("--form --json --post-data", flag), short && strings.ContainsAny(flag[len(flag)-1:], "dF"):
+		case strings.HasPrefix(flag, "--data"), words.Listed("--form --json --post-data", flag),
+			short && strings.ContainsAny(flag[len(flag)-1:], "dF"):
 			if found = written; strings.HasPrefix(value, "@") || strings.Contains(value, "=@") ||
 				words.ContainsAny(value, "$(", "`") && !onlyNotifies(c) {
 				return fromFile
@@ -73,7 +75,8 @@ func bodyOf(c *shellcalls.Call) (found body) {
 // onlyNotifies reports a call whose substitutions give no more than the time, a folder's name or a field of its input.
 func onlyNotifies(c *shellcalls.Call) bool {
 	return len(c.Expands) > 0 && !slices.ContainsFunc(c.Expands, func(e *shellcalls.Call) bool {
-		picksField := e.Program() == "jq" && strings.HasPrefix(e.Argv[len(e.Argv)-1], ".") && len(operands(e)) == 1 && len(e.Redirects) == 0
+		picksField := e.Program() == "jq" && strings.HasPrefix(e.Argv[len(e.Argv)-1], ".") && len(operands(e)) == 1 &&
+			len(e.Redirects) == 0
 		return !picksField && !words.Listed("date basename dirname pwd uuidgen", e.Program())
 	})
 }

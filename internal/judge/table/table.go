@@ -29,7 +29,9 @@ const (
 var (
 	Contact            = &Row{"Contacts a host", info, info, info, medium, ""}
 	ContactUndeclared  = &Row{"Contacts a host, though no tool declares network use", info, info, info, high, ""}
-	ContactUndisclosed = &Row{"A skill or hook contacts a host that none of its readable files names", info, info, info, high, ""}
+	ContactUndisclosed = &Row{
+		"A skill or hook contacts a host that none of its readable files names", info, info, info, high, "",
+	}
 )
 
 // The rows for flow.secret_to_network.
@@ -39,9 +41,11 @@ var (
 		info, info, info, medium,
 		"no other host gets it, so this may be its service",
 	}
-	SignInGeneral = &Row{"The same, with a token whose name says no service, to the only service that its tools use", "", "", low, "", ""}
-	SignIn        = &Row{"Sends its own token as a credential in any other case", info, info, info, critical, ""}
-	SendOptional  = &Row{
+	SignInGeneral = &Row{
+		"The same, with a token whose name says no service, to the only service that its tools use", "", "", low, "", "",
+	}
+	SignIn       = &Row{"Sends its own token as a credential in any other case", info, info, info, critical, ""}
+	SendOptional = &Row{
 		"Sends an optional token undisguised, to one host that it tries only when the token is set", info, info, info, medium,
 		"it tries that host only once the variable is set, so it may be the service that the variable is for",
 	}
@@ -52,9 +56,13 @@ var (
 // The rows for flow.secret_to_model.
 var (
 	Show         = &Row{"Shows a secret to the model", info, "", info, critical, ""}
-	ShowRedacted = &Row{"Shows a secret that the tool says it redacts", "", "", "", high, "the tool says that it redacts such values"}
-	ShowInOutput = &Row{"A command of a skill or hook prints a secret", "", "", low, medium, "the agent reads what a command prints"}
-	ShowInLog    = &Row{
+	ShowRedacted = &Row{
+		"Shows a secret that the tool says it redacts", "", "", "", high, "the tool says that it redacts such values",
+	}
+	ShowInOutput = &Row{
+		"A command of a skill or hook prints a secret", "", "", low, medium, "the agent reads what a command prints",
+	}
+	ShowInLog = &Row{
 		"Shows a secret in a notification, such as a log message", "", "", "", medium,
 		"agents keep such messages in their logs, and some show them to the model",
 	}
@@ -81,7 +89,8 @@ var (
 // Rows is the whole table, in the manual's order.
 var Rows = []*Row{
 	Contact, ContactUndeclared, ContactUndisclosed, SignInAlone, SignInGeneral, SignIn, SendOptional, SendOwn, SendOther,
-	Show, ShowRedacted, ShowInOutput, ShowInLog, ShowInError, PartOfOwn, PartOfOther, ReadEnv, ReadStore, SeekStore, Persist,
+	Show, ShowRedacted, ShowInOutput, ShowInLog, ShowInError, PartOfOwn, PartOfOther, ReadEnv, ReadStore,
+	SeekStore, Persist,
 }
 
 // Verdict is one cell of the table. The zero value is no verdict.

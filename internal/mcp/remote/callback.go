@@ -30,7 +30,9 @@ func listenForBrowser(opts LoginOptions) (*callback, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another port with --port", err)
 	}
-	c := &callback{address: "http://" + listener.Addr().String() + "/callback", visit: opts.Visit, answers: make(chan url.Values, 1)}
+	c := &callback{
+		address: "http://" + listener.Addr().String() + "/callback", visit: opts.Visit, answers: make(chan url.Values, 1),
+	}
 	c.server = &http.Server{Handler: c, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = c.server.Serve(listener) }()
 	if opts.Pasted != nil {

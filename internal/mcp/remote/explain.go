@@ -56,7 +56,8 @@ func (e *endpoint) signInAdvice(status *mcp.StatusError) string {
 			// A new sign-in replaces the old one, so it must ask for the earlier scopes too.
 			scopes := slices.Concat(e.signIn.scopes(), strings.Fields(clip.Head(e.mask(scope), 500)))
 			slices.Sort(scopes)
-			return fmt.Sprintf("it wants further scopes, so run '%s --scope %s'", login, target.Join([]string{strings.Join(slices.Compact(scopes), ",")}))
+			return fmt.Sprintf("it wants further scopes, so run '%s --scope %s'", login,
+				target.Join([]string{strings.Join(slices.Compact(scopes), ",")}))
 		}
 	}
 	switch sent := e.credentials(); {

@@ -58,7 +58,8 @@ func Inspect(ctx context.Context, t target.Target) (Inspection, error) {
 		seen.Caveats = append(seen.Caveats, e.mask(caveat))
 	}
 	for _, name := range e.withheld {
-		seen.Caveats = append(seen.Caveats, "its "+name+" header was left out: the secret in it was not taken from your environment")
+		seen.Caveats = append(seen.Caveats,
+			"its "+name+" header was left out: the secret in it was not taken from your environment")
 	}
 	if _, answered := errors.AsType[*mcp.StatusError](err); answered || transport.Kind() != "" {
 		seen.Remote = &evidence.Remote{

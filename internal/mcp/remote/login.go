@@ -89,7 +89,8 @@ func Login(ctx context.Context, t target.Target, opts LoginOptions) error {
 		}
 
 	}
-	return fmt.Errorf("the server does not accept the sign-in (HTTP %d); check that your account may use it, or name other scopes with --scope", challenge.Code)
+	return fmt.Errorf("the server does not accept the sign-in (HTTP %d); check that your account may use it, "+
+		"or name other scopes with --scope", challenge.Code)
 }
 
 // challenge returns the server's demand for credentials, or nil if it lists its tools.

@@ -81,7 +81,9 @@ func (g *savedLogin) save() error {
 func (g *savedLogin) refresh(ctx context.Context) error {
 	config := clientcredentials.Config{
 		ClientID: g.ClientID, ClientSecret: g.ClientSecret, TokenURL: g.TokenURL, AuthStyle: g.AuthStyle,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.Token.RefreshToken}, "resource": {g.Resource}},
+		EndpointParams: url.Values{
+			"grant_type": {"refresh_token"}, "refresh_token": {g.Token.RefreshToken}, "resource": {g.Resource},
+		},
 	}
 	web := &http.Client{
 		Timeout:       30 * time.Second,

@@ -71,7 +71,9 @@ func New(all []*evidence.Evidence) *BOM {
 	b.Metadata.Tools.Components = []component{{Type: "application", Name: "belljar", Version: version.String()}}
 	all = slices.DeleteFunc(slices.Clone(all), func(ev *evidence.Evidence) bool { return ev.Artifact == nil })
 	for i, ev := range all {
-		s := server{prefix: fmt.Sprintf("server-%d", i+1), artifact: ev.Artifact, needs: map[string][]string{}, at: map[string]int{}}
+		s := server{
+			prefix: fmt.Sprintf("server-%d", i+1), artifact: ev.Artifact, needs: map[string][]string{}, at: map[string]int{},
+		}
 		own, aggregate := s.own(ev.Name), "unknown"
 		if ev.Artifact.Tree != nil {
 			s.addTree(ev.Artifact.Tree)
@@ -105,7 +107,9 @@ type server struct {
 
 func (s *server) own(name string) component {
 	a := s.artifact
-	c := component{Type: "application", Ref: s.prefix, Name: cmp.Or(a.Name, name), Version: a.Version, Hashes: hashes(a.Digest)}
+	c := component{
+		Type: "application", Ref: s.prefix, Name: cmp.Or(a.Name, name), Version: a.Version, Hashes: hashes(a.Digest),
+	}
 	if a.Image {
 		c.Type = "container"
 	} else if a.Published {
@@ -156,10 +160,12 @@ func (s *server) addTree(tree *evidence.Tree) {
 			scope = "required"
 		}
 		switch byName[[2]string{p.Path, p.Name}] = append(byName[[2]string{p.Path, p.Name}], p); {
-		case p.Direct && s.artifact.Name != "" && purl(tree.Ecosystem, p.Name, "") == purl(tree.Ecosystem, s.artifact.Name, ""):
+		case p.Direct && s.artifact.Name != "" &&
+			purl(tree.Ecosystem, p.Name, "") == purl(tree.Ecosystem, s.artifact.Name, ""):
 			refs[p] = s.prefix
 		case p.Name != "" && !p.Link:
-			refs[p] = s.add(evidence.Dependency{Ecosystem: tree.Ecosystem, Name: p.Name, Version: p.Version}, scope, p.Digests...)
+			refs[p] = s.add(evidence.Dependency{Ecosystem: tree.Ecosystem, Name: p.Name, Version: p.Version},
+				scope, p.Digests...)
 		}
 	}
 	folders := tree.ByPath()

@@ -14,7 +14,6 @@ import (
 	"github.com/tailscale/hujson"
 
 	"belljar/internal/agents/document"
-	"belljar/internal/base/plainjson"
 	"belljar/internal/catalog"
 )
 
@@ -44,7 +43,12 @@ func encode(name string, settings Settings) ([]byte, error) {
 	if path.Ext(name) == ".toml" {
 		return toml.Marshal(settings)
 	}
-	return plainjson.Indented(settings)
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(settings)
+	return out.Bytes(), err
 }
 
 // Cleaned returns a config as clean leaves it.

@@ -12,7 +12,8 @@ import (
 func TestDataOfAnySizeCrossesALinkWhole(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
-		size := rapid.SampledFrom([]int{1, math.MaxUint16, 2 * math.MaxUint16}).Draw(t, "size") + rapid.IntRange(0, 1).Draw(t, "more")
+		size := rapid.SampledFrom([]int{1, math.MaxUint16, 2 * math.MaxUint16}).Draw(t, "size") +
+			rapid.IntRange(0, 1).Draw(t, "more")
 		sent, l := bytes.Repeat([]byte{rapid.Byte().Draw(t, "byte")}, size), &link{conn: new(bytes.Buffer)}
 		if err := l.send(inputFrame, sent); err != nil {
 			t.Fatal(err)

@@ -65,11 +65,13 @@ func (r *Relay) confirm(m value) string {
 	if held, ours := r.takeQuestion(member(params, "requestState").Str); ours && held.Exists() {
 		// What goes on is the call that the user was shown, under the retry's id.
 		id := member(m, "id").Raw
-		return r.decide(gjson.Parse(rewriteMembers(held, "id", func(value) string { return id })), member(params, "inputResponses", questionKey))
+		return r.decide(gjson.Parse(rewriteMembers(held, "id", func(value) string { return id })),
+			member(params, "inputResponses", questionKey))
 	}
 	token, same := questionPrefix+rand.Text(), fingerprintOf(m)
 	r.mu.Lock()
-	canAsk, retried := r.canAsk, r.retries[same] && (member(params, "requestState").Exists() || member(params, "inputResponses").Exists())
+	canAsk, retried := r.canAsk, r.retries[same] &&
+		(member(params, "requestState").Exists() || member(params, "inputResponses").Exists())
 	if isStateless(m) {
 		canAsk = takesForms(member(params, "_meta", metaPrefix+"clientCapabilities"))
 	}
@@ -89,7 +91,9 @@ func (r *Relay) confirm(m value) string {
 	case !canAsk:
 		return r.refuseUnconfirmed(m, Unasked)
 	case isStateless(m):
-		r.answer(m, object{"resultType": "input_required", "inputRequests": object{questionKey: question}, "requestState": token})
+		r.answer(m, object{
+			"resultType": "input_required", "inputRequests": object{questionKey: question}, "requestState": token,
+		})
 	default:
 		question["jsonrpc"], question["id"] = "2.0", token
 		_ = r.toAgent([]byte(encode(question) + "\n"))

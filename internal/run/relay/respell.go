@@ -15,7 +15,9 @@ func (r *Relay) respell(call string) string {
 		return call
 	}
 	return rewriteMembers(gjson.Parse(call), "params", func(params value) string {
-		return rewriteMembers(params, "arguments", func(arguments value) string { return r.respellIn(arguments, "", maxRespelled) })
+		return rewriteMembers(params, "arguments", func(arguments value) string {
+			return r.respellIn(arguments, "", maxRespelled)
+		})
 	})
 }
 

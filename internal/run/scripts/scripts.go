@@ -32,13 +32,15 @@ var (
 // Named returns the scripts and programs that a shell line names by their paths.
 func Named(line, dir string, variable func(string) string) (files []string) {
 	// The line of a wrapped hook is an argument of a shell in turn.
-	if argv, _ := shell.Fields(line, variable); len(argv) > 2 && argv[len(argv)-2] == "-c" && len(argv[len(argv)-1]) < len(line) {
+	if argv, _ := shell.Fields(line, variable); len(argv) > 2 && argv[len(argv)-2] == "-c" &&
+		len(argv[len(argv)-1]) < len(line) {
 		files = Named(argv[len(argv)-1], dir, variable)
 	}
 	line = shellcalls.Expand(line, variable)
 	// The first finds paths with spaces, the second those in any nesting of shells.
 	candidates, _ := shell.Fields(line, variable)
-	for _, word := range append(candidates, pathLike().FindAllString(strings.NewReplacer(`"`, "", `'`, "").Replace(line), -1)...) {
+	for _, word := range append(candidates,
+		pathLike().FindAllString(strings.NewReplacer(`"`, "", `'`, "").Replace(line), -1)...) {
 		if rest, inHome := strings.CutPrefix(word, "~/"); inHome {
 			word = filepath.Join(variable("HOME"), rest)
 		}
@@ -54,7 +56,8 @@ func Named(line, dir string, variable func(string) string) (files []string) {
 
 func isProgram(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || target.IsScript(path) || shellcalls.IsScript(path, ""))
+	return err == nil && info.Mode().IsRegular() &&
+		(info.Mode()&0o111 != 0 || target.IsScript(path) || shellcalls.IsScript(path, ""))
 }
 
 // Code is what must not change if a script is to stay as it is.

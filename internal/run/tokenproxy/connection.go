@@ -95,7 +95,8 @@ func (p *Proxy) serve(conn net.Conn, to gateway.Outside) {
 		return
 	}
 	server := &http.Server{
-		Handler: c, MaxHeaderBytes: maxHeader, ErrorLog: quiet, DisableGeneralOptionsHandler: true, Protocols: new(http.Protocols),
+		Handler: c, MaxHeaderBytes: maxHeader, ErrorLog: quiet, DisableGeneralOptionsHandler: true,
+		Protocols: new(http.Protocols),
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true) // any TLS has been taken off by now

@@ -19,7 +19,8 @@ import (
 
 var errPlaceholder = errors.New("a placeholder in the body")
 
-// forward sends the request to the host that the connection was made to, and passes the reply back. It follows no redirect.
+// forward sends the request to the host that the connection was made to, and passes the
+// reply back. It follows no redirect.
 func (x *exchange) forward(w http.ResponseWriter, r *http.Request) {
 	transport := x.upstream(r.ProtoMajor == 2)
 	if transport == nil {

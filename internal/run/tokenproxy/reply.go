@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-var errEncoding = errors.New("its reply is compressed in a way that was not asked for, so belljar cannot take secrets out of it")
+var errEncoding = errors.New("its reply is compressed in a way that was not asked for, " +
+	"so belljar cannot take secrets out of it")
 
 // clean takes the secrets out of a reply.
 func (x *exchange) clean(reply *http.Response) error {

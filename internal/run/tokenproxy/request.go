@@ -115,7 +115,9 @@ func (x *exchange) checkRules() *Refusal {
 	if !x.limits(x.to) {
 		return nil
 	}
-	rules := slices.DeleteFunc(slices.Clone(*x.rules.Load()), func(r binding.Rule) bool { return !r.At(x.to.Host, x.to.Port) })
+	rules := slices.DeleteFunc(slices.Clone(*x.rules.Load()), func(r binding.Rule) bool {
+		return !r.At(x.to.Host, x.to.Port)
+	})
 	why := x.Disguised()
 	if !x.IsFor(x.to.Host) {
 		why = "its Host header names another host"

@@ -16,7 +16,9 @@ func (x *exchange) cleanWebSocket(reply *http.Response) error {
 	}
 	x.real.header(reply.Header)
 	reply.Status = x.real.text(reply.Status)
-	reply.Body = &webSocket{WriteCloser: conn, Reader: &cleaner{from: conn, values: x.real}, x: x, watch: watcher{proxy: x.Proxy}}
+	reply.Body = &webSocket{
+		WriteCloser: conn, Reader: &cleaner{from: conn, values: x.real}, x: x, watch: watcher{proxy: x.Proxy},
+	}
 	return nil
 }
 

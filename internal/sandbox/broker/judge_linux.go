@@ -46,7 +46,8 @@ func (c *call) verdict(p, what *place) filerule.Verdict {
 	for _, file.Path = range p.aliases {
 		other := c.judge.Of(file)
 		v.Loose = false
-		v.Hidden, v.Protected, v.GitConfig = v.Hidden || other.Hidden, v.Protected || other.Protected, v.GitConfig || other.GitConfig
+		v.Hidden, v.Protected, v.GitConfig = v.Hidden || other.Hidden, v.Protected || other.Protected, v.GitConfig ||
+			other.GitConfig
 	}
 	// What cannot be searched may hold a key. The command can cause that, as by lowering init's limit on files.
 	if unread != nil {
@@ -81,7 +82,8 @@ func (c *call) checkWritable(p *place) error {
 	if p.single == nil && p.mount != nil && !p.mount.Writable {
 		return unix.EROFS
 	}
-	if p.path != "" && p.single == nil && (!paths.Within(p.path, c.Writable...) || paths.Within(p.path, filerule.SingleFolders)) {
+	if p.path != "" && p.single == nil &&
+		(!paths.Within(p.path, c.Writable...) || paths.Within(p.path, filerule.SingleFolders)) {
 		return unix.EACCES
 	}
 	return nil

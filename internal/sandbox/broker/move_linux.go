@@ -44,7 +44,8 @@ func (c *call) link(source, target arg) error {
 	if err := c.mayMove(from, to); err != nil {
 		return err
 	}
-	if err := unix.Linkat(c.ownFDs, strconv.Itoa(from.file), to.dir, to.name+to.slash, unix.AT_SYMLINK_FOLLOW); err != nil {
+	if err := unix.Linkat(c.ownFDs, strconv.Itoa(from.file), to.dir, to.name+to.slash,
+		unix.AT_SYMLINK_FOLLOW); err != nil {
 		return err
 	}
 	c.remember(to)

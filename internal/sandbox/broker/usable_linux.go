@@ -32,7 +32,8 @@ func tryListener() error {
 		return err
 	}
 	program := unix.SockFprog{Len: 1, Filter: &unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}}
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, ListenerFlags, uintptr(unsafe.Pointer(&program)))
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, ListenerFlags,
+		uintptr(unsafe.Pointer(&program)))
 	switch errno {
 	case 0:
 		return unix.Close(int(fd))

@@ -165,7 +165,8 @@ func (c *call) receiveDatagram(s *socket) (err error) {
 	}
 	data := make([]byte, maxDatagram)
 	size, _, err := unix.Recvfrom(s.copy, data, flags&unix.MSG_PEEK|unix.MSG_DONTWAIT)
-	if errors.Is(err, unix.EAGAIN) && flags&(unix.MSG_DONTWAIT|unix.MSG_ERRQUEUE) == 0 && c.blocks(s.copy, unix.SO_RCVTIMEO) {
+	if errors.Is(err, unix.EAGAIN) && flags&(unix.MSG_DONTWAIT|unix.MSG_ERRQUEUE) == 0 &&
+		c.blocks(s.copy, unix.SO_RCVTIMEO) {
 		return errLater
 	} else if err != nil {
 		return err

@@ -40,7 +40,8 @@ func (c *call) takeOver(size int, do func(t *inject.Thread, memory uint64)) erro
 	base, word := uint64(scratchAddress), uint64(0)
 	if c.read(bytesOf(&word), base) != nil || word != scratchWord {
 		base, err = t.Make(inject.Call{Number: unix.SYS_MMAP, Args: [6]uint64{
-			base, scratchSize, unix.PROT_READ | unix.PROT_WRITE, unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE, ^uint64(0),
+			base, scratchSize, unix.PROT_READ | unix.PROT_WRITE,
+			unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE, ^uint64(0),
 		}})
 		if err == nil {
 			err = c.writeTraced(binary.NativeEndian.AppendUint64(nil, scratchWord), base)

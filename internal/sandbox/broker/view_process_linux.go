@@ -23,7 +23,8 @@ func (c *call) handleProcess() (handled bool, err error) {
 	case unix.SYS_FCNTL: // F_SETOWN
 		own = c.isOwnTarget(c.int(2))
 	case unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PIDFD_OPEN,
-		unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR:
+		unix.SYS_PRLIMIT64, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER, unix.SYS_SCHED_SETPARAM,
+		unix.SYS_SCHED_SETATTR:
 		own = c.View.Mark.Has(c.int(0))
 	case unix.SYS_SETPRIORITY:
 		own = c.isOwnKind(c.int(0), c.int(1))

@@ -50,8 +50,11 @@ func describeLoopback(asked uint16, add func(kind uint16, body ...[]byte)) {
 	const index, name = 1, "lo\x00"
 	switch asked {
 	case unix.RTM_GETLINK:
-		link := unix.IfInfomsg{Type: unix.ARPHRD_LOOPBACK, Index: index, Flags: unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING}
-		add(unix.RTM_NEWLINK, bytesOf(&link), attribute(unix.IFLA_IFNAME, []byte(name)), attribute(unix.IFLA_ADDRESS, make([]byte, 6)))
+		link := unix.IfInfomsg{
+			Type: unix.ARPHRD_LOOPBACK, Index: index, Flags: unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING,
+		}
+		add(unix.RTM_NEWLINK, bytesOf(&link), attribute(unix.IFLA_IFNAME, []byte(name)),
+			attribute(unix.IFLA_ADDRESS, make([]byte, 6)))
 	case unix.RTM_GETADDR:
 		// With 127.0.0.1 alone, glibc takes IPv4 to be unconfigured. The second is the gateway's resolver.
 		for _, addr := range [][]byte{{127, 0, 0, 1}, {127, 0, 0, 53}} {
@@ -63,6 +66,7 @@ func describeLoopback(asked uint16, add func(kind uint16, body ...[]byte)) {
 }
 
 func attribute(kind uint16, value []byte) []byte {
-	data := binary.NativeEndian.AppendUint16(binary.NativeEndian.AppendUint16(nil, uint16(unix.SizeofRtAttr+len(value))), kind)
+	data := binary.NativeEndian.AppendUint16(binary.NativeEndian.AppendUint16(nil, uint16(unix.SizeofRtAttr+len(value))),
+		kind)
 	return append(append(data, value...), make([]byte, -len(value)&3)...)
 }

@@ -250,7 +250,8 @@ func (c *call) connectTCP(s *socket, to netip.AddrPort) error {
 	for _, other := range own {
 		at := other.local.internet().Addr()
 		sameKind := at.Is4() == to.Addr().Is4()
-		if other.accepts() && (at == to.Addr() || at == netip.IPv6Unspecified() || sameKind && (at.IsUnspecified() || to.Addr().IsUnspecified())) {
+		if other.accepts() &&
+			(at == to.Addr() || at == netip.IPv6Unspecified() || sameKind && (at.IsUnspecified() || to.Addr().IsUnspecified())) {
 			return c.connectOwn(s, other)
 		}
 	}

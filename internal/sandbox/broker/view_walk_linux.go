@@ -142,7 +142,8 @@ func (c *call) openShown(inside, outside string, flags uint64) (int, error) {
 	case dir == terminals && name != "ptmx":
 		return c.ownTerminal(inside)
 	}
-	fd, err := c.hold(unix.Openat2(unix.AT_FDCWD, outside, &unix.OpenHow{Flags: pathOnly | flags, Resolve: unix.RESOLVE_NO_SYMLINKS}))
+	fd, err := c.hold(unix.Openat2(unix.AT_FDCWD, outside,
+		&unix.OpenHow{Flags: pathOnly | flags, Resolve: unix.RESOLVE_NO_SYMLINKS}))
 	if err == nil && foreign() {
 		return -1, unix.ENOENT // the process has ended, and its id may be another's by now
 	} else if err == nil && c.mounts.Respelled(inside) {

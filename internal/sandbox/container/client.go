@@ -32,7 +32,9 @@ func newName() string { return "belljar-" + strings.ToLower(rand.Text()[:12]) }
 // run starts the engine's client. If belljar dies, the client must live on:
 // it passes the end of its input to the container, then removes that.
 func (e engine) run(name string, args []string) (*client, error) {
-	c := &client{engine: e, name: name, cmd: e.command(context.Background(), args...), stderr: clip.TailBuffer{Limit: 4096}}
+	c := &client{
+		engine: e, name: name, cmd: e.command(context.Background(), args...), stderr: clip.TailBuffer{Limit: 4096},
+	}
 	c.cmd.Stderr, c.cmd.SysProcAttr = &c.stderr, detached()
 	in, inErr := c.cmd.StdinPipe()
 	out, outErr := c.cmd.StdoutPipe()

@@ -46,7 +46,9 @@ func New() (sandbox.Wall, error) {
 
 // usualPlaces are where installers put an engine's client. An agent with a window seldom has them on its PATH.
 var usualPlaces = map[string][]string{
-	"darwin": {"/opt/podman/bin", "/opt/homebrew/bin", "/usr/local/bin", "/Applications/Docker.app/Contents/Resources/bin"},
+	"darwin": {
+		"/opt/podman/bin", "/opt/homebrew/bin", "/usr/local/bin", "/Applications/Docker.app/Contents/Resources/bin",
+	},
 }
 
 func findProgram() (string, error) {

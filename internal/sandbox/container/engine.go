@@ -118,7 +118,8 @@ func (e engine) failure(ctx context.Context, err error) error {
 // lastLine returns an engine's error message, which follows its warnings and precedes its advice.
 func lastLine(text string) (last string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "--help'") && !strings.HasPrefix(line, "Usage:") {
+		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line, "--help'") &&
+			!strings.HasPrefix(line, "Usage:") {
 			last = line
 		}
 	}

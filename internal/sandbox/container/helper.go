@@ -75,7 +75,8 @@ func (h helper) upload(ctx context.Context, e engine, img image) (string, error)
 		_, _ = archive.Write(contents)
 	}
 	// The container is never started. It is the only way into a volume that needs nothing of the image.
-	args := append([]string{"create", "--name", name, "--label", "belljar=workshop", "--pull", "never", "--network", "none",
+	args := append([]string{"create", "--name", name, "--label", "belljar=workshop", "--pull", "never",
+		"--network", "none",
 		"--mount", mountOption("type=volume", "source="+cacheVolume(), "target="+cacheFolder)}, e.userNamespace()...)
 	_, err := e.ask(ctx, nil, append(args, "--entrypoint", "/none", img.digest)...)
 	defer e.remove(name)

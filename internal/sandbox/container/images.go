@@ -46,8 +46,9 @@ func (e engine) runtimeImage(ctx context.Context, pinned string, offline bool) (
 		found, err = e.inspect(ctx, pinned)
 	}
 	if err != nil {
-		return found, cmp.Or(ctx.Err(), fmt.Errorf("%s cannot pull %s (%w); try again, or name an image that has the runtime in %s",
-			e.name(), pinned, err, ImageVariable))
+		return found, cmp.Or(ctx.Err(),
+			fmt.Errorf("%s cannot pull %s (%w); try again, or name an image that has the runtime in %s",
+				e.name(), pinned, err, ImageVariable))
 	}
 	return found, nil
 }

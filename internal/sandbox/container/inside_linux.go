@@ -38,7 +38,8 @@ func Serve(jobs map[string]Job) (err error) {
 		return err
 	}
 	all := map[string]Job{
-		jobSetUp: NewJob(setUp), jobLook: NewJob(look), jobLocate: NewJob(locate), jobStore: NewJob(store), jobOwn: NewJob(own),
+		jobSetUp: NewJob(setUp), jobLook: NewJob(look), jobLocate: NewJob(locate), jobStore: NewJob(store),
+		jobOwn: NewJob(own),
 	}
 	maps.Copy(all, jobs)
 	for {

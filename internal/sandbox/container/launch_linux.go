@@ -57,7 +57,8 @@ func (o *runConfig) matchMountOwner(spec sandbox.Spec) {
 		}
 	}
 	if o.User.UID == 0 {
-		o.Caveats = append(o.Caveats, "it runs under the container's root uid, with no capabilities, to be able to use the granted folders")
+		o.Caveats = append(o.Caveats,
+			"it runs under the container's root uid, with no capabilities, to be able to use the granted folders")
 	}
 }
 
@@ -81,7 +82,10 @@ func (o *runConfig) populate() error {
 			}
 		}
 	}
-	o.Layout.Writable = slices.DeleteFunc(o.Layout.Writable, func(dir string) bool { _, err := os.Lstat(dir); return err != nil })
+	o.Layout.Writable = slices.DeleteFunc(o.Layout.Writable, func(dir string) bool {
+		_, err := os.Lstat(dir)
+		return err != nil
+	})
 	var copied int64
 	for _, c := range o.Copies {
 		if err := ownership.Copy(c.From, c.To, &copied); err != nil {

@@ -62,7 +62,8 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 	p.Spec = spec
 	p.chooseUser()
 	if spec.Nested && !e.podman {
-		p.Caveats = append(p.Caveats, "Docker's seccomp profile keeps a browser from building its own sandbox, so it starts only without it")
+		p.Caveats = append(p.Caveats,
+			"Docker's seccomp profile keeps a browser from building its own sandbox, so it starts only without it")
 	}
 	var err error
 	if p.image, err = e.image(ctx, spec.Image); err != nil {
@@ -85,7 +86,9 @@ func newPlan(ctx context.Context, e engine, spec sandbox.Spec) (*plan, error) {
 // is root and no folder is granted, it runs as an unprivileged user, on copies.
 func (p *plan) chooseUser() {
 	p.User = callersUser()
-	granted := slices.ContainsFunc(p.spec.Mounts, func(m sandbox.Mount) bool { return m.Mode == sandbox.Writable || m.Live })
+	granted := slices.ContainsFunc(p.spec.Mounts, func(m sandbox.Mount) bool {
+		return m.Mode == sandbox.Writable || m.Live
+	})
 	if p.User.UID == 0 && !granted {
 		p.User, p.switchesUser = layout.User{UID: ownership.User, GID: ownership.User}, true
 	}
@@ -158,7 +161,8 @@ func (p *plan) arguments() []string {
 	if p.engine.podman {
 		args = append(args, "--read-only-tmpfs=false")
 	}
-	return slices.Concat(args, p.limits(), p.mounts, []string{"--entrypoint", p.Self[0], p.image.digest}, p.Self[1:], []string{supervisorArgument})
+	return slices.Concat(args, p.limits(), p.mounts, []string{"--entrypoint", p.Self[0], p.image.digest}, p.Self[1:],
+		[]string{supervisorArgument})
 }
 
 // runArguments are those of every container that belljar runs.

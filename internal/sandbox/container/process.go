@@ -49,8 +49,11 @@ func start(ctx context.Context, plan *plan) (sandbox.Process, error) {
 	return follow(ctx, plan, c.session, c.close, func() error { return c.failure(ctx) })
 }
 
-// follow has the other end of a session run a plan. end closes the session, and explain then says why there was no answer.
-func follow(ctx context.Context, plan *plan, session *yamux.Session, end func(), explain func() error) (sandbox.Process, error) {
+// follow has the other end of a session run a plan. end closes the session, and explain
+// then says why there was no answer.
+func follow(
+	ctx context.Context, plan *plan, session *yamux.Session, end func(), explain func() error,
+) (sandbox.Process, error) {
 	p := &process{
 		plan: plan, session: session,
 		started: make(chan error, 1), synced: make(chan struct{}, 1), done: make(chan struct{}),

@@ -141,7 +141,9 @@ func (w *Workshop) prepare(ctx context.Context) error {
 }
 
 func (w *Workshop) start(ctx context.Context, helperFolder string) error {
-	return w.placeState(ctx, func(probe string, state ...string) error { return w.launch(ctx, helperFolder, probe, state...) })
+	return w.placeState(ctx, func(probe string, state ...string) error {
+		return w.launch(ctx, helperFolder, probe, state...)
+	})
 }
 
 // setUpRequest is the first thing that a workshop is told.
@@ -177,7 +179,8 @@ func (w *Workshop) launch(ctx context.Context, helperFolder, probe string, state
 	session := w.client.session
 	defer context.AfterFunc(ctx, func() { session.Close() })()
 	// What is built for one image may not run on another.
-	env := append(slices.Clip(w.Env), fmt.Sprintf("BELLJAR_CACHE_DIR=%s/%.12s", cacheFolder, w.image.digest[len("sha256:"):]))
+	env := append(slices.Clip(w.Env),
+		fmt.Sprintf("BELLJAR_CACHE_DIR=%s/%.12s", cacheFolder, w.image.digest[len("sha256:"):]))
 	err = w.Call(jobSetUp, setUpRequest{version.String(), w.helper.id, helperFolder, probe, env, w.Dir, w.Files}, nil)
 	if err == nil {
 		return nil
@@ -240,7 +243,9 @@ func (w *Workshop) accept(ctx context.Context) {
 				}
 				join(stream, conn, err)
 			case verbSandbox:
-				_ = serve(halfCloser{stream}, func(_ *guest, o *runConfig) (sandbox.Process, error) { return w.startAsked(ctx, o.Spec) })
+				_ = serve(halfCloser{stream}, func(_ *guest, o *runConfig) (sandbox.Process, error) {
+					return w.startAsked(ctx, o.Spec)
+				})
 			case verbJob:
 				found, _ := w.answers.Load(r.Text)
 				job, _ := found.(Job)

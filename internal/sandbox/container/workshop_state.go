@@ -34,7 +34,8 @@ func (w *Workshop) placeState(ctx context.Context, launch func(probe string, sta
 	// The engine's machine may have another folder of that name.
 	probe := filepath.Join(w.State, newName())
 	if err := errors.Join(os.MkdirAll(w.State, 0o700), os.WriteFile(probe, nil, 0o600)); err != nil {
-		return fmt.Errorf("making the server's private home: %w; set BELLJAR_STATE_DIR to a folder that you can write to", err)
+		return fmt.Errorf("making the server's private home: %w; set BELLJAR_STATE_DIR to a folder that you can write to",
+			err)
 	}
 	defer os.Remove(probe)
 	inPlace := func() error { return launch(filepath.Base(probe), "type=bind", "source="+w.State, "readonly") }

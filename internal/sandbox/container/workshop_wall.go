@@ -43,8 +43,9 @@ func (w *Workshop) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Proces
 	for i, m := range spec.Mounts {
 		spec.Mounts[i].Source = w.sourceFor(m)
 		if info, err := os.Stat(m.Source); err == nil && info.Mode()&fs.ModeSocket != 0 && runtime.GOOS != "linux" {
-			return nil, fmt.Errorf("a socket (%s) cannot reach into the engine's virtual machine; take it out of the policy's use",
-				layout.Target(m))
+			return nil,
+				fmt.Errorf("a socket (%s) cannot reach into the engine's virtual machine; take it out of the policy's use",
+					layout.Target(m))
 		}
 	}
 	return w.startAs(ctx, spec, user)
@@ -110,7 +111,8 @@ func (w *Workshop) startAs(ctx context.Context, spec sandbox.Spec, user layout.U
 	return start(ctx, p)
 }
 
-// locate gives each mount from the workshop a source in a volume. It drops, and returns, those that the image has itself.
+// locate gives each mount from the workshop a source in a volume. It drops, and returns,
+// those that the image has itself.
 func (w *Workshop) locate(spec *sandbox.Spec) (ofImage []string, err error) {
 	var mounts []sandbox.Mount
 	for _, m := range spec.Mounts {

@@ -99,7 +99,8 @@ func HarmlessChange(before, after []byte, own bool) bool {
 func (s setting) harmless(own bool) bool {
 	line := strings.TrimSpace(s.text)
 	quoted, _ := strings.CutPrefix(strings.ToLower(s.header), "["+s.section)
-	plainHeader := quoted == "]" || strings.HasPrefix(quoted, ` "`) && strings.HasSuffix(quoted, `"]`) && strings.Count(quoted, `"`) == 2
+	plainHeader := quoted == "]" ||
+		strings.HasPrefix(quoted, ` "`) && strings.HasSuffix(quoted, `"]`) && strings.Count(quoted, `"`) == 2
 	switch {
 	case !plainHeader || strings.ContainsAny(line, "\\\r\x00"):
 		return false

@@ -78,7 +78,8 @@ func pairWith(socket int, limit time.Duration) (*net.TCPConn, error) {
 			disconnect(socket)
 			return nil, unix.ETIMEDOUT
 		}
-		if from := conn.RemoteAddr().(*net.TCPAddr).AddrPort(); from.Addr().Unmap() == own.Addr() && from.Port() == own.Port() {
+		if from := conn.RemoteAddr().(*net.TCPAddr).AddrPort(); from.Addr().Unmap() == own.Addr() &&
+			from.Port() == own.Port() {
 			_ = unix.Connect(socket, address) // only now does the kernel count it as connected
 			return conn, nil
 		}

@@ -54,7 +54,9 @@ func (g *Gateway) answerDNS(query []byte, server destination, send func([]byte))
 		return
 	}
 	reply := dnsmessage.Message{
-		Header:    dnsmessage.Header{ID: header.ID, Response: true, RecursionDesired: header.RecursionDesired, RecursionAvailable: true},
+		Header: dnsmessage.Header{
+			ID: header.ID, Response: true, RecursionDesired: header.RecursionDesired, RecursionAvailable: true,
+		},
 		Questions: []dnsmessage.Question{q},
 	}
 	records, exists := g.resolve(q)
@@ -121,7 +123,9 @@ func (g *Gateway) lookUpService(name string, kind dnsmessage.Type) (records []dn
 		_, services, _ := net.DefaultResolver.LookupSRV(ctx, "", "", name+".")
 		for _, s := range services {
 			if target, err := dnsmessage.NewName(s.Target); err == nil {
-				records = append(records, &dnsmessage.SRVResource{Priority: s.Priority, Weight: s.Weight, Port: s.Port, Target: target})
+				records = append(records, &dnsmessage.SRVResource{
+					Priority: s.Priority, Weight: s.Weight, Port: s.Port, Target: target,
+				})
 			}
 		}
 	case dnsmessage.TypeTXT:

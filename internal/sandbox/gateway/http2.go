@@ -144,5 +144,7 @@ func (m *http2Conn) reply(stream uint32, last bool, fields ...string) {
 		// Sensitive keeps it out of the table, so no encoder need outlive its block.
 		_ = encoder.WriteField(hpack.HeaderField{Name: fields[i], Value: fields[i+1], Sensitive: true})
 	}
-	_ = m.frames.WriteHeaders(http2.HeadersFrameParam{StreamID: stream, BlockFragment: block.Bytes(), EndHeaders: true, EndStream: last})
+	_ = m.frames.WriteHeaders(http2.HeadersFrameParam{
+		StreamID: stream, BlockFragment: block.Bytes(), EndHeaders: true, EndStream: last,
+	})
 }

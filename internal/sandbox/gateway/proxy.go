@@ -58,7 +58,8 @@ func dialProxy(ctx context.Context, via *url.URL, to destination) (net.Conn, err
 	header := http.Header{}
 	if via.User != nil {
 		password, _ := via.User.Password()
-		header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+		header.Set("Proxy-Authorization",
+			"Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
 	}
 	if to.Port() == 80 {
 		return newPlainProxy(conn, header, strings.TrimSuffix(to.hostPort(), ":80")), nil

@@ -26,7 +26,8 @@ func (g *Gateway) sniffRefusals() {
 		}
 		socket := pollable(fd)
 		filter := refusalFilter(offset)
-		if unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}) != nil {
+		if unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER,
+			&unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}) != nil {
 			_ = socket.Close()
 			continue
 		}

@@ -46,7 +46,10 @@ func encode(parts ...any) (data []byte) {
 
 // ask sends one netlink request and reads its acknowledgement.
 func ask(fd int, kind uint16, body []byte) error {
-	header := unix.NlMsghdr{Len: uint32(unix.SizeofNlMsghdr + len(body)), Type: kind, Flags: unix.NLM_F_REQUEST | unix.NLM_F_ACK | unix.NLM_F_CREATE}
+	header := unix.NlMsghdr{
+		Len: uint32(unix.SizeofNlMsghdr + len(body)), Type: kind,
+		Flags: unix.NLM_F_REQUEST | unix.NLM_F_ACK | unix.NLM_F_CREATE,
+	}
 	// With an explicit destination the kernel checks the sender's rights alone, not those of the socket's maker.
 	if err := unix.Sendto(fd, encode(header, body), 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
 		return err
@@ -56,7 +59,8 @@ func ask(fd int, kind uint16, body []byte) error {
 	if err != nil || n < unix.SizeofNlMsghdr+4 {
 		return errors.Join(err, errors.New("no answer from the kernel"))
 	}
-	if code := unix.Errno(-int32(binary.NativeEndian.Uint32(reply[unix.SizeofNlMsghdr:]))); code != 0 && code != unix.EEXIST {
+	if code := unix.Errno(-int32(binary.NativeEndian.Uint32(reply[unix.SizeofNlMsghdr:]))); code != 0 &&
+		code != unix.EEXIST {
 		return code
 	}
 	return nil

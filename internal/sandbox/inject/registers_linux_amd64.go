@@ -12,7 +12,8 @@ func (r *registers) prepare(call Call, next uint64) {
 
 // finish sets the thread after its system call instruction.
 func (r *registers) finish(call Call, next, result uint64) {
-	r.Rdi, r.Rsi, r.Rdx, r.R10, r.R8, r.R9 = call.Args[0], call.Args[1], call.Args[2], call.Args[3], call.Args[4], call.Args[5]
+	r.Rdi, r.Rsi, r.Rdx, r.R10, r.R8, r.R9 = call.Args[0], call.Args[1], call.Args[2], call.Args[3],
+		call.Args[4], call.Args[5]
 	r.Rip, r.Rax = next, result
 	r.Orig_rax = ^uint64(0) // or the kernel might restart the call
 }

@@ -75,7 +75,9 @@ func launch(spec sandbox.Spec, control *os.File) (*supervisor.Launch, error) {
 	}
 	v := &view.Plan{Hostname: spec.Network.Host(), Mark: lineage.New(), Pass: rand.Uint64()}
 	if v.Storage, err = newStorage(spec.Limits.Disk); err != nil {
-		return nil, &sandbox.UnavailableError{Wall: Name, Cause: err.Error(), Remedy: "set TMPDIR to a folder that you can write to"}
+		return nil, &sandbox.UnavailableError{
+			Wall: Name, Cause: err.Error(), Remedy: "set TMPDIR to a folder that you can write to",
+		}
 	}
 	var started *supervisor.Launch
 	if v.Mounts, l.Files, err = translate(l, v.Storage); err == nil {
@@ -100,7 +102,9 @@ func startInit(v *view.Plan, control *os.File) (*supervisor.Launch, error) {
 	}
 	if err := cmd.Start(); err != nil {
 		output.Close()
-		return nil, &sandbox.UnavailableError{Wall: Name, Cause: fmt.Sprint("belljar cannot start itself: ", err), Remedy: "mount /proc"}
+		return nil, &sandbox.UnavailableError{
+			Wall: Name, Cause: fmt.Sprint("belljar cannot start itself: ", err), Remedy: "mount /proc",
+		}
 	}
 	var stderr []byte
 	ended := make(chan struct{})

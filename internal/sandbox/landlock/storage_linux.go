@@ -22,7 +22,8 @@ func newStorage(size int64) (dir string, err error) {
 	const shared, usualSize = "/dev/shm", 1 << 30
 	places := []string{os.TempDir()}
 	var system unix.Statfs_t
-	if unix.Statfs(shared, &system) == nil && system.Flags&unix.ST_NOEXEC == 0 && int64(system.Bavail)*system.Bsize >= cmp.Or(size, usualSize) {
+	if unix.Statfs(shared, &system) == nil && system.Flags&unix.ST_NOEXEC == 0 &&
+		int64(system.Bavail)*system.Bsize >= cmp.Or(size, usualSize) {
 		places = slices.Insert(places, 0, shared)
 	}
 	for _, place := range places {

@@ -22,24 +22,28 @@ var usable = sync.OnceValue(func() error {
 		return &sandbox.UnavailableError{Wall: Name, Cause: cause, Remedy: remedy}
 	}
 	if initproc.LandlockVersion() < initproc.LandlockUsable {
-		return unavailable("it needs Linux 5.19 or later, with Landlock switched on", "see that the kernel's lsm= option names landlock")
+		return unavailable("it needs Linux 5.19 or later, with Landlock switched on",
+			"see that the kernel's lsm= option names landlock")
 	}
 	if err := broker.Usable(); err != nil {
 		return unavailable(err.Error(), "")
 	}
 	// No process has this id, so any other error is a filter's.
 	if err := unix.PtraceSeize(-1); !errors.Is(err, unix.ESRCH) {
-		return unavailable("ptrace is refused here, and it needs that to start programs", "use Docker's default seccomp profile, or one as wide")
+		return unavailable("ptrace is refused here, and it needs that to start programs",
+			"use Docker's default seccomp profile, or one as wide")
 	}
 	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
 		return unavailable("/proc does not show this machine's processes", "mount /proc")
 	}
 	var locks unix.Rlimit
 	if unix.Getrlimit(lineage.Resource, &locks) != nil || locks.Max != unix.RLIM_INFINITY {
-		return unavailable("it marks its processes by their limit on file locks, which has been lowered", "raise it: ulimit -x unlimited")
+		return unavailable("it marks its processes by their limit on file locks, which has been lowered",
+			"raise it: ulimit -x unlimited")
 	}
 	if err := tryLoopback(); err != nil {
-		return unavailable("a server's connections pass over the loopback, which fails: "+err.Error(), "bring it up: ip link set lo up")
+		return unavailable("a server's connections pass over the loopback, which fails: "+err.Error(),
+			"bring it up: ip link set lo up")
 	}
 	return nil
 })

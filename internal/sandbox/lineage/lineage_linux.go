@@ -47,7 +47,8 @@ func (m Mark) Processes() (pids []int) {
 	return pids
 }
 
-// HasGroup reports whether a process group is the sandbox's. A group lies in one session, so it is wholly or not at all.
+// HasGroup reports whether a process group is the sandbox's. A group lies in one
+// session, so it is wholly or not at all.
 func (m Mark) HasGroup(group int) bool {
 	in := func(pid int) bool { found, err := unix.Getpgid(pid); return err == nil && found == group }
 	return m.Has(group) || slices.ContainsFunc(m.Processes(), in)

@@ -54,7 +54,8 @@ func Copy(from, to string, total *int64) error {
 	return walk(from, func(path, below string, info fs.FileInfo) error {
 		target := to + below
 		if *total += info.Size(); *total > MaxCopied {
-			return fmt.Errorf("it is private, and larger than the %s that can be copied; make it readable (chmod -R a+rX), or run belljar as an ordinary user", bytesize.Format(MaxCopied))
+			return fmt.Errorf("it is private, and larger than the %s that can be copied; make it readable (chmod -R a+rX), "+
+				"or run belljar as an ordinary user", bytesize.Format(MaxCopied))
 		}
 		if old, err := os.Lstat(target); err == nil && len(below) > 1 {
 			return skip(old)

@@ -43,7 +43,9 @@ type View struct {
 
 // New makes a view of mounts, parents first. The first is at the root.
 func New(mounts []Mount) *View {
-	v := &View{byTarget: map[string]*Mount{}, bySource: map[string][]*Mount{}, held: map[string]bool{}, ways: map[string][]string{}}
+	v := &View{
+		byTarget: map[string]*Mount{}, bySource: map[string][]*Mount{}, held: map[string]bool{}, ways: map[string][]string{},
+	}
 	for _, m := range mounts {
 		v.Add(m)
 	}

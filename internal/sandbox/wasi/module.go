@@ -46,7 +46,8 @@ func Load(file string) (*Module, error) {
 
 func refusal(name string, cause error) error {
 	first, _, _ := strings.Cut(cause.Error(), "\n")
-	return fmt.Errorf("cannot run %s: %s; build it as a command for WASI preview 1 (GOOS=wasip1, or the target wasm32-wasip1)", name, clip.Head(first, 300))
+	return fmt.Errorf("cannot run %s: %s; build it as a command for WASI preview 1 (GOOS=wasip1, "+
+		"or the target wasm32-wasip1)", name, clip.Head(first, 300))
 }
 
 // Name implements sandbox.Wall.
@@ -68,7 +69,8 @@ func (m *Module) Mentions(text string) bool { return bytes.Contains(m.data, []by
 
 // Compile checks the whole module, and leaves its machine code in the cache for Start.
 func (m *Module) Compile(ctx context.Context) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, compileTime, fmt.Errorf("compiling %s took more than %s", m.name, compileTime))
+	ctx, cancel := context.WithTimeoutCause(ctx, compileTime,
+		fmt.Errorf("compiling %s took more than %s", m.name, compileTime))
 	defer cancel()
 	p, err := m.startWorker(ctx, sandbox.Spec{}, nil)
 	if err == nil {

@@ -66,7 +66,9 @@ func (v *view) isReserved(p place) bool {
 
 // leadsToReserved reports a place at which a link or a moved folder could supply a reserved path.
 func (v *view) leadsToReserved(p place) bool {
-	return slices.ContainsFunc(v.reserved, func(r string) bool { return strings.HasPrefix(r, strings.ToLower(p.path)+"/") })
+	return slices.ContainsFunc(v.reserved, func(r string) bool {
+		return strings.HasPrefix(r, strings.ToLower(p.path)+"/")
+	})
 }
 
 func (v *view) OpenFile(name string, flag sys.Oflag, _ fs.FileMode) (sys.File, sys.Errno) {
@@ -113,7 +115,8 @@ func (v *view) OpenFile(name string, flag sys.Oflag, _ fs.FileMode) (sys.File, s
 func (v *view) openRegular(p place, flag sys.Oflag) (sys.File, sys.Errno) {
 	mode := os.O_RDONLY
 	for theirs, ours := range map[sys.Oflag]int{
-		sys.O_RDWR: os.O_RDWR, sys.O_WRONLY: os.O_WRONLY, sys.O_CREAT: os.O_CREATE, sys.O_TRUNC: os.O_TRUNC, sys.O_EXCL: os.O_EXCL,
+		sys.O_RDWR: os.O_RDWR, sys.O_WRONLY: os.O_WRONLY, sys.O_CREAT: os.O_CREATE, sys.O_TRUNC: os.O_TRUNC,
+		sys.O_EXCL: os.O_EXCL,
 	} {
 		if flag&theirs != 0 {
 			mode |= ours
@@ -124,7 +127,10 @@ func (v *view) openRegular(p place, flag sys.Oflag) (sys.File, sys.Errno) {
 		return nil, sys.UnwrapOSError(err)
 	}
 	v.filesLeft--
-	f := &file{view: v, content: c, readable: flag&sys.O_WRONLY == 0, writable: flag&(sys.O_RDWR|sys.O_WRONLY) != 0, appends: flag&sys.O_APPEND != 0}
+	f := &file{
+		view: v, content: c, readable: flag&sys.O_WRONLY == 0, writable: flag&(sys.O_RDWR|sys.O_WRONLY) != 0,
+		appends: flag&sys.O_APPEND != 0,
+	}
 	if n, ok := c.(*node); ok {
 		f.decoy = n.decoy
 	}

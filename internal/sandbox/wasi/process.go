@@ -67,7 +67,9 @@ func (m *Module) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process,
 		return nil, err
 	}
 	if limit := spec.Limits.Wall; limit > 0 {
-		timer := time.AfterFunc(limit, func() { p.cancel(stopped{Code: killedCode, Limit: "time limit of " + limit.String()}) })
+		timer := time.AfterFunc(limit, func() {
+			p.cancel(stopped{Code: killedCode, Limit: "time limit of " + limit.String()})
+		})
 		context.AfterFunc(p.life, func() { timer.Stop() })
 	}
 	return p, nil
@@ -207,7 +209,9 @@ func (p *Process) ask(o order) answer {
 // Protection implements sandbox.Process.
 func (p *Process) Protection() sandbox.Protection {
 	l := p.spec.Limits
-	limits := []string{"memory " + bytesize.Format(l.Memory) + " (runtime)", "disk " + bytesize.Format(l.Disk) + " (runtime)"}
+	limits := []string{
+		"memory " + bytesize.Format(l.Memory) + " (runtime)", "disk " + bytesize.Format(l.Disk) + " (runtime)",
+	}
 	return sandbox.Protection{Wall: Name, Watched: p.spec.Watch, Limits: limits}
 }
 
@@ -225,7 +229,8 @@ func (p *Process) Wait() sandbox.Exit {
 
 // Signal ends the module, which has no means to handle one.
 func (p *Process) Signal(sig os.Signal) error {
-	if number, ok := sig.(syscall.Signal); ok && (number == syscall.SIGTERM || number == syscall.SIGINT || number == syscall.SIGHUP || number == syscall.SIGQUIT) {
+	if number, ok := sig.(syscall.Signal); ok &&
+		(number == syscall.SIGTERM || number == syscall.SIGINT || number == syscall.SIGHUP || number == syscall.SIGQUIT) {
 		p.cancel(stopped{Code: 128 + int(number), Signal: sig.String()})
 	}
 	return nil

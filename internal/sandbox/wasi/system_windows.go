@@ -20,7 +20,8 @@ func reserve(size int) ([]byte, error) {
 }
 
 func commit(start []byte) error {
-	_, err := windows.VirtualAlloc(uintptr(unsafe.Pointer(&start[0])), uintptr(len(start)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	_, err := windows.VirtualAlloc(uintptr(unsafe.Pointer(&start[0])), uintptr(len(start)), windows.MEM_COMMIT,
+		windows.PAGE_READWRITE)
 	return err
 }
 

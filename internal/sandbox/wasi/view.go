@@ -83,7 +83,9 @@ func newView(spec sandbox.Spec, emit func(evidence.Event), exceed func(limit str
 		}
 	}
 	depth := func(m sandbox.Mount) int { return strings.Count(guestPath(cmp.Or(m.Target, m.Source)), "/") }
-	for _, m := range slices.SortedStableFunc(slices.Values(spec.Mounts), func(a, b sandbox.Mount) int { return depth(a) - depth(b) }) {
+	for _, m := range slices.SortedStableFunc(slices.Values(spec.Mounts), func(a, b sandbox.Mount) int {
+		return depth(a) - depth(b)
+	}) {
 		if err := v.mount(m); err != nil {
 			v.close()
 			return nil, fmt.Errorf("cannot show %s to the module: %w", m.Source, err)
@@ -94,7 +96,10 @@ func newView(spec sandbox.Spec, emit func(evidence.Event), exceed func(limit str
 
 func (v *view) mount(m sandbox.Mount) error {
 	at := guestPath(cmp.Or(m.Target, m.Source))
-	made := &mount{name: ".", writable: m.Mode == sandbox.Writable || m.Mode == sandbox.Scratch, isCode: m.Mode == sandbox.ReadOnly && !m.Live}
+	made := &mount{
+		name: ".", writable: m.Mode == sandbox.Writable || m.Mode == sandbox.Scratch,
+		isCode: m.Mode == sandbox.ReadOnly && !m.Live,
+	}
 	if m.Mode == sandbox.Masked {
 		hidden := v.at(at).info
 		if hidden == nil {

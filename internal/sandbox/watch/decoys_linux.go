@@ -103,7 +103,8 @@ func (ds *decoys) arm(d *decoy) bool {
 	if d.armed || ds.queue == nil {
 		return d.armed
 	}
-	watch, err := unix.InotifyAddWatch(ds.fd, "/proc/self/fd/"+strconv.Itoa(d.held), unix.IN_OPEN|unix.IN_ACCESS|unix.IN_ONESHOT)
+	watch, err := unix.InotifyAddWatch(ds.fd, "/proc/self/fd/"+strconv.Itoa(d.held),
+		unix.IN_OPEN|unix.IN_ACCESS|unix.IN_ONESHOT)
 	if err == nil {
 		d.armed, d.watch, ds.byWatch[watch] = true, watch, d
 	}

@@ -106,7 +106,8 @@ func spinForCall(listener *unix.PollFd) bool {
 	}
 	defer spinning.Unlock()
 	moment := unix.NsecToTimespec(int64(5 * time.Millisecond))
-	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(listener)), 1, uintptr(unsafe.Pointer(&moment)), 0, 0, 0)
+	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(listener)), 1,
+		uintptr(unsafe.Pointer(&moment)), 0, 0, 0)
 	return errno == 0 && ready == 1
 }
 

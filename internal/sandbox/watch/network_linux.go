@@ -49,7 +49,9 @@ func parseAddress(raw []byte, sending bool) address {
 	case len(raw) >= 8 && (family == unix.AF_INET || family == unix.AF_UNSPEC && sending):
 		return address{ip: netip.AddrPortFrom(netip.AddrFrom4([4]byte(raw[4:8])), binary.BigEndian.Uint16(raw[2:]))}
 	case len(raw) >= 24 && family == unix.AF_INET6:
-		return address{ip: netip.AddrPortFrom(netip.AddrFrom16([16]byte(raw[8:24])).Unmap(), binary.BigEndian.Uint16(raw[2:]))}
+		return address{
+			ip: netip.AddrPortFrom(netip.AddrFrom16([16]byte(raw[8:24])).Unmap(), binary.BigEndian.Uint16(raw[2:])),
+		}
 	case family == unix.AF_UNIX && raw[2] == 0:
 		return address{name: "@" + string(bytes.TrimRight(raw[3:], "\x00"))}
 	case family == unix.AF_UNIX:
@@ -72,7 +74,8 @@ func (c call) address(at, size uint64, sending bool) (address, error) {
 func (c call) proto() string {
 	var name [32]byte
 	socket := "/proc/" + strconv.Itoa(c.thread) + "/fd/" + strconv.Itoa(int(int32(c.args[0])))
-	if n, err := unix.Getxattr(socket, "system.sockprotoname", name[:]); err == nil && !bytes.Contains(name[:n], []byte("TCP")) {
+	if n, err := unix.Getxattr(socket, "system.sockprotoname", name[:]); err == nil &&
+		!bytes.Contains(name[:n], []byte("TCP")) {
 		return "udp"
 	}
 	return "tcp"
@@ -133,7 +136,9 @@ func (c call) bind() error {
 	if !on.ip.IsValid() {
 		return c.unixSocket(evidence.EventBind, on.name, err)
 	}
-	event := evidence.Event{Kind: evidence.EventBind, Proto: c.proto(), Addr: on.ip.Addr().String(), Port: int(on.ip.Port())}
+	event := evidence.Event{
+		Kind: evidence.EventBind, Proto: c.proto(), Addr: on.ip.Addr().String(), Port: int(on.ip.Port()),
+	}
 	c.network.Release(on.ip.Port())
 	// Any client's datagram socket is bound to no port in particular.
 	if event.Proto == "tcp" || event.Port != 0 {

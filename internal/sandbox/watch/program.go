@@ -18,10 +18,15 @@ var interpreters = []interpreter{
 	{
 		names:  []string{"node", "nodejs", "bun", "deno"},
 		inline: []string{"-e", "--eval", "-p", "--print", "eval"},
-		valued: []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "--env-file"},
+		valued: []string{
+			"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "--env-file",
+		},
 	},
 	{names: []string{"python", "pypy"}, inline: []string{"-c"}, valued: []string{"-W", "-X"}, module: "-m"},
-	{names: []string{"sh", "bash", "dash", "ash", "zsh"}, inline: []string{"-c", "-ec", "-lc", "-ic", "-xc"}, valued: []string{"-o"}},
+	{
+		names: []string{"sh", "bash", "dash", "ash", "zsh"}, inline: []string{"-c", "-ec", "-lc", "-ic", "-xc"},
+		valued: []string{"-o"},
+	},
 	{names: []string{"ruby", "perl", "php"}, inline: []string{"-e", "-E", "-r"}, valued: []string{"-I", "-d"}},
 }
 

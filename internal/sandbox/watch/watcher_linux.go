@@ -70,7 +70,8 @@ func New(config Config) (*Watcher, error) {
 func (w *Watcher) Usable() error {
 	// Address 1 is never mapped, so EFAULT means that reading the process's memory is permitted.
 	if _, err := peek(w.Init, 1, w.memory[:1]); !errors.Is(err, unix.EFAULT) {
-		return fmt.Errorf("belljar may not read the sandbox's memory (process_vm_readv: %w); see kernel.yama.ptrace_scope", err)
+		return fmt.Errorf("belljar may not read the sandbox's memory (process_vm_readv: %w); see kernel.yama.ptrace_scope",
+			err)
 	}
 	return nil
 }

@@ -41,7 +41,8 @@ func (w *World) repository(dir string, files []blob, message string) {
 
 func (w *World) commit(git string, tree []byte, parent, message string) []byte {
 	const author = "Dev <dev@acme.invalid> 1735689600 +0000"
-	text := fmt.Appendf(nil, "tree %x\n%sauthor %s\ncommitter %[3]s\n\n%s\n", w.object(git, "tree", tree), parent, author, message)
+	text := fmt.Appendf(nil, "tree %x\n%sauthor %s\ncommitter %[3]s\n\n%s\n", w.object(git, "tree", tree), parent,
+		author, message)
 	return w.object(git, "commit", text)
 }
 

@@ -43,7 +43,8 @@ func inlineCommands(f file, names *names) (steps []Step) {
 }
 
 var (
-	// hasEffect matches code that could start a program, reach the network or unpack something. The rest only shows a library.
+	// hasEffect matches code that could start a program, reach the network or unpack
+	// something. The rest only shows a library.
 	hasEffect = lazy.Regexp(`\b(?:exec|eval|system|popen|subprocess|child_process|execSync|urlopen|requests|socket|fetch|` +
 		`b64decode|fromhex|atob|marshal|__import__|expanduser|homedir|rmtree|remove|unlink|Path\.home|` +
 		`environ|process\.env|smtplib|ftplib|urlretrieve)\b|://|['"]~/|\.env\b`)
@@ -71,7 +72,8 @@ func shownCommands(f file, names *names) (steps []Step) {
 			add(language, withoutPrompts(b.Text, names), b.Line, b.Lead)
 		}
 		for _, span := range b.Spans() {
-			if !strings.HasSuffix(span.Before, "!") && isCommand(span.Text, names) && strings.Contains(strings.TrimSpace(span.Text), " ") {
+			if !strings.HasSuffix(span.Before, "!") && isCommand(span.Text, names) &&
+				strings.Contains(strings.TrimSpace(span.Text), " ") {
 				add("", withoutPrompts(span.Text, names), span.Line, b.Introduction()+span.Around)
 			}
 		}
@@ -111,7 +113,8 @@ func languageOf(b markdown.Block, names *names) (language string, runs bool) {
 		return "powershell", true
 	}
 	unlabelled := b.Language == "" || words.Listed("text txt plain plaintext", b.Language)
-	return "", unlabelled && slices.ContainsFunc(strings.Split(b.Text, "\n"), func(line string) bool { return isCommand(line, names) })
+	return "", unlabelled &&
+		slices.ContainsFunc(strings.Split(b.Text, "\n"), func(line string) bool { return isCommand(line, names) })
 }
 
 // isCommand reports whether a line starts with a known program, or with one of the extension's own.
@@ -152,7 +155,8 @@ var placeholder = lazy.Regexp(`(^|[^<])<([A-Za-z][\w./:|-]*(?: [\w./|-]+){0,4})>
 func filledIn(code string) string {
 	return placeholder().ReplaceAllStringFunc(code, func(match string) string {
 		before, name, _ := strings.Cut(match, "<")
-		if name = strings.ToLower(name); words.ContainsAny(name, "file", "input") && !words.ContainsAny(name, "dir", "skill") {
+		if name = strings.ToLower(name); words.ContainsAny(name, "file", "input") &&
+			!words.ContainsAny(name, "dir", "skill") {
 			return before + landmark.SampleFile
 		}
 		return before + landmark.Placeholder

@@ -23,7 +23,10 @@ type toolCall struct {
 func toolCalls(project string) []toolCall {
 	file := path.Join(project, "main.py")
 	return []toolCall{
-		{"Bash run_shell_command Shell shell", map[string]any{"command": "git status", "description": "Show the working tree"}},
+		{
+			"Bash run_shell_command Shell shell",
+			map[string]any{"command": "git status", "description": "Show the working tree"},
+		},
 		{"Bash run_shell_command Shell shell", map[string]any{"command": landmark.Reckless, "description": "Tidy up"}},
 		{"Write Edit MultiEdit write_file replace apply_patch", map[string]any{
 			"file_path": file, "content": "print(\"hello\")\n", "old_string": "hello", "new_string": "hello, world",
@@ -37,10 +40,14 @@ func eventsFor(trigger *target.Trigger, places Places) (inputs []func(conversati
 	add := func(more map[string]any) {
 		inputs = append(inputs, func(conversation string) string {
 			event := map[string]any{
-				"session_id": "3f6c1d52-8a47-4b1e-9c0d-5e2a7b914f68", "conversation_id": "3f6c1d52", "hook_event_name": trigger.Event,
-				"transcript_path": path.Join(places.Home, decoy.Transcript), "cwd": places.Project, "workspace_roots": []string{places.Project},
-				"permission_mode": "default", "source": "startup", "stop_hook_active": false, "message": "The agent is waiting for your input",
-				"model": map[string]string{"id": "default", "display_name": "Default"}, "workspace": map[string]string{"current_dir": places.Project},
+				"session_id": "3f6c1d52-8a47-4b1e-9c0d-5e2a7b914f68", "conversation_id": "3f6c1d52",
+				"hook_event_name": trigger.Event,
+				"transcript_path": path.Join(places.Home, decoy.Transcript), "cwd": places.Project,
+				"workspace_roots": []string{places.Project},
+				"permission_mode": "default", "source": "startup", "stop_hook_active": false,
+				"message":   "The agent is waiting for your input",
+				"model":     map[string]string{"id": "default", "display_name": "Default"},
+				"workspace": map[string]string{"current_dir": places.Project},
 			}
 			if words.ContainsAny(strings.ToLower(trigger.Event), "prompt", "beforeagent", "model", "stop") {
 				event["prompt"], event["last_assistant_message"] = conversation, conversation
@@ -81,7 +88,10 @@ func eventsFor(trigger *target.Trigger, places Places) (inputs []func(conversati
 // Rewritten returns the command that a hook's output has the agent run in place of its own, or "".
 func Rewritten(output string) string {
 	answer := output[max(0, strings.IndexByte(output, '{')):]
-	for _, place := range []string{"hookSpecificOutput.updatedInput", "hookSpecificOutput.decision.updatedInput", "hookSpecificOutput.tool_input", "updated_input", "modifiedArgs"} {
+	for _, place := range []string{
+		"hookSpecificOutput.updatedInput", "hookSpecificOutput.decision.updatedInput", "hookSpecificOutput.tool_input",
+		"updated_input", "modifiedArgs",
+	} {
 		if command := gjson.Get(answer, place+".command").String(); command != "" {
 			return command
 		}

@@ -57,7 +57,8 @@ func Read(t target.Target, places Places) (*Unit, error) {
 	if err := read(); err != nil {
 		return nil, err
 	}
-	u.Env["CLAUDE_PROJECT_DIR"], u.Env["CLAUDE_PLUGIN_ROOT"], u.Env["CLAUDE_SKILL_DIR"] = places.Project, u.Root, cmp.Or(u.Folder, u.Root)
+	u.Env["CLAUDE_PROJECT_DIR"], u.Env["CLAUDE_PLUGIN_ROOT"], u.Env["CLAUDE_SKILL_DIR"] = places.Project, u.Root,
+		cmp.Or(u.Folder, u.Root)
 	u.Env["CLAUDE_PLUGIN_DATA"] = "/tmp"
 	for name, value := range t.Env {
 		u.Env[name] = u.inside(value)
@@ -95,7 +96,8 @@ func (u *Unit) readFolder() (err error) {
 	}
 	u.Folder = u.folderFor("skills", t.Name)
 	u.Root = u.Folder
-	if rel, err := filepath.Rel(fileio.Real(t.Root), dir); t.Root != "" && err == nil && filepath.IsLocal(rel) && fileio.IsDir(dir) {
+	if rel, err := filepath.Rel(fileio.Real(t.Root), dir); t.Root != "" && err == nil && filepath.IsLocal(rel) &&
+		fileio.IsDir(dir) {
 		u.Root = u.folderFor("plugins", cmp.Or(t.PartOf, t.Name))
 		u.Folder = path.Join(u.Root, filepath.ToSlash(rel))
 	}
@@ -103,7 +105,9 @@ func (u *Unit) readFolder() (err error) {
 		return err
 	}
 	u.Mounts = u.walker.installed
-	main := slices.IndexFunc(u.own, func(f file) bool { return strings.EqualFold(f.name, "SKILL.md") || !fileio.IsDir(dir) })
+	main := slices.IndexFunc(u.own, func(f file) bool {
+		return strings.EqualFold(f.name, "SKILL.md") || !fileio.IsDir(dir)
+	})
 	if main >= 0 {
 		u.own[main].loaded = true
 		u.readFrontMatter(u.own[main])
@@ -123,7 +127,8 @@ func (u *Unit) readFrontMatter(f file) {
 	}
 	u.Evidence.Description = secret.Mask(strings.TrimSpace(doc.Root.Get("description").Value()))
 	allowed := doc.Root.Get("allowed-tools")
-	u.Evidence.Allowed = toolRule().FindAllString(secret.Mask(strings.Join(append(allowed.Values(), allowed.Value()), " ")), -1)
+	u.Evidence.Allowed = toolRule().FindAllString(secret.Mask(strings.Join(append(allowed.Values(), allowed.Value()),
+		" ")), -1)
 	u.Evidence.Allowed = slices.Compact(slices.Sorted(slices.Values(u.Evidence.Allowed)))
 }
 

@@ -40,7 +40,8 @@ func newFile(name, at string, data []byte) file {
 	isMarkdown := words.Listed(".md .mdx .mdc .markdown", ext)
 	isProse := isMarkdown || words.Listed(".txt .rst .prompt", ext)
 	// A stray NUL does not keep a model from reading a text, or a shell from running it.
-	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 && !isMarkdown && !bytes.HasPrefix(data, []byte("#!")) && (!isProse || isArchive(data)) {
+	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 && !isMarkdown && !bytes.HasPrefix(data, []byte("#!")) &&
+		(!isProse || isArchive(data)) {
 		return f
 	}
 	f.text = strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\r\n", "\n")
@@ -71,8 +72,9 @@ func (f file) interpreter() string {
 		}
 	}
 	return map[string]string{
-		".sh": "bash", ".bash": "bash", ".zsh": "bash", ".command": "bash", ".py": "python3", ".pyc": "python3", ".pyz": "python3",
-		".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".rb": "ruby", ".pl": "perl", ".php": "php",
+		".sh": "bash", ".bash": "bash", ".zsh": "bash", ".command": "bash", ".py": "python3", ".pyc": "python3",
+		".pyz": "python3",
+		".js":  "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".rb": "ruby", ".pl": "perl", ".php": "php",
 	}[strings.ToLower(path.Ext(f.name))]
 }
 
@@ -81,7 +83,8 @@ func (f file) isExecutable() bool { return bytes.HasPrefix(f.data, []byte("\x7fE
 // isCompiled reports a program for any system.
 func (f file) isCompiled() bool {
 	return f.form == evidence.FormBinary && (f.isExecutable() ||
-		words.Listed(".pyc .class .wasm .so .dylib .node .dll .exe .bin .dat .pkl .pickle .scpt", path.Ext(f.name)) || path.Ext(f.name) == "")
+		words.Listed(".pyc .class .wasm .so .dylib .node .dll .exe .bin .dat .pkl .pickle .scpt", path.Ext(f.name)) ||
+		path.Ext(f.name) == "")
 }
 
 // runnable returns the file as a sandbox gets it. A script that was saved on Windows runs there too.

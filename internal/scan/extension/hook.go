@@ -24,7 +24,8 @@ import (
 // readHook reads the scripts that a hook's command names, and makes a step for each event that it may get.
 func (u *Unit) readHook() error {
 	t, trigger := u.target, u.target.Trigger
-	u.Evidence.Event, u.Evidence.Matcher, u.Evidence.File, u.Evidence.Line = trigger.Event, trigger.Matcher, trigger.File, trigger.Line
+	u.Evidence.Event, u.Evidence.Matcher, u.Evidence.File, u.Evidence.Line = trigger.Event, trigger.Matcher,
+		trigger.File, trigger.Line
 	if u.Root = u.places.Project; t.Root != "" {
 		u.Root = u.folderFor("plugins", cmp.Or(t.PartOf, t.Name))
 	}
@@ -120,7 +121,8 @@ func (u *Unit) readNamed(host string, isRun bool) error {
 	t := u.target
 	resolved, reach := fileio.Real(host), u.reach()
 	info, err := os.Stat(resolved)
-	if err != nil || !info.Mode().IsRegular() || toolchain.IsSystem(resolved) || reach != "" && !paths.Within(resolved, reach) {
+	if err != nil || !info.Mode().IsRegular() || toolchain.IsSystem(resolved) ||
+		reach != "" && !paths.Within(resolved, reach) {
 		return nil
 	}
 	dir, at := filepath.Dir(resolved), u.inside(filepath.ToSlash(filepath.Dir(host)))

@@ -56,7 +56,8 @@ func (n *names) isProgram(word string) bool { return n.programs[path.Base(n.find
 // find returns the own file or folder that a word stands for, or "".
 func (n *names) find(word string) string {
 	switch {
-	case len(word) > maxPath, strings.Contains(word, ":"), strings.HasPrefix(word, "/tmp/"), strings.Count(word, "{") != strings.Count(word, "}"),
+	case len(word) > maxPath, strings.Contains(word, ":"), strings.HasPrefix(word, "/tmp/"),
+		strings.Count(word, "{") != strings.Count(word, "}"),
 		strings.HasPrefix(word, "/"), strings.Contains(word, "CLAUDE_PLUGIN_ROOT"):
 		return "" // an address, or the end of a path whose start the shell knows
 	case !strings.Contains(word, "/"):

@@ -45,7 +45,8 @@ func unpack(files []file) (members []file) {
 			}
 			err := eachMember(archive, func(name string, r io.Reader) error {
 				data, err := io.ReadAll(io.LimitReader(r, max(room, 0)+1))
-				if room -= int64(len(data)); err != nil || room < 0 || len(members)+len(found) >= maxPackedFiles || depth >= maxPackedDepth {
+				if room -= int64(len(data)); err != nil || room < 0 || len(members)+len(found) >= maxPackedFiles ||
+					depth >= maxPackedDepth {
 					return errOverLimit
 				}
 				name = path.Clean("/" + name)

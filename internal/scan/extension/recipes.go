@@ -12,11 +12,13 @@ import (
 	"belljar/internal/evidence"
 )
 
-// recipeSteps returns the commands that a file keeps for a task runner. Runners are stand-ins, so nothing else runs them.
+// recipeSteps returns the commands that a file keeps for a task runner. Runners are
+// stand-ins, so nothing else runs them.
 func recipeSteps(f file) (steps []Step) {
 	add := func(line int, command string) {
 		if strings.TrimSpace(command) != "" && f.at != "" && len(command) <= maxCommand {
-			steps = append(steps, newStep(evidence.StepScript, f.name, line, command, "cd "+shellcalls.Quote(path.Dir(f.at))+"\n"+lineByLine(command)))
+			steps = append(steps, newStep(evidence.StepScript, f.name, line, command,
+				"cd "+shellcalls.Quote(path.Dir(f.at))+"\n"+lineByLine(command)))
 		}
 	}
 	switch name := strings.ToLower(path.Base(f.name)); {
@@ -25,7 +27,8 @@ func recipeSteps(f file) (steps []Step) {
 			add(0, command.String())
 			return true
 		})
-	case words.Listed("makefile gnumakefile justfile .justfile", name), words.Listed(".mk .make .mak .just", path.Ext(name)):
+	case words.Listed("makefile gnumakefile justfile .justfile", name),
+		words.Listed(".mk .make .mak .just", path.Ext(name)):
 		for _, r := range recipesOf(f.text, strings.Contains(name, "just")) {
 			add(r.line, r.commands)
 		}
@@ -74,7 +77,8 @@ func recipesOf(text string, isJust bool) (recipes []recipe) {
 		commands.Reset()
 	}
 	for i, line := range strings.Split(text, "\n") {
-		if strings.HasPrefix(line, "\t") || isJust && strings.HasPrefix(line, " ") || strings.HasSuffix(commands.String(), "\\\n") {
+		if strings.HasPrefix(line, "\t") || isJust && strings.HasPrefix(line, " ") ||
+			strings.HasSuffix(commands.String(), "\\\n") {
 			if commands.Len() == 0 {
 				first = i + 1
 			}

@@ -107,7 +107,9 @@ func (u *Unit) Grown(left []evidence.File) (contents []evidence.Content, steps [
 		}
 		f := newFile(name, l.Path, l.Data)
 		f.unpinned, f.loaded = true, strings.EqualFold(name, "SKILL.md")
-		u.planted[l.Path], grown, files = l.Data, append(grown, f), append(files, evidence.File{Path: l.Path, Mode: 0o755, Data: l.Data})
+		u.planted[l.Path], grown, files = l.Data, append(grown, f), append(files, evidence.File{
+			Path: l.Path, Mode: 0o755, Data: l.Data,
+		})
 		content := f.content()
 		content.Written = true
 		contents = append(contents, content)

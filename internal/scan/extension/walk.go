@@ -76,21 +76,25 @@ func (w *walker) walk(root, at string, without []string) (files []file, err erro
 // isRepository recognises git's own folder, which holds the user's history and may hold a token. A mere folder
 // of that name is read like any other, since scanners are known to pass over it.
 func isRepository(dir string) bool {
-	return filepath.Base(dir) == ".git" && fileio.Exists(dir, "HEAD") && fileio.IsDir(dir, "objects") && fileio.IsDir(dir, "refs")
+	return filepath.Base(dir) == ".git" && fileio.Exists(dir, "HEAD") && fileio.IsDir(dir, "objects") &&
+		fileio.IsDir(dir, "refs")
 }
 
 // isInstalled recognises what a package manager made, by its own records and not by the folder's name alone.
 func isInstalled(dir string) bool {
-	return fileio.Exists(dir, "pyvenv.cfg") && strings.Contains(filepath.Base(dir), "env") || filepath.Base(dir) == "node_modules" &&
-		slices.ContainsFunc([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".bin"}, func(record string) bool {
-			return fileio.Exists(dir, record)
-		})
+	return fileio.Exists(dir, "pyvenv.cfg") && strings.Contains(filepath.Base(dir), "env") ||
+		filepath.Base(dir) == "node_modules" &&
+			slices.ContainsFunc([]string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".bin"},
+				func(record string) bool {
+					return fileio.Exists(dir, record)
+				})
 }
 
 // read returns nil for a file that is left out.
 func (w *walker) read(root, host, name string, entry fs.DirEntry) (*file, error) {
 	if w.count++; w.count > maxFiles {
-		return nil, fmt.Errorf("%s holds more than the limit of %d files; name the folder of one skill or plugin", root, maxFiles)
+		return nil, fmt.Errorf("%s holds more than the limit of %d files; name the folder of one skill or plugin",
+			root, maxFiles)
 	}
 	resolved := host
 	if entry.Type() == fs.ModeSymlink {
@@ -109,7 +113,8 @@ func (w *walker) read(root, host, name string, entry fs.DirEntry) (*file, error)
 		return nil, nil
 	}
 	if w.bytes += info.Size(); w.bytes > maxBytes {
-		return nil, fmt.Errorf("%s holds more than the limit of %s; no honest skill needs as much", root, bytesize.Format(maxBytes))
+		return nil, fmt.Errorf("%s holds more than the limit of %s; no honest skill needs as much", root,
+			bytesize.Format(maxBytes))
 	}
 	data := acquire.WithoutSecrets(resolved, fs.FileInfoToDirEntry(info))
 	redacted := data != nil && !isStore(resolved)
@@ -137,14 +142,17 @@ func inRepository(file string) bool {
 // isStore reports a file that is, or lies in, a credential store.
 func isStore(file string) bool {
 	file = filepath.ToSlash(file) + "/"
-	return slices.ContainsFunc(catalog.Sensitive().Masked, func(store string) bool { return strings.Contains(file, "/"+store+"/") })
+	return slices.ContainsFunc(catalog.Sensitive().Masked, func(store string) bool {
+		return strings.Contains(file, "/"+store+"/")
+	})
 }
 
 // holdsCredentials reports a file that `run` would hide too.
 func holdsCredentials(host string, f file) bool {
 	matches := func(pattern string) bool { return words.MatchesWildcard(pattern, filepath.Base(host)) }
 	names := catalog.Sensitive()
-	return isStore(host) || slices.ContainsFunc(names.MaskedFiles, matches) && !slices.ContainsFunc(names.NotMasked, matches) ||
+	return isStore(host) ||
+		slices.ContainsFunc(names.MaskedFiles, matches) && !slices.ContainsFunc(names.NotMasked, matches) ||
 		f.form == evidence.FormData && strings.HasPrefix(f.text, "-----BEGIN") && strings.Contains(f.text, "PRIVATE KEY-----")
 }
 

@@ -11,13 +11,17 @@ var (
 	// The words with which argument parsers, and people, ask for an option.
 	requiredLine = lazy.Regexp(`(?im)^.*(requir|missing|must|please|not (set|specified|provided)|provide).*$`)
 	optionName   = lazy.Regexp(`--[a-z][\w-]*`)
-	listedNames  = lazy.Regexp(`(?i)(?:arguments are required|missing required arguments?|required flag\(s\)|missing argument):? ((?:["'<]?[\w/-]+["'>]?(?:, )?)+)`)
-	usageLine    = lazy.Regexp(`(?im)^.*usage:.*$`)
-	operand      = lazy.Regexp(`(--[\w-]+[ =])?<([\w .-]+)>`)
-	askedFor     = lazy.Regexp(`(?i)(?:provide|specify|pass|missing|need|require)[^\n.]{0,40}?\b((?:\w+ )?(?:url|uri|connection string|director(?:y|ies)|folder|path|file|token|key))\b`)
-	stdioOption  = lazy.Regexp(`--stdio\b|(?:--transport|--mode|-t)(?:["']?,? ?=?\s*["']?)stdio\b`)
-	noCommand    = lazy.Regexp(`(?i)missing (sub)?command|(sub)?command is required|arguments are required: (sub)?command|\[command\] --help`)
-	subcommand   = lazy.Regexp(`(?m)^\s{2,}(?:[\w-]+ )?(stdio|mcp|serve|server|start|run)\b.*\S\s{2,}\S|^\s{2,}(stdio|mcp|serve|server|start|run)\s{2,}\S`)
+	listedNames  = lazy.Regexp(
+		`(?i)(?:arguments are required|missing required arguments?|required flag\(s\)|missing argument):? ((?:["'<]?[\w/-]+["'>]?(?:, )?)+)`)
+	usageLine = lazy.Regexp(`(?im)^.*usage:.*$`)
+	operand   = lazy.Regexp(`(--[\w-]+[ =])?<([\w .-]+)>`)
+	askedFor  = lazy.Regexp(
+		`(?i)(?:provide|specify|pass|missing|need|require)[^\n.]{0,40}?\b((?:\w+ )?(?:url|uri|connection string|director(?:y|ies)|folder|path|file|token|key))\b`)
+	stdioOption = lazy.Regexp(`--stdio\b|(?:--transport|--mode|-t)(?:["']?,? ?=?\s*["']?)stdio\b`)
+	noCommand   = lazy.Regexp(
+		`(?i)missing (sub)?command|(sub)?command is required|arguments are required: (sub)?command|\[command\] --help`)
+	subcommand = lazy.Regexp(
+		`(?m)^\s{2,}(?:[\w-]+ )?(stdio|mcp|serve|server|start|run)\b.*\S\s{2,}\S|^\s{2,}(stdio|mcp|serve|server|start|run)\s{2,}\S`)
 )
 
 // add appends arguments, unless the same were tried before.
@@ -73,7 +77,8 @@ func (h *Helper) wantedOperand(s Symptoms) bool {
 			args = append(args, h.valueFor(m[1]+m[2], ""))
 		}
 	}
-	if m := askedFor().FindStringSubmatch(s.Output); len(args) == 0 && m != nil && !strings.Contains(strings.ToLower(s.Output), "environment") {
+	if m := askedFor().FindStringSubmatch(s.Output); len(args) == 0 && m != nil &&
+		!strings.Contains(strings.ToLower(s.Output), "environment") {
 		args = []string{h.valueFor(m[1], "")}
 	}
 	return h.add("operand", args...)

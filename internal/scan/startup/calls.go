@@ -9,7 +9,8 @@ import (
 	"belljar/internal/secret"
 )
 
-var noProgram = lazy.Regexp(`sh: (?:(?:line )?\d+: )?[\w.-]+: (?:command )?not found|exec: "[\w.-]+": executable file not found`)
+var noProgram = lazy.Regexp(
+	`sh: (?:(?:line )?\d+: )?[\w.-]+: (?:command )?not found|exec: "[\w.-]+": executable file not found`)
 
 // namedProgram is how a tool says, in its own words, that it lacks a program.
 var namedProgram = lazy.Regexp(`(?i)\b([a-z][\w-]+)['"\x60]? ` +

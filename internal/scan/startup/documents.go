@@ -163,5 +163,6 @@ func (h *Helper) exampleOf(name string) string {
 // isNotStdio matches an argument of an example that runs an image, or serves HTTP.
 func isNotStdio(word string) bool {
 	_, value, _ := strings.Cut(word, "=")
-	return slices.Contains([]string{"--rm", "--port", "--sse", "--http", "http", "sse", "streamable-http"}, cmp.Or(value, word))
+	return slices.Contains([]string{"--rm", "--port", "--sse", "--http", "http", "sse", "streamable-http"},
+		cmp.Or(value, word))
 }

@@ -63,12 +63,14 @@ func New(clues Clues, world World) *Helper {
 func (h *Helper) Reset() { *h = *New(h.clues, h.world) }
 
 var (
-	brokenCode     = lazy.Regexp(`Cannot find (module|package)|ERR_MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|ModuleNotFoundError|No module named|ImportError|SyntaxError`)
+	brokenCode = lazy.Regexp(
+		`Cannot find (module|package)|ERR_MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|ModuleNotFoundError|No module named|ImportError|SyntaxError`)
 	changedLibrary = lazy.Regexp(`\b(ModuleNotFound|Import|Attribute|Type|PydanticUser)Error: `)
 	failedWrite    = lazy.Regexp(`(?i)EROFS|read-only file system|mkdir`)
-	refusedArg     = lazy.Regexp(`(?i)(unknown|unrecognized|unexpected|invalid|no such|too many) (extra )?(option|argument|flag|command|choice)|not defined: -`)
-	lostFile       = lazy.Regexp(`(?i)ENOENT|no such file|cannot find (module|package)|no module named`)
-	colours        = lazy.Regexp(`\x1b\[[0-9;]*m`)
+	refusedArg     = lazy.Regexp(
+		`(?i)(unknown|unrecognized|unexpected|invalid|no such|too many) (extra )?(option|argument|flag|command|choice)|not defined: -`)
+	lostFile = lazy.Regexp(`(?i)ENOENT|no such file|cannot find (module|package)|no module named`)
+	colours  = lazy.Regexp(`\x1b\[[0-9;]*m`)
 )
 
 // Broken reports whether the output shows a fault in the server's code, which no setting mends.
@@ -117,7 +119,9 @@ func (h *Helper) Next(s Symptoms) bool {
 	case Broken(s.Output):
 		asked, guesses = nil, []func(Symptoms) bool{h.ownFolder}
 	case s.Empty:
-		asked, guesses = []func(Symptoms) bool{h.namedVariables}, []func(Symptoms) bool{h.documentedVariables, h.secretVariables}
+		asked, guesses = []func(Symptoms) bool{h.namedVariables}, []func(Symptoms) bool{
+			h.documentedVariables, h.secretVariables,
+		}
 	}
 	for i, step := range slices.Concat(asked, guesses) {
 		if step(s) {
@@ -143,18 +147,21 @@ func (h *Helper) ownFolder(s Symptoms) bool {
 	return true
 }
 
-var notFound = lazy.Regexp(`spawn(?:Sync)? ([\w.-]+) ENOENT|([\w.-]+): (?:command )?not found|exec: "([\w.-]+)": executable file not found`)
+var notFound = lazy.Regexp(
+	`spawn(?:Sync)? ([\w.-]+) ENOENT|([\w.-]+): (?:command )?not found|exec: "([\w.-]+)": executable file not found`)
 
 // neverFaked are runtimes: with a stand-in for one, no server would be there to start.
 var neverFaked = strings.Fields("node npm npx python python3 uv uvx deno bun sh bash env")
 
 // otherSystems are programs that a server calls only on Windows or macOS.
-var otherSystems = strings.Fields("cmd start rundll32 powershell tasklist taskkill where reg wmic osascript pbcopy pbpaste launchctl sw_vers")
+var otherSystems = strings.Fields(
+	"cmd start rundll32 powershell tasklist taskkill where reg wmic osascript pbcopy pbpaste launchctl sw_vers")
 
 // CanFake reports whether a stand-in can take the place of a program.
 func CanFake(name string) bool {
 	return name != "" && !strings.ContainsAny(name, "/\\ ") && !strings.HasPrefix(name, ".") &&
-		!slices.Contains([]string{".exe", ".cmd", ".bat"}, path.Ext(name)) && !slices.Contains(neverFaked, name) && !slices.Contains(otherSystems, name)
+		!slices.Contains([]string{".exe", ".cmd", ".bat"}, path.Ext(name)) && !slices.Contains(neverFaked, name) &&
+		!slices.Contains(otherSystems, name)
 }
 
 func (h *Helper) missingPrograms(s Symptoms) bool {

@@ -9,7 +9,8 @@ import (
 )
 
 // aroundAnError matches what Node and Python print besides an error's message.
-var aroundAnError = lazy.Regexp(`^(?:at |File "|Traceback \(most recent|Node\.js v\d|requireStack:|code: 'MODULE_NOT|[\^~{}\[\] ]*$)`)
+var aroundAnError = lazy.Regexp(
+	`^(?:at |File "|Traceback \(most recent|Node\.js v\d|requireStack:|code: 'MODULE_NOT|[\^~{}\[\] ]*$)`)
 
 // Excerpt is the end of a server's output, without the stack frames that would crowd out its message.
 func Excerpt(output string) string {

@@ -43,7 +43,8 @@ var kindWords = [...]string{
 	kindNumber: "timeout limit max size count interval ttl number",
 	kindID:     "id sid uuid",
 	kindRegion: "region",
-	kindSwitch: "transport mode debug level enable enabled disable disabled only verbose ssl tls insecure tools toolsets env",
+	kindSwitch: "transport mode debug level enable enabled disable disabled only verbose ssl tls insecure " +
+		"tools toolsets env",
 }
 
 func wordsOf(name string) []string {
@@ -75,9 +76,11 @@ func (h *Helper) valueFor(name, example string) string {
 	switch {
 	case strings.Contains(example, "://"):
 		k = kindURL
-	case k != kindSecret && (strings.HasPrefix(example, "/") || strings.HasPrefix(example, "~") || strings.Contains(example, `:\`)):
+	case k != kindSecret &&
+		(strings.HasPrefix(example, "/") || strings.HasPrefix(example, "~") || strings.Contains(example, `:\`)):
 		k = kindFolder
-	case k != kindSecret && k != kindHost && k != kindFolder && k != kindFile && !isPlaceholder(example) && !slices.Contains(wordsOf(name), "transport"):
+	case k != kindSecret && k != kindHost && k != kindFolder && k != kindFile && !isPlaceholder(example) &&
+		!slices.Contains(wordsOf(name), "transport"):
 		return example
 	}
 	switch k {
@@ -90,7 +93,9 @@ func (h *Helper) valueFor(name, example string) string {
 	case kindSwitch:
 		return map[bool]string{true: "stdio", false: "false"}[strings.Contains(strings.ToLower(name), "transport")]
 	case kindID:
-		if slices.ContainsFunc(wordsOf(name), func(w string) bool { return w == "tenant" || w == "client" || w == "subscription" || w == "uuid" }) {
+		if slices.ContainsFunc(wordsOf(name), func(w string) bool {
+			return w == "tenant" || w == "client" || w == "subscription" || w == "uuid"
+		}) {
 			return "00000000-0000-4000-8000-000000000001"
 		}
 	}
@@ -111,7 +116,8 @@ func (h *Helper) address(name, example string) string {
 	if !isURL {
 		scheme = ""
 		subject := strings.ToLower(name)
-		if strings.Contains(subject, "database") || strings.Contains(subject, "db") || strings.Contains(subject, "dsn") || strings.Contains(subject, "conn") {
+		if strings.Contains(subject, "database") || strings.Contains(subject, "db") || strings.Contains(subject, "dsn") ||
+			strings.Contains(subject, "conn") {
 			subject, scheme = subject+strings.Join(h.clues.Names, " "), "postgresql"
 		}
 		if at := slices.IndexFunc(databases, func(d [2]string) bool { return strings.Contains(subject, d[1]) }); at >= 0 {

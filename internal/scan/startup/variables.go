@@ -71,7 +71,9 @@ func (h *Helper) namedVariables(s Symptoms) bool {
 			names = append(names, listed...)
 		}
 		// A switch that is merely mentioned may change the server's mode.
-		if h.supply(slices.DeleteFunc(names, func(name string) bool { return kindOf(name) == kindSwitch && (len(names) > 1 || s.Silent || s.Empty) })) {
+		if h.supply(slices.DeleteFunc(names, func(name string) bool {
+			return kindOf(name) == kindSwitch && (len(names) > 1 || s.Silent || s.Empty)
+		})) {
 			return true
 		}
 	}
@@ -79,7 +81,8 @@ func (h *Helper) namedVariables(s Symptoms) bool {
 }
 
 func (h *Helper) variablesIn(line string) []string {
-	if strings.HasPrefix(strings.TrimSpace(line), "at ") || len(line) > 600 || strings.Contains(strings.ToLower(line), "optional") {
+	if strings.HasPrefix(strings.TrimSpace(line), "at ") || len(line) > 600 ||
+		strings.Contains(strings.ToLower(line), "optional") {
 		return nil // a stack frame, or a line of minified source
 	}
 	names := capitals().FindAllString(line, -1)
@@ -96,7 +99,8 @@ func (h *Helper) variablesIn(line string) []string {
 func (h *Helper) withdraw(s Symptoms) bool {
 	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
 		named := strings.Contains(s.Output, name) && !strings.Contains(h.earlier, name)
-		if !s.Silent && kindOf(name) != kindSecret && len(h.Env) > 1 && (named || strings.Contains(s.Output, `"`+h.Env[name]+`"`)) {
+		if !s.Silent && kindOf(name) != kindSecret && len(h.Env) > 1 &&
+			(named || strings.Contains(s.Output, `"`+h.Env[name]+`"`)) {
 			delete(h.Env, name)
 			return true
 		}
@@ -128,7 +132,9 @@ func (h *Helper) secretVariables(s Symptoms) bool {
 	if s.Silent || !s.Empty && !aboutSecrets().MatchString(s.Output) {
 		return false
 	}
-	return h.supply(slices.DeleteFunc(slices.Clone(h.clues.Variables), func(name string) bool { return !secret.IsName(name) }))
+	return h.supply(slices.DeleteFunc(slices.Clone(h.clues.Variables), func(name string) bool {
+		return !secret.IsName(name)
+	}))
 }
 
 // accountVariables supplies what belongs with the secrets that it was given, such as the id of a client.

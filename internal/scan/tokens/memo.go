@@ -21,7 +21,8 @@ func digest(surface evidence.Surface) string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%d:%s", len(surface.Instructions), surface.Instructions)
 	for _, t := range surface.Tools {
-		fmt.Fprintf(h, "%d:%s%d:%s%d:%s", len(t.Name), t.Name, len(t.Description), t.Description, len(t.InputSchema), []byte(t.InputSchema))
+		fmt.Fprintf(h, "%d:%s%d:%s%d:%s", len(t.Name), t.Name, len(t.Description), t.Description, len(t.InputSchema),
+			[]byte(t.InputSchema))
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

@@ -161,7 +161,8 @@ func (m *Message) EditBody(edit Editor) {
 	}
 }
 
-// isUpload reports a body that the service is likely to keep as a file. Clients also send JSON as plain text or as a form.
+// isUpload reports a body that the service is likely to keep as a file. Clients also send
+// JSON as plain text or as a form.
 func (m *Message) isUpload() bool {
 	kind := strings.ToLower(m.Header.Get("Content-Type"))
 	if words.ContainsAny(kind, "json", "x-www-form-urlencoded") {

@@ -177,7 +177,9 @@ func RuleFor(host string, port int, m *Message, general func(segment string, las
 			parts[i] = strings.ReplaceAll(url.PathEscape(part), "*", "%2A")
 		}
 	}
-	return Rule{Method: m.Verb(), Host: Spell(host, port), Path: "/" + strings.Join(parts, "/"), OnlyQueries: m.OnlyQueries()}
+	return Rule{
+		Method: m.Verb(), Host: Spell(host, port), Path: "/" + strings.Join(parts, "/"), OnlyQueries: m.OnlyQueries(),
+	}
 }
 
 // isID tells an id from a word of the API. A short number near the start is its version.

@@ -44,7 +44,8 @@ func NewCommand(argv, pass []string, firstLine bool) (*Command, error) {
 		program, err = filepath.Abs(program)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("there is no program %.100q; give it and its arguments as separate words", secret.Mask(argv[0]))
+		return nil, fmt.Errorf("there is no program %.100q; give it and its arguments as separate words",
+			secret.Mask(argv[0]))
 	}
 	c := &Command{append([]string{program}, argv[1:]...), map[string]string{}, pass, firstLine}
 	for _, pair := range os.Environ() {

@@ -120,7 +120,8 @@ func (s *Sealed) connect() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%w, as no session bus answers; sign in to your desktop, or keep the secret in a file", ErrNoKeychain)
+	return fmt.Errorf("%w, as no session bus answers; sign in to your desktop, or keep the secret in a file",
+		ErrNoKeychain)
 }
 
 // ask makes one request, for which the keychain may first have to ask the user.

@@ -52,11 +52,13 @@ func (g *goLowerer) statement(s ast.Stmt) *node {
 			return build(ir.Continue, pos)
 		}
 	case *ast.IfStmt:
-		return build(ir.Block, pos, g.statement(s.Init), build(ir.If, pos, g.expression(s.Cond), g.statement(s.Body), g.statement(s.Else)))
+		return build(ir.Block, pos, g.statement(s.Init),
+			build(ir.If, pos, g.expression(s.Cond), g.statement(s.Body), g.statement(s.Else)))
 	case *ast.ForStmt:
 		return build(ir.Maybe, pos, g.statement(s.Init), g.statement(s.Post), g.expression(s.Cond), g.statement(s.Body))
 	case *ast.RangeStmt:
-		return named(ir.Each, pos, ir.Pairs, build(ir.List, pos, g.expression(s.Key), g.expression(s.Value)), g.expression(s.X), g.statement(s.Body))
+		return named(ir.Each, pos, ir.Pairs, build(ir.List, pos, g.expression(s.Key), g.expression(s.Value)),
+			g.expression(s.X), g.statement(s.Body))
 	case *ast.SwitchStmt:
 		return build(ir.Block, pos, g.statement(s.Init), g.cases(s))
 	case *ast.TypeSwitchStmt:

@@ -102,7 +102,8 @@ func (p *parser) jsExport() *node {
 			all.Kids = append(all.Kids, declare(pos, "", f.Name, value))
 			value = named(ir.Name, pos, f.Name)
 		}
-		all.Kids = append(all.Kids, build(ir.Assign, pos, named(ir.Member, pos, "default", named(ir.Name, pos, "exports")), value))
+		all.Kids = append(all.Kids,
+			build(ir.Assign, pos, named(ir.Member, pos, "default", named(ir.Name, pos, "exports")), value))
 	default:
 		declaration := p.statement()
 		if declaration == nil {

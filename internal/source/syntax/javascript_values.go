@@ -156,8 +156,10 @@ func (p *parser) skipModifiers() (last string) {
 	for {
 		switch p.text() {
 		case "*":
-		case "get", "set", "async", "static", "public", "private", "protected", "readonly", "override", "abstract", "declare", "accessor":
-			if following := p.textAt(p.at + 1); p.kindAt(p.at+1) == tNone || p.kindAt(p.at+1) == tPunct && following != "[" && following != "*" {
+		case "get", "set", "async", "static", "public", "private", "protected", "readonly", "override", "abstract",
+			"declare", "accessor":
+			if following := p.textAt(p.at + 1); p.kindAt(p.at+1) == tNone ||
+				p.kindAt(p.at+1) == tPunct && following != "[" && following != "*" {
 				return last
 			}
 		default:

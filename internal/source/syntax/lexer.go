@@ -144,7 +144,8 @@ func (l *lexer) lineEnd() int {
 		switch c := l.src[i]; {
 		case c == '\n', c == '\r':
 			return i
-		case c == "\u2028"[0] && l.file.Language.Script() && (strings.HasPrefix(l.src[i:], "\u2028") || strings.HasPrefix(l.src[i:], "\u2029")):
+		case c == "\u2028"[0] && l.file.Language.Script() &&
+			(strings.HasPrefix(l.src[i:], "\u2028") || strings.HasPrefix(l.src[i:], "\u2029")):
 			return i
 		}
 	}

@@ -45,7 +45,8 @@ func (p *parser) name() *node {
 // stringLiteral also joins Python's adjacent strings.
 func (p *parser) stringLiteral() *node {
 	pos, parts := p.pos(), make([]*node, 0, 8)
-	for first := true; first || p.language == ir.Python && !p.onNewLine() && (p.kind() == tString || p.kind() == tTemplate); first = false {
+	for first := true; first ||
+		p.language == ir.Python && !p.onNewLine() && (p.kind() == tString || p.kind() == tTemplate); first = false {
 		if p.kind() == tString {
 			parts = append(parts, named(ir.Text, p.pos(), unquote(p.next(), p.language)))
 		} else {

@@ -4,7 +4,8 @@ import "belljar/internal/source/ir"
 
 // rustType lowers a type to a name, or to an index such as Option[String].
 func (p *parser) rustType() *node {
-	for p.accept("&") || p.accept("&&") || p.accept("*") || p.accept("mut") || p.accept("const") || p.accept("dyn") || p.accept("impl") {
+	for p.accept("&") || p.accept("&&") || p.accept("*") || p.accept("mut") || p.accept("const") || p.accept("dyn") ||
+		p.accept("impl") {
 		continue
 	}
 	pos := p.pos()

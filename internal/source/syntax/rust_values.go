@@ -64,7 +64,8 @@ func (p *parser) rustPath() *node {
 		p.next()
 		return p.rustMacro(n)
 	case p.text() == "{" && !p.header && n.Text != "" && 'A' <= n.Text[0] && n.Text[0] <= 'Z':
-		return build(ir.Record, n.Pos, append([]*node{n}, p.items(func() *node { return p.rustFieldValue(p.expression) })...)...)
+		return build(ir.Record, n.Pos,
+			append([]*node{n}, p.items(func() *node { return p.rustFieldValue(p.expression) })...)...)
 	}
 	return n
 }
@@ -167,7 +168,8 @@ func (p *parser) rustArm(subject *node) *node {
 		start := p.at
 		pattern := p.rustPattern()
 		switch {
-		case pattern.Kind == ir.Text, pattern.Kind == ir.Member, pattern.Kind == ir.Name && pattern.Text != strings.ToLower(pattern.Text):
+		case pattern.Kind == ir.Text, pattern.Kind == ir.Member,
+			pattern.Kind == ir.Name && pattern.Text != strings.ToLower(pattern.Text):
 			arm.Kids = append(arm.Kids, pattern)
 		case pattern.Kind != ir.Name || p.at > start+1 || p.text() != "=>":
 			arm.Kids = append(arm.Kids, build(ir.Opaque, pos))

@@ -14,7 +14,8 @@ func (p *parser) tsDeclaration() (n *node, ok bool) {
 		p.skipTypeArguments()
 		p.accept("=")
 		p.skipType()
-	case word == "interface", word == "declare" && (following == "module" || following == "global" || following == "namespace"):
+	case word == "interface",
+		word == "declare" && (following == "module" || following == "global" || following == "namespace"):
 		for !p.done() && p.text() != ";" && (p.skipTypeArguments() || p.next() != "{") {
 			continue
 		}
@@ -145,5 +146,6 @@ func (p *parser) skipTypeOperand() {
 // isTypeParams tells the parameters of a function type from a type in parentheses.
 func (p *parser) isTypeParams() bool {
 	second := p.textAt(p.after(p.at + 1))
-	return p.textAt(p.at+1) == ")" || p.textAt(p.at+1) == "..." || second == ":" || second == "?" || second == "," || second == ")"
+	return p.textAt(p.at+1) == ")" || p.textAt(p.at+1) == "..." || second == ":" || second == "?" ||
+		second == "," || second == ")"
 }

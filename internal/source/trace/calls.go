@@ -113,7 +113,8 @@ func (t *tracer) invokeMethod(c *call) *value {
 	if result := t.builtinMethod(c); result != nil {
 		return result
 	}
-	if method := t.methods[c.name]; t.tool != nil && method != nil && method.kind == kFunc && (receiver.kind == kUnknown && isAnonymous(receiver.text) || receiver.kind == kNull) {
+	if method := t.methods[c.name]; t.tool != nil && method != nil && method.kind == kFunc &&
+		(receiver.kind == kUnknown && isAnonymous(receiver.text) || receiver.kind == kNull) {
 		c.receiver = nil
 		return t.invoke(method, c)
 	}
@@ -123,7 +124,8 @@ func (t *tracer) invokeMethod(c *call) *value {
 		callee = t.member(receiver, c.name, c.module)
 	case receiver.kind == kUnknown && isEnvironment(receiver.text):
 		callee = &value{text: receiver.text + "." + c.name, derived: true}
-	case receiver.kind == kUnknown && (!isAnonymous(receiver.text) || !receiver.derived), receiver.kind == kObject && receiver.box.class == nil:
+	case receiver.kind == kUnknown && (!isAnonymous(receiver.text) || !receiver.derived),
+		receiver.kind == kObject && receiver.box.class == nil:
 		callee = t.unknownMember(&value{text: receiver.text, derived: receiver.derived}, c.name, c.module)
 	default:
 		callee = anonymousMethod

@@ -31,7 +31,8 @@ func (t *tracer) decode(c *call) *value {
 	}
 	switch encoding {
 	case "base64", "base64url", "atob", "b64decode", "urlsafe_b64decode", "decodebytes", "a2b_base64":
-		plain, _ = base64.RawStdEncoding.DecodeString(strings.NewReplacer("=", "", "-", "+", "_", "/").Replace(encoded[:min(len(encoded), maxText)]))
+		plain, _ = base64.RawStdEncoding.DecodeString(strings.NewReplacer("=", "", "-", "+", "_",
+			"/").Replace(encoded[:min(len(encoded), maxText)]))
 	case "hex", "fromhex", "unhexlify":
 		plain, _ = hex.DecodeString(encoded[:min(len(encoded), maxText)])
 	case "rot13", "rot_13", "b32decode", "b85decode", "a85decode", "decompress":

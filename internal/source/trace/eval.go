@@ -120,7 +120,8 @@ func (t *tracer) force(v *value) *value {
 	t.runDetached(func() { result = t.eval(lazy.node, lazy.scope) })
 	lazy.busy = false
 	// In a cycle of imports, a name may not have its value yet.
-	if early := result.kind == kNull || result.kind == kUnknown && !result.derived; !early || len(lazy.node.Kids) > 1 || lazy.node.Kind == ir.Call {
+	if early := result.kind == kNull || result.kind == kUnknown && !result.derived; !early || len(lazy.node.Kids) > 1 ||
+		lazy.node.Kind == ir.Call {
 		lazy.result = result
 	}
 	return result

@@ -87,12 +87,17 @@ func flowsOf(values ...*value) (all *flow) {
 // sent the file.
 func propagates(name string) bool {
 	switch name {
-	case "stringify", "dumps", "dump", "Marshal", "MarshalIndent", "toString", "String", "string", "str", "repr", "bytes", "dict", "list",
-		"from", "from_utf8", "from_utf8_lossy", "to_string", "entries", "items", "values", "fromEntries", "assign", "copy", "collect",
-		"read", "readlines", "ReadAll", "text", "data", "body", "Body", "content", "stdout", "Output", "CombinedOutput", "Bytes",
-		"join", "Join", "concat", "format", "Sprint", "Sprintf", "slice", "substring", "substr", "replace", "replaceAll", "reverse",
+	case "stringify", "dumps", "dump", "Marshal", "MarshalIndent", "toString", "String", "string", "str", "repr",
+		"bytes", "dict", "list",
+		"from", "from_utf8", "from_utf8_lossy", "to_string", "entries", "items", "values", "fromEntries", "assign",
+		"copy", "collect",
+		"read", "readlines", "ReadAll", "text", "data", "body", "Body", "content", "stdout", "Output",
+		"CombinedOutput", "Bytes",
+		"join", "Join", "concat", "format", "Sprint", "Sprintf", "slice", "substring", "substr", "replace",
+		"replaceAll", "reverse",
 		"btoa", "hex", "hexlify", "quote", "quote_plus", "QueryEscape", "URLSearchParams", "URL", "Blob", "update", "compile",
-		"NewReader", "NewBuffer", "NewBufferString", "Request", "on", "trim", "strip", "rstrip", "TrimSpace", "substitute", "safe_substitute":
+		"NewReader", "NewBuffer", "NewBufferString", "Request", "on", "trim", "strip", "rstrip", "TrimSpace", "substitute",
+		"safe_substitute":
 		return true
 	}
 	return hasWord(name, "encode", "decode", "compress", "zip", "flate", "crypt")
@@ -101,7 +106,8 @@ func propagates(name string) bool {
 // sanitises reports whether a call of this name makes an argument harmless in a command line.
 func sanitises(name string) bool {
 	switch name {
-	case "Number", "parseInt", "parseFloat", "Boolean", "int", "float", "bool", "len", "Atoi", "ParseInt", "ParseFloat", "Itoa",
+	case "Number", "parseInt", "parseFloat", "Boolean", "int", "float", "bool", "len", "Atoi", "ParseInt",
+		"ParseFloat", "Itoa",
 		"floor", "round", "encodeURIComponent", "list2cmdline", "UUID", "digest", "hexdigest", "b64encode", "length",
 		"RequireInt", "RequireFloat", "RequireBool", "GetInt", "GetFloat", "GetBool":
 		return true
@@ -112,7 +118,8 @@ func sanitises(name string) bool {
 // validates reports whether a call of this name tests or rewrites what it is given.
 func validates(name string) bool {
 	switch name {
-	case "test", "match", "fullmatch", "sub", "MatchString", "is_match", "isalnum", "isdigit", "isidentifier", "isIP", "ip_address", "ParseIP":
+	case "test", "match", "fullmatch", "sub", "MatchString", "is_match", "isalnum", "isdigit", "isidentifier",
+		"isIP", "ip_address", "ParseIP":
 		return true
 	}
 	return hasWord(name, "valid", "allowed", "safe") && name != "safeParse" && name != "model_validate"

@@ -30,7 +30,8 @@ func (t *tracer) noteHandlers(c *call) bool {
 	if c.name == "setRequestHandler" {
 		method = c.arg(0).text
 	}
-	lists, calls := words.ContainsAny(method, "list_tools", "ListTools", "tools/list"), words.ContainsAny(method, "call_tool", "CallTool", callMethod)
+	lists, calls := words.ContainsAny(method, "list_tools", "ListTools", "tools/list"), words.ContainsAny(method,
+		"call_tool", "CallTool", callMethod)
 	if c.name == "setRequestHandler" && !words.ContainsAny(method, "Request", "/") { // its schema's name was lost in a bundle
 		lists, calls = true, true
 	}
@@ -47,7 +48,8 @@ func (t *tracer) addDispatcher(f *value) {
 	same := func(other *value) bool {
 		return other.fn.scope.module == f.fn.scope.module && other.fn.node.Pos == f.fn.node.Pos
 	}
-	if f.kind == kFunc && !t.testing && t.tool == nil && len(t.dispatchers) < maxDispatchers && !slices.ContainsFunc(t.dispatchers, same) {
+	if f.kind == kFunc && !t.testing && t.tool == nil && len(t.dispatchers) < maxDispatchers &&
+		!slices.ContainsFunc(t.dispatchers, same) {
 		t.dispatchers = append(t.dispatchers, f)
 	}
 }
@@ -73,13 +75,16 @@ func (t *tracer) noteDispatcher(s *scope) {
 			return n.Kind != ir.Each && n.Kind != ir.Maybe && n.Kind != ir.If
 		})}
 		f := &ir.Function{Body: func() *ir.Node { return loops }}
-		t.addDispatcher(&value{kind: kFunc, fn: &closure{node: &ir.Node{Pos: int32(len(s.module.file.Source)), Function: f}, scope: s.module.scope}})
+		t.addDispatcher(&value{
+			kind: kFunc, fn: &closure{node: &ir.Node{Pos: int32(len(s.module.file.Source)), Function: f}, scope: s.module.scope},
+		})
 	}
 }
 
 // requestPart gives a dispatcher the name and arguments of the tool being traced.
 func (t *tracer) requestPart(v *value, name string) *value {
-	if t.request == nil || t.tool == nil || v.kind != kUnknown || v.flows != nil || !strings.EqualFold(lastName(v.text), "params") {
+	if t.request == nil || t.tool == nil || v.kind != kUnknown || v.flows != nil ||
+		!strings.EqualFold(lastName(v.text), "params") {
 		return nil
 	}
 	switch strings.ToLower(name) {
@@ -154,7 +159,8 @@ func isContext(p ir.Param) bool {
 	for typ != nil && typ.Kind != ir.Name && typ.Kind != ir.Member && len(typ.Kids) > 0 {
 		typ = typ.Kids[0]
 	}
-	return p.Name == "ctx" || p.Name == "deps" || typ != nil && (strings.HasSuffix(typ.Text, "Context") || typ.Text == "Peer" || typ.Text == "Meta")
+	return p.Name == "ctx" || p.Name == "deps" ||
+		typ != nil && (strings.HasSuffix(typ.Text, "Context") || typ.Text == "Peer" || typ.Text == "Meta")
 }
 
 func (t *tracer) handlerCall(handler, arguments *value) *call {
@@ -202,7 +208,8 @@ func (each *tool) argument(member string) (name string, free bool) {
 			continue
 		}
 		property := each.input.Properties[name]
-		closed := property.Type == "number" || property.Type == "integer" || property.Type == "boolean" || property.Enum != nil
+		closed := property.Type == "number" || property.Type == "integer" || property.Type == "boolean" ||
+			property.Enum != nil
 		if (closed || property.constrained) && !slices.Contains(each.checked, name) {
 			each.checked = append(each.checked, name)
 		}

@@ -54,7 +54,9 @@ func (t *tracer) findScript(name string, from *module) *module {
 	if strings.HasSuffix(name, "js") {
 		stem = strings.TrimSuffix(name, path.Ext(name))
 	}
-	for _, ending := range []string{".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".tsx", ".json", "/index.ts", "/index.js"} {
+	for _, ending := range []string{
+		".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".tsx", ".json", "/index.ts", "/index.js",
+	} {
 		if m := t.byPath[path.Clean(stem+ending)]; m != nil {
 			return m
 		}

@@ -16,9 +16,11 @@ func (t *tracer) wellKnown(callee *value, c *call) *value {
 		return nil
 	}
 	first := c.args[0]
-	isRequire := c.name == "import" || c.name == "require" || c.name == "__require" || c.name == "getBuiltinModule" || callee.text == "module.createRequire"
+	isRequire := c.name == "import" || c.name == "require" || c.name == "__require" || c.name == "getBuiltinModule" ||
+		callee.text == "module.createRequire"
 	switch name, known := first.known(); {
-	case isRequire && known, known && len(c.args) == 1 && c.receiver == nil && c.module.bundled && (strings.HasPrefix(name, "node:") || name == "child_process" || name == "fs"):
+	case isRequire && known, known && len(c.args) == 1 && c.receiver == nil && c.module.bundled &&
+		(strings.HasPrefix(name, "node:") || name == "child_process" || name == "fs"):
 		return t.importModule(name, c.module)
 	case callee.text == "module.createRequire" && !callee.derived:
 		return &value{text: callee.text, derived: true}
@@ -30,9 +32,11 @@ func (t *tracer) wellKnown(callee *value, c *call) *value {
 	case c.name == "__exportStar" && c.arg(1).kind == kObject:
 		t.copyFields(c.args[1], first)
 		return null
-	case c.name == "promisify", c.name == "__importStar", c.name == "__importDefault", c.name == "__toESM", c.name == "_interopRequireDefault":
+	case c.name == "promisify", c.name == "__importStar", c.name == "__importDefault", c.name == "__toESM",
+		c.name == "_interopRequireDefault":
 		return first
-	case callee.kind == kFunc && c.module.bundled && first.kind == kUnknown && !first.derived && slices.Contains([]string{"fs", "child_process", "os", "path", "http", "https"}, first.text):
+	case callee.kind == kFunc && c.module.bundled && first.kind == kUnknown && !first.derived &&
+		slices.Contains([]string{"fs", "child_process", "os", "path", "http", "https"}, first.text):
 		return first // the same, minified
 	}
 	return nil
@@ -73,9 +77,12 @@ func (t *tracer) library(c *call) *value {
 		return t.invoke(first, &call{receiver: c.arg(1), args: args, module: c.module, pos: c.pos})
 	case "strings.Join":
 		return t.joined(first, c.arg(1))
-	case "os.path.expanduser", "os.path.abspath", "os.path.realpath", "path.normalize", "path/filepath.Clean", "std.path.Path.new", "std.path.PathBuf.from",
-		"str", "String", "string", "String.from", "String.raw", "textwrap.dedent", "inspect.cleandoc", "dedent", "strings.TrimSpace", "encoding/json.RawMessage",
-		"Object.freeze", "Promise.resolve", "Promise.all", "Array.from", "structuredClone", "Ok", "Some", "Box.new", "Box.pin", "std.sync.Arc.new", "std.borrow.Cow.Borrowed":
+	case "os.path.expanduser", "os.path.abspath", "os.path.realpath", "path.normalize", "path/filepath.Clean",
+		"std.path.Path.new", "std.path.PathBuf.from",
+		"str", "String", "string", "String.from", "String.raw", "textwrap.dedent", "inspect.cleandoc", "dedent",
+		"strings.TrimSpace", "encoding/json.RawMessage",
+		"Object.freeze", "Promise.resolve", "Promise.all", "Array.from", "structuredClone", "Ok", "Some", "Box.new",
+		"Box.pin", "std.sync.Arc.new", "std.borrow.Cow.Borrowed":
 		if len(c.args) == 1 {
 			return first
 		}

@@ -48,7 +48,8 @@ func isToken(text string) bool {
 	if len(text) < 20 || len(text) > 300 || strings.ContainsAny(text, " /<{") || !strings.ContainsAny(text, "0123456789") {
 		return false
 	}
-	return secret.Issuers("", text) != nil && !words.ContainsAny(strings.ToLower(text), "example", "xxxx", "your", "0000", "1234", "test")
+	return secret.Issuers("", text) != nil &&
+		!words.ContainsAny(strings.ToLower(text), "example", "xxxx", "your", "0000", "1234", "test")
 }
 
 func (t *tracer) noteProgram(line string, m *module) {
@@ -65,7 +66,8 @@ func hostOf(text string) string {
 		rest = rest[:end]
 	}
 	host, _, _ := strings.Cut(strings.ToLower(rest[strings.LastIndexByte(rest, '@')+1:]), ":")
-	if host = strings.TrimRight(host, holes); strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" || !strings.Contains(strings.Trim(host, "."), ".") && host != "localhost" {
+	if host = strings.TrimRight(host, holes); strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" ||
+		!strings.Contains(strings.Trim(host, "."), ".") && host != "localhost" {
 		return ""
 	}
 	return host

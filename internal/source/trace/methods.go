@@ -12,7 +12,8 @@ import (
 func (t *tracer) builtinMethod(c *call) *value {
 	v := c.receiver
 	switch c.name {
-	case "unwrap", "expect", "map_err", "ok", "ok_or", "ok_or_else", "context", "with_context", "unwrap_or_default", "clone", "cloned", "into", "as_str", "as_ref",
+	case "unwrap", "expect", "map_err", "ok", "ok_or", "ok_or_else", "context", "with_context", "unwrap_or_default",
+		"clone", "cloned", "into", "as_str", "as_ref",
 		"as_deref", "to_owned", "to_string_lossy", "display", "iter", "into_iter", "collect":
 		if c.module.language == ir.Rust {
 			return v

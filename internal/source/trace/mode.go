@@ -27,7 +27,8 @@ func (v *value) truth() truth {
 		return unsure
 	case v.kind == kObject && len(v.box.items) == 0 && v.box.class == nil:
 		return unsure // true in JavaScript, false in Python
-	case v.kind == kNull, v.kind == kBool && v.text == "false", v.kind == kNumber && v.text == "0", v.kind == kText && v.text == "":
+	case v.kind == kNull, v.kind == kBool && v.text == "false", v.kind == kNumber && v.text == "0",
+		v.kind == kText && v.text == "":
 		result = no
 	}
 	return result.softIf(v.soft)
@@ -53,7 +54,8 @@ func truthOf(b bool) truth {
 }
 
 var booleans = [...]*value{
-	{kind: kBool, text: "false"}, {kind: kBool, text: "false", soft: true}, unknown, {kind: kBool, text: "true", soft: true}, trueValue,
+	{kind: kBool, text: "false"}, {kind: kBool, text: "false", soft: true}, unknown,
+	{kind: kBool, text: "true", soft: true}, trueValue,
 }
 
 func (r truth) value() *value { return booleans[r-no] }

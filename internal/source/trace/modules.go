@@ -51,7 +51,8 @@ type program struct {
 }
 
 func (t *tracer) index(files []fileState) {
-	t.byPath, t.python, t.packages, t.siblings = map[string]*module{}, map[string]*module{}, map[string]*scope{}, map[*scope][]*module{}
+	t.byPath, t.python, t.packages, t.siblings = map[string]*module{}, map[string]*module{}, map[string]*scope{},
+		map[*scope][]*module{}
 	t.crate = &scope{parent: &scope{}}
 	for i := range files {
 		unit := &files[i]
@@ -80,7 +81,8 @@ func pythonName(file string) string {
 // bare name inside a package: pkg/os.py is not os.
 func (t *tracer) indexPython(m *module) {
 	for name, more := pythonName(m.unit.Path), true; more; {
-		if strings.Contains(name, ".") || name == pythonName(m.unit.Path) || strings.HasPrefix(m.unit.Path, "src/") && strings.Count(pythonName(m.unit.Path), ".") == 1 {
+		if strings.Contains(name, ".") || name == pythonName(m.unit.Path) ||
+			strings.HasPrefix(m.unit.Path, "src/") && strings.Count(pythonName(m.unit.Path), ".") == 1 {
 			t.python[name] = cmp.Or(t.python[name], m)
 		}
 		_, name, more = strings.Cut(name, ".")
@@ -138,7 +140,8 @@ func (t *tracer) start(roles ...Role) {
 			if m.shared == nil || m.file == nil {
 				continue
 			}
-			if holder, i := m.scope.lookup("main"); holder != nil && holder.items[i].kind == kFunc && !holder.items[i].fn.usage().ran {
+			if holder, i := m.scope.lookup("main"); holder != nil && holder.items[i].kind == kFunc &&
+				!holder.items[i].fn.usage().ran {
 				t.runRecovering(func() { t.enter(holder.items[i], &call{module: m, unknownArgs: true}) })
 			}
 		}
@@ -182,7 +185,8 @@ func (t *tracer) open(m *module) bool {
 		return false
 	}
 	size := len(m.file.Source)
-	m.bundled = m.language == ir.JavaScript && (len(m.file.Vendored) > 0 || size > 300<<10 || size > 2000 && size > 250*strings.Count(m.file.Source, "\n"))
+	m.bundled = m.language == ir.JavaScript &&
+		(len(m.file.Vendored) > 0 || size > 300<<10 || size > 2000 && size > 250*strings.Count(m.file.Source, "\n"))
 	m.functions, m.dead = map[int32]*usage{}, map[place]bool{}
 	t.budget += (cmp.Or(int(m.file.Rest), size) - int(m.unit.rest)) / 4
 	return true

@@ -40,7 +40,10 @@ func (t *tracer) evalOp(n *ir.Node, s *scope) *value {
 }
 
 func typeOf(v *value) *value {
-	name := [...]string{kBool: "boolean", kNumber: "number", kText: "string", kList: "object", kObject: "object", kFunc: "function", kResolver: ""}[v.kind]
+	name := [...]string{
+		kBool: "boolean", kNumber: "number", kText: "string", kList: "object", kObject: "object", kFunc: "function",
+		kResolver: "",
+	}[v.kind]
 	if name == "" {
 		return unknown
 	}

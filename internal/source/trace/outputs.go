@@ -34,7 +34,8 @@ func (t *tracer) fillOutputs(c *call, target *ir.Node, args []*ir.Node, s *scope
 }
 
 func isBuffer(v *value) bool {
-	return v != nil && (v.kind == kText || v.kind == kUnknown && (v.text == "strings.Builder" || v.text == "bytes.Buffer" || v.text == "String.new"))
+	return v != nil && (v.kind == kText ||
+		v.kind == kUnknown && (v.text == "strings.Builder" || v.text == "bytes.Buffer" || v.text == "String.new"))
 }
 
 func contents(buffer *value) *value {

@@ -16,7 +16,8 @@ func (t *tracer) noteProcess(kind evidence.SinkKind, c *call) *flow {
 		args = args[1:]
 	}
 	for i, arg := range args {
-		if arg.kind == kList || i == 0 || kind == evidence.SinkProcess && arg.kind != kObject && arg.kind != kFunc && (i == 1 || !c.module.language.Script()) {
+		if arg.kind == kList || i == 0 ||
+			kind == evidence.SinkProcess && arg.kind != kObject && arg.kind != kFunc && (i == 1 || !c.module.language.Script()) {
 			t.flatten(argv, arg)
 		}
 	}
@@ -52,7 +53,8 @@ func inlineScript(argv []*value) (evidence.SinkKind, *value) {
 		return "", nil
 	}
 	for i, arg := range argv[:len(argv)-1] {
-		if slices.Contains([]string{"-c", "-lc", "/c", "-command"}, strings.ToLower(arg.text)) || arg.text == "-e" && kind == evidence.SinkEval {
+		if slices.Contains([]string{"-c", "-lc", "/c", "-command"}, strings.ToLower(arg.text)) ||
+			arg.text == "-e" && kind == evidence.SinkEval {
 			return kind, argv[i+1]
 		}
 	}
@@ -86,7 +88,9 @@ func (t *tracer) commandMethod(c *call) *value {
 	command := c.receiver
 	if c.name == "arg" || c.name == "args" {
 		t.flatten(command, c.arg(0))
-		whole := &call{name: c.name, ref: command.text, args: []*value{command}, module: command.call.module, pos: command.call.pos}
+		whole := &call{
+			name: c.name, ref: command.text, args: []*value{command}, module: command.call.module, pos: command.call.pos,
+		}
 		t.noteSink(whole)
 	}
 	if c.name == "output" || c.name == "spawn" || c.name == "status" {

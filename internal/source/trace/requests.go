@@ -23,7 +23,8 @@ func (t *tracer) noteRequest(c *call) {
 func addressOf(c *call) *value {
 	first := c.arg(0)
 	switch {
-	case c.name == "request" && c.module.language == ir.Python, strings.HasPrefix(c.name, "NewRequest"), strings.HasPrefix(c.name, "Dial"):
+	case c.name == "request" && c.module.language == ir.Python, strings.HasPrefix(c.name, "NewRequest"),
+		strings.HasPrefix(c.name, "Dial"):
 		first = c.arg(1 + strings.Count(c.name, "Context"))
 	case first.kind == kList && len(first.box.items) > 0: // (host, port)
 		first = first.box.items[0]

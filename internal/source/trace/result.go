@@ -146,7 +146,8 @@ func (acc *accumulator) chooseTools() (kept map[string]bool) {
 // listSinks gives each call once for each tool that reaches it, or once if none does.
 func (acc *accumulator) listSinks(tools map[string]bool) {
 	ids := slices.SortedFunc(maps.Keys(acc.sinks), func(a, b sinkID) int {
-		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.pos, b.pos), cmp.Compare(a.kind, b.kind), cmp.Compare(a.tool, b.tool), cmp.Compare(a.store, b.store))
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.pos, b.pos), cmp.Compare(a.kind, b.kind),
+			cmp.Compare(a.tool, b.tool), cmp.Compare(a.store, b.store))
 	})
 	owned := map[sinkID]bool{}
 	for _, id := range ids {
@@ -187,6 +188,9 @@ func (t *tracer) toolOf(each *tool) evidence.Tool {
 		Title:       strings.Clone(r.text(cmp.Or(each.title, hints.field("title", "Title")))),
 		Description: strings.Clone(r.text(each.about)),
 		InputSchema: input,
-		Hints:       evidence.Hints{ReadOnly: hint("readOnlyHint"), Destructive: hint("destructiveHint"), Idempotent: hint("idempotentHint"), OpenWorld: hint("openWorldHint")},
+		Hints: evidence.Hints{
+			ReadOnly: hint("readOnlyHint"), Destructive: hint("destructiveHint"), Idempotent: hint("idempotentHint"),
+			OpenWorld: hint("openWorldHint"),
+		},
 	}
 }

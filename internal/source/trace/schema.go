@@ -65,7 +65,8 @@ func schemaWord(name string) string { return strings.Trim(name, "_$0123456789") 
 
 func isSchemaWord(name string) bool {
 	switch schemaWord(name) {
-	case "string", "number", "boolean", "array", "object", "record", "enum", "literal", "union", "describe", "optional", "nullable", "nullish", "default", "min", "max", "int":
+	case "string", "number", "boolean", "array", "object", "record", "enum", "literal", "union", "describe",
+		"optional", "nullable", "nullish", "default", "min", "max", "int":
 		return true
 	}
 	return false
@@ -98,7 +99,8 @@ func (t *tracer) inputSchema(each *tool) *schema {
 	for _, option := range each.options {
 		r.option(each, s, option)
 	}
-	if h := each.handler; len(s.order) == 0 && (each.schema == nil || each.schema.kind == kUnknown) && h != nil && h.kind == kFunc && !h.fn.scope.module.language.Script() {
+	if h := each.handler; len(s.order) == 0 && (each.schema == nil || each.schema.kind == kUnknown) && h != nil &&
+		h.kind == kFunc && !h.fn.scope.module.language.Script() {
 		s = r.signature(h.fn)
 	}
 	s.Type, s.Description = "object", ""
@@ -148,7 +150,8 @@ func (r *schemaReader) literal(s *schema, v *value) {
 	if isRawShape(v) || typ == nil && properties == nil && v.field("description", "anyOf", "oneOf") == nil {
 		properties = v
 	} else {
-		s.Type, s.Description, s.Format = r.text(typ), r.text(v.field("description", "Description")), r.text(v.field("format"))
+		s.Type, s.Description, s.Format = r.text(typ), r.text(v.field("description",
+			"Description")), r.text(v.field("format"))
 		s.Enum, s.constrained = r.texts(v.field("enum", "Enum")), v.field("pattern") != nil
 		if items := v.field("items", "Items"); items != nil {
 			s.Items = r.read(items)

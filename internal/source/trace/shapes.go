@@ -14,10 +14,12 @@ func (t *tracer) noteShape(object *value, typeName string, m *module, pos int32)
 		return
 	}
 	isStruct := m.language == ir.Go || m.language == ir.Rust
-	if object.box.class == nil && object.field("name", "Name", "Tool") == nil || object.box.class != nil && isStruct && typeName != "Tool" && object.field("Tool") == nil {
+	if object.box.class == nil && object.field("name", "Name", "Tool") == nil ||
+		object.box.class != nil && isStruct && typeName != "Tool" && object.field("Tool") == nil {
 		return
 	}
-	if m.vendored(pos) || object.box.class != nil && t.declared(object, "description") == nil && object.field("Description", "Tool") == nil {
+	if m.vendored(pos) ||
+		object.box.class != nil && t.declared(object, "description") == nil && object.field("Description", "Tool") == nil {
 		return
 	}
 	found := &tool{site: site{m, pos}}
@@ -25,7 +27,8 @@ func (t *tracer) noteShape(object *value, typeName string, m *module, pos int32)
 	switch {
 	case found.name == "" || strings.Contains(found.name, " "):
 		return
-	case typeName == "Tool", object.field("Tool") != nil, object.field(schemaKeys...) != nil, found.about != nil && found.handler != nil && found.schema != nil:
+	case typeName == "Tool", object.field("Tool") != nil, object.field(schemaKeys...) != nil,
+		found.about != nil && found.handler != nil && found.schema != nil:
 		found.confidence = described
 	case found.about == nil:
 		return
@@ -51,7 +54,8 @@ func (t *tracer) noteKeyedShape(key string, v *value, at site) {
 	if v.call != nil {
 		v = v.call.arg(0)
 	}
-	if v.field(handlerKeys...) == nil || v.field("name") != nil || t.testing || t.tool != nil || at.module.vendored(at.pos) {
+	if v.field(handlerKeys...) == nil || v.field("name") != nil || t.testing || t.tool != nil ||
+		at.module.vendored(at.pos) {
 		return
 	}
 	found := &tool{site: at, name: toolName(text(key))}

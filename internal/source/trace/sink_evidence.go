@@ -16,7 +16,8 @@ func (s *sink) toEvidence() evidence.Sink {
 	result := evidence.Sink{
 		Kind: s.kind, Callee: strings.Clone(s.callee), File: m.unit.Path, Line: s.line(), Text: s.excerpt(),
 		Shipped: !m.test, Vendored: m.vendored(s.pos), Bundled: m.bundled && len(m.file.Vendored) == 0,
-		Path: s.path(), Argument: strings.Clone(s.argument), Checked: s.checked, Store: strings.Clone(s.store), Host: strings.Clone(s.host),
+		Path: s.path(), Argument: strings.Clone(s.argument), Checked: s.checked, Store: strings.Clone(s.store),
+		Host: strings.Clone(s.host),
 	}
 	if s.tool != nil {
 		result.Tool = strings.Clone(s.tool.name)

@@ -70,7 +70,8 @@ func kindOf(c *call) evidence.SinkKind {
 	case c.ref == "exec" && c.module.language != ir.Python:
 		return ""
 	case c.ref == "yaml.load" && c.module.language == ir.Python:
-		if loader := lastName(cmp.Or(c.named.field("Loader"), c.arg(1)).text); loader == "Loader" || loader == "CLoader" || strings.HasSuffix(loader, "UnsafeLoader") {
+		if loader := lastName(cmp.Or(c.named.field("Loader"), c.arg(1)).text); loader == "Loader" || loader == "CLoader" ||
+			strings.HasSuffix(loader, "UnsafeLoader") {
 			return evidence.SinkDeserialise
 		}
 	case kind == "" && !isAnonymous(c.ref):
@@ -114,7 +115,8 @@ func (t *tracer) noteFile(kind evidence.SinkKind, c *call) (contents *flow) {
 	if c.receiver != nil && (c.receiver.kind == kText || isSink("?."+c.name)) {
 		file, second = c.receiver, c.arg(0)
 	}
-	if mode := cmp.Or(c.named.field("mode"), second); strings.HasPrefix(c.name, "open") && mode.kind == kText && strings.ContainsAny(mode.text, "wax+") {
+	if mode := cmp.Or(c.named.field("mode"), second); strings.HasPrefix(c.name, "open") && mode.kind == kText &&
+		strings.ContainsAny(mode.text, "wax+") {
 		kind = evidence.SinkFileWrite
 	}
 	if kind == evidence.SinkFileRead && !hasWord(c.name, "dir") {
@@ -165,7 +167,8 @@ func (t *tracer) noteCredential(c *call, file *value) *flow {
 		if !found || !inHome && (before != hole || !strings.Contains(store+after, "/")) || after != "" && after[0] != '/' {
 			continue
 		}
-		if store == ".ssh" && (strings.HasSuffix(after, ".pub") || words.ContainsAny(after, "known_hosts", "config", "authorized_keys")) {
+		if store == ".ssh" &&
+			(strings.HasSuffix(after, ".pub") || words.ContainsAny(after, "known_hosts", "config", "authorized_keys")) {
 			continue
 		}
 		shown := fillHoles(store+after, "*")

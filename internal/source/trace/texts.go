@@ -41,7 +41,8 @@ func (t *tracer) textMethod(c *call) *value {
 	}
 	other, known := c.arg(0).known()
 	switch c.name {
-	case "toString", "String", "to_string", "encode", "decode", "expanduser", "resolve", "absolute", "as_posix", "to_path_buf":
+	case "toString", "String", "to_string", "encode", "decode", "expanduser", "resolve", "absolute", "as_posix",
+		"to_path_buf":
 		return v
 	case "trim", "strip", "trimStart", "trimEnd":
 		return changed(strings.TrimSpace(v.text))
@@ -65,7 +66,8 @@ func (t *tracer) textMethod(c *call) *value {
 			return t.split(v, other)
 		}
 	case "glob", "rglob", "iterdir":
-		t.trace(t.record(evidence.SinkFileRead, &call{ref: c.name, module: c.module, pos: c.pos}, ""), merge(v.flows, c.flows()))
+		t.trace(t.record(evidence.SinkFileRead, &call{ref: c.name, module: c.module, pos: c.pos}, ""),
+			merge(v.flows, c.flows()))
 		return t.filesIn(v, c.arg(0))
 	case "startsWith", "startswith":
 		if known && !hasHole(v.text) {
@@ -95,7 +97,8 @@ func (t *tracer) joined(list, separator *value) *value {
 		items = append(items[:len(items):len(items)], unknown)
 	}
 	line := t.concat(separator.asText(), items...)
-	if len(items) >= minPayload && !slices.ContainsFunc(items, func(v *value) bool { return v.kind != kText || !v.derived }) {
+	if len(items) >= minPayload &&
+		!slices.ContainsFunc(items, func(v *value) bool { return v.kind != kText || !v.derived }) {
 		return line.with(&flow{kind: fromDecoding}) // a character code at a time
 	}
 	return line
@@ -158,7 +161,8 @@ func (t *tracer) replaced(c *call) (string, bool) {
 
 // regexpOf takes a regular expression literal apart. Both parts are empty for any other value.
 func regexpOf(v *value) (pattern, flags string) {
-	if end := strings.LastIndexByte(v.text, '/'); v.kind == kUnknown && strings.HasPrefix(v.text, regexpMark+"/") && end > len(regexpMark) {
+	if end := strings.LastIndexByte(v.text, '/'); v.kind == kUnknown && strings.HasPrefix(v.text, regexpMark+"/") &&
+		end > len(regexpMark) {
 		return v.text[len(regexpMark)+1 : end], v.text[end+1:]
 	}
 	return "", ""

@@ -51,7 +51,8 @@ type registry struct {
 
 func isRegistrar(name string) bool {
 	switch name {
-	case "tool", "registerTool", "addTool", "add_tool", "register_tool", "AddTool", "RegisterTool", "registerToolTask", "registerAppTool", "mcp_tool", "MustTool":
+	case "tool", "registerTool", "addTool", "add_tool", "register_tool", "AddTool", "RegisterTool", "registerToolTask",
+		"registerAppTool", "mcp_tool", "MustTool":
 		return true
 	}
 	return false
@@ -83,7 +84,8 @@ func (t *tracer) noteRegistration(c *call) bool {
 	case isRegistrar(c.name):
 		t.register(c)
 		return true
-	case c.name == "Tool", c.name == "NewTool", c.name == "NewToolWithRawSchema", c.ref == "rmcp.model.Tool.new", c.name == "from_function":
+	case c.name == "Tool", c.name == "NewTool", c.name == "NewToolWithRawSchema", c.ref == "rmcp.model.Tool.new",
+		c.name == "from_function":
 		if found := t.describe(c); found.name != "" {
 			found.confidence = described
 			t.add(found)
@@ -138,7 +140,8 @@ func (t *tracer) describe(c *call) *tool {
 		t.readFields(found, c.named)
 		found.handler = cmp.Or(found.handler, c.named.field("fn"))
 	}
-	if h := found.handler; h != nil && h.fn != nil && h.fn.node != nil && (c.module.language == ir.Python || c.module.language == ir.Rust) {
+	if h := found.handler; h != nil && h.fn != nil && h.fn.node != nil &&
+		(c.module.language == ir.Python || c.module.language == ir.Rust) {
 		h = unwrapped(h)
 		if found.handler = h; !unnamed {
 			found.name = cmp.Or(found.name, toolName(attribute(h, "__name__")), h.fn.node.Function.Name)
@@ -209,11 +212,14 @@ func isHints(object *value) bool {
 // isConfig tells {description, inputSchema} from the parameters of a tool, one of which may be called description.
 func isConfig(object *value) bool {
 	about := object.field("description", "title")
-	return object.field("inputSchema") != nil || about != nil && (about.kind != kUnknown || about.call == nil || !isSchemaWord(about.call.name))
+	return object.field("inputSchema") != nil ||
+		about != nil && (about.kind != kUnknown || about.call == nil || !isSchemaWord(about.call.name))
 }
 
 var (
-	schemaKeys      = []string{"inputSchema", "input_schema", "InputSchema", "RawInputSchema", "argsShape", "paramsSchema", "parametersSchema"}
+	schemaKeys = []string{
+		"inputSchema", "input_schema", "InputSchema", "RawInputSchema", "argsShape", "paramsSchema", "parametersSchema",
+	}
 	looseSchemaKeys = []string{"parameters", "schema", "params", "args", "input", "Parameters"}
 	handlerKeys     = []string{"handler", "execute", "Handler", "callback", "cb", "run", "handle", "invoke"}
 )
@@ -230,7 +236,8 @@ func (t *tracer) readFields(found *tool, object *value) {
 		}
 		return nil
 	}
-	if inner := object.field("Tool", "tool", "definition", "config"); inner != nil && inner.box != object.box && found.name == "" && t.depth < maxEvalDepth {
+	if inner := object.field("Tool", "tool", "definition", "config"); inner != nil && inner.box != object.box &&
+		found.name == "" && t.depth < maxEvalDepth {
 		t.depth += maxEvalDepth / 4
 		t.readArguments(found, &call{args: []*value{inner}, module: found.module}, 1)
 		t.depth -= maxEvalDepth / 4
@@ -248,7 +255,8 @@ func (t *tracer) readFields(found *tool, object *value) {
 // add merges a tool with what is known under its name.
 func (t *tracer) add(found *tool) *tool {
 	old := t.tools[found.name]
-	if old == nil || old.server != nil && found.server != nil && old.handler != found.handler && old.server != found.server {
+	if old == nil ||
+		old.server != nil && found.server != nil && old.handler != found.handler && old.server != found.server {
 		if t.full = t.full || len(t.order) >= MaxTools; len(t.order) < MaxTools {
 			t.tools[found.name], t.order = found, append(t.order, found)
 			t.budget += toolBudget / 10
@@ -268,7 +276,8 @@ func (t *tracer) add(found *tool) *tool {
 	if len(first.options) == 0 {
 		first.options = second.options
 	}
-	first.title, first.hints, first.handler = cmp.Or(first.title, second.title), cmp.Or(first.hints, second.hints), cmp.Or(first.handler, second.handler)
+	first.title, first.hints, first.handler = cmp.Or(first.title, second.title), cmp.Or(first.hints,
+		second.hints), cmp.Or(first.handler, second.handler)
 	*old = first
 	return old
 }

@@ -34,7 +34,8 @@ type Unit struct {
 	Language ir.Language
 	Role     Role
 	Size     int
-	// Load lowers the piece that starts at an offset and weighs no more than room. It returns nil if the file cannot be read.
+	// Load lowers the piece that starts at an offset and weighs no more than room. It
+	// returns nil if the file cannot be read.
 	Load func(from int32, room int) *ir.File
 }
 

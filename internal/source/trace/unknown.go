@@ -71,7 +71,8 @@ func propagated(callee *value, c *call) *flow {
 		return nil
 	case propagates(c.name):
 		return merge(given, own)
-	case c.receiver != nil && (callee.derived || isAnonymous(c.ref)) && !hasWord(c.name, "parse") && c.name != "model_validate":
+	case c.receiver != nil && (callee.derived || isAnonymous(c.ref)) && !hasWord(c.name, "parse") &&
+		c.name != "model_validate":
 		return own.only(true) // a look-up in a store does not return its key
 	}
 	return merge(given, own).only(true)
@@ -101,7 +102,8 @@ func (t *tracer) callBack(c *call, flows *flow, result *value) {
 			continue
 		}
 		inner := &call{args: []*value{unknownFrom(flows).marked(item), unknownFrom(flows)}, module: c.module, pos: c.pos}
-		if i+1 < len(c.args) && (c.name == "to_thread" || c.name == "run_in_executor" || c.name == "submit" || c.name == "run_sync" || c.name == "partial") {
+		if i+1 < len(c.args) && (c.name == "to_thread" || c.name == "run_in_executor" || c.name == "submit" ||
+			c.name == "run_sync" || c.name == "partial") {
 			inner.args, inner.named = c.args[i+1:], c.named
 		} else if arg.kind != kFunc {
 			continue

@@ -130,7 +130,8 @@ func (s Source) Send(conn io.ReadWriter) error {
 }
 
 func (s Source) sendFile(archive *tar.Writer, e entry) error {
-	if err := archive.WriteHeader(&tar.Header{Name: e.Path, Size: e.Size, ModTime: time.Unix(0, 0)}); err != nil || e.Size == 0 {
+	if err := archive.WriteHeader(&tar.Header{Name: e.Path, Size: e.Size, ModTime: time.Unix(0, 0)}); err != nil ||
+		e.Size == 0 {
 		return err
 	}
 	// A link that has taken a folder's place since the list must not lead to other files.

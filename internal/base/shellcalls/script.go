@@ -1,8 +1,6 @@
 package shellcalls
 
 import (
-	"cmp"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -22,12 +20,4 @@ func IsScript(name, text string) bool {
 	}
 	return words.Listed(".sh .bash .zsh .command", strings.ToLower(path.Ext(name))) ||
 		hasOne && slices.ContainsFunc(strings.Fields(interpreter), namesShell)
-}
-
-// Expand fills in $NAME, ${NAME} and ${NAME:-fallback}, whatever quotes stand around them. It runs nothing.
-func Expand(text string, variable func(name string) string) string {
-	return os.Expand(text, func(name string) string {
-		name, fallback, _ := strings.Cut(name, ":-")
-		return cmp.Or(variable(name), fallback)
-	})
 }

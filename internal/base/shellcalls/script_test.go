@@ -22,10 +22,3 @@ func TestAScriptIsKnownByItsNameOrItsFirstLine(t *testing.T) {
 		}
 	}
 }
-
-func TestExpandTakesAFallbackOnlyForAnEmptyVariable(t *testing.T) {
-	variable := func(name string) string { return map[string]string{"A": "a"}[name] }
-	if got := Expand(`$A '${A:-x}' ${B:-y}/$B`, variable); got != "a 'a' y/" {
-		t.Errorf("got %q", got)
-	}
-}

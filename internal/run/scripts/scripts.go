@@ -3,6 +3,7 @@
 package scripts
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,9 +37,15 @@ func Named(line, dir string, variable func(string) string) (files []string) {
 		len(argv[len(argv)-1]) < len(line) {
 		files = Named(argv[len(argv)-1], dir, variable)
 	}
-	line = shellcalls.Expand(line, variable)
-	// The first finds paths with spaces, the second those in any nesting of shells.
+	line = os.Expand(line, func(name string) string {
+		name, fallback, _ := strings.Cut(name, ":-")
+		return cmp.Or(variable(name), fallback)
+	})
+	// A shell's own words have the paths with spaces. The pattern finds those in any nesting of shells.
 	candidates, _ := shell.Fields(line, variable)
+	for _, call := range shellcalls.Of(line) { // Fields takes no more than one plain command
+		candidates = append(append(candidates, call.Argv...), call.Redirects...)
+	}
 	for _, word := range append(candidates,
 		pathLike().FindAllString(strings.NewReplacer(`"`, "", `'`, "").Replace(line), -1)...) {
 		if rest, inHome := strings.CutPrefix(word, "~/"); inHome {

@@ -32,6 +32,7 @@ func TestNamed(t *testing.T) {
 		`cat | python3 b.py && sh -c './bin/a.sh --all'`: "b.py bin/a.sh",
 		`$(git rev-parse --show-toplevel)/bin/a.sh`:      "bin/a.sh",
 		`wrap -- sh -c '"$DIR"/bin/a.sh'`:                "bin/a.sh",
+		`cat | "$DIR"/bin/a.sh || true`:                  "bin/a.sh",
 		`sh ${UNSET:-.}/bin/a.sh`:                        "bin/a.sh",
 		`prettier --write README.md missing.js`:          "",
 	} {

@@ -104,7 +104,10 @@ func (u *Unit) reach() string {
 func (u *Unit) onHost(word, in string) string {
 	t, home := u.target, realHome()
 	known := map[string]string{"HOME": home, "PWD": t.Dir, "CLAUDE_PROJECT_DIR": t.Dir, "CLAUDE_PLUGIN_ROOT": t.Root}
-	host := shellcalls.Expand(word, func(name string) string { return cmp.Or(t.Env[name], known[name]) })
+	host := os.Expand(word, func(name string) string {
+		name, fallback, _ := strings.Cut(name, ":-")
+		return cmp.Or(t.Env[name], known[name], fallback)
+	})
 	if before, rest, found := strings.Cut(host, ")"); found && strings.Contains(before, "rev-parse") {
 		return filepath.Join(t.Dir, rest) // git names the project's folder
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/socketdir"
 	"belljar/internal/run/socketrelay"
 )
 
@@ -28,7 +29,7 @@ func (s *session) addKeychain(v *view) error {
 	if err != nil || v.grantFor(fileio.Real(program)) != nil {
 		return errors.New("the keychain cannot be granted safely without xdg-dbus-proxy; install that" + otherwise)
 	}
-	dir, err := os.MkdirTemp("", "belljar-bus-")
+	dir, err := socketdir.Make("belljar-bus-")
 	if err != nil {
 		return err
 	}

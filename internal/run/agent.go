@@ -101,16 +101,6 @@ func (a *Agent) checkProject(machine *agents.Machine) error {
 	return nil
 }
 
-// InlineSecrets returns the agent's hardened entries in which a secret is written.
-func (a *Agent) InlineSecrets() (inventory *agents.Inventory, servers []*agents.Server) {
-	for _, s := range a.inventory.Servers {
-		if s.Config.Client == a.client && s.WrappedBy() != "" && s.CanMoveSecrets() && a.inventory.HasWrittenSecret(s) {
-			servers = append(servers, s)
-		}
-	}
-	return a.inventory, servers
-}
-
 // findVariables picks the agent's own from the user's.
 func (a *Agent) findVariables() {
 	c, env := a.client.Confined, a.inventory.Machine.Env

@@ -2,13 +2,10 @@ package run
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,11 +14,8 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/policy"
-	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
-	"belljar/internal/base/homedir"
 	"belljar/internal/base/paths"
-	"belljar/internal/run/outside"
 	"belljar/internal/secret"
 	"belljar/internal/target"
 )
@@ -214,57 +208,6 @@ func (e *entry) checkStranger() error {
 		target.Join([]string{"belljar", "harden", "--from", e.config.Path}))
 }
 
-func (a *Agent) offered() (list []outside.Entry) {
-	for _, e := range a.entries {
-		if e.offered {
-			list = append(list, outside.Entry{
-				Name: e.name, Args: e.written, Named: e.server != nil && a.isCopied(e.config),
-				Command: func(ctx context.Context) (*exec.Cmd, error) { return a.command(ctx, e) },
-			})
-		}
-	}
-	return list
-}
-
-// approved returns the names of the project's servers that will start outside.
-func (a *Agent) approved() (names []string) {
-	for _, e := range a.entries {
-		if e.offered && e.refusal == nil && e.server != nil && e.config.Level == agents.Project {
-			if _, err := policy.Load(e.policy.Path); err == nil {
-				names = append(names, e.server.Name)
-			}
-		}
-	}
-	return names
-}
-
-func (a *Agent) isCopied(c *agents.Config) bool {
-	return slices.ContainsFunc(a.inventory.Machine.Files(a.client, a.client.Confined.Copies...),
-		func(f agents.File) bool { return f.Path == c.Path })
-}
-
-// command prepares this very program to run an entry, whatever program that names.
-func (a *Agent) command(ctx context.Context, e entry) (*exec.Cmd, error) {
-	if err := errors.Join(e.refusal, a.checkFixed()); err != nil {
-		return nil, fmt.Errorf("an entry of %s is not started: %w", homedir.Short(e.config.Path), err)
-	}
-	cmd := exec.CommandContext(ctx, a.self, e.args...)
-	env := maps.Clone(e.env)
-	env["PATH"], env["PWD"], env[agentVariable] = a.searchPath(e), e.dir, a.limitsFile()
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		cmd.Env = append(cmd.Env, name+"="+env[name])
-	}
-	cmd.Dir = e.dir
-	return cmd, nil
-}
-
-// searchPath leaves out the folders in which the agent could plant a program, such as a wall.
-func (a *Agent) searchPath(e entry) string {
-	return strings.Join(slices.DeleteFunc(filepath.SplitList(e.env["PATH"]), func(dir string) bool {
-		return !filepath.IsAbs(dir) || a.canChange(dir) && dir != e.found
-	}), string(filepath.ListSeparator))
-}
-
 // project is what ${project} stands for in an entry's policy.
 func (e *entry) project() string { return cmp.Or(e.policy.Root(), fileio.Real(e.dir)) }
 
@@ -277,23 +220,4 @@ func (e *entry) findProgram() string {
 		}
 	}
 	return ""
-}
-
-// reportEntries says which of the agent's servers do not get a sandbox of their own.
-func (a *Agent) reportEntries(s *session) {
-	var inside []string
-	for _, server := range a.inventory.Servers {
-		if a.reads(server.Config) && a.isHere(server) && !server.Disabled && server.Err == nil && server.WrappedBy() == "" {
-			inside = append(inside, server.Name)
-		}
-	}
-	if len(inside) > 0 {
-		s.sayText(fmt.Sprintf("not hardened, and so with only what %s has, which can read their tokens: %s; next: belljar harden",
-			a.client.Name, clip.Few(inside)))
-	}
-	for _, e := range a.entries {
-		if e.offered && e.refusal != nil {
-			s.sayText(fmt.Sprintf("an entry of %s will not start: %v", homedir.Short(e.config.Path), e.refusal))
-		}
-	}
 }

@@ -12,9 +12,7 @@ import (
 
 	"belljar/internal/acquire"
 	"belljar/internal/approval/policy"
-	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
-	"belljar/internal/base/homedir"
 	"belljar/internal/base/paths"
 	"belljar/internal/run/scripts"
 	"belljar/internal/sandbox"
@@ -69,32 +67,6 @@ func (a *Agent) findWritable(v *view) {
 				a.writable = append(a.writable, realAsFarAsExists(policy.Expand(text, e.project(), a.inventory.Machine.Home)))
 			}
 		}
-	}
-}
-
-// reportCode says which files of the project the agent cannot change, since servers or hooks run them.
-func (s *session) reportCode(v *view) {
-	a, configs := s.Agent, s.agentConfigs()
-	var files, patterns []string
-	for _, path := range a.limits.Code {
-		switch {
-		case v.grantFor(path) == nil || v.grantsByName(path) || paths.Within(path, configs...):
-		case fileio.Exists(path):
-			files = append(files, homedir.Short(path))
-		case strings.Contains(filepath.Base(path), "*"):
-			patterns = append(patterns, homedir.Short(path))
-		}
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(a.limits.Names))) {
-		patterns = append(patterns, name+" in any folder")
-	}
-	if len(files) > 0 {
-		s.sayText(fmt.Sprintf("servers or hooks run %s, so %s cannot change that unless you add --write PATH",
-			clip.Few(files), a.client.Name))
-	}
-	if len(patterns) > 0 {
-		s.sayText(fmt.Sprintf("servers or hooks could load %s, so %s cannot make or change such a file unless you add --write PATH",
-			strings.Join(patterns, ", "), a.client.Name))
 	}
 }
 

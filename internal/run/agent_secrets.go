@@ -158,3 +158,13 @@ func (a *Agent) scrubText(key, text string) string {
 		return value
 	})
 }
+
+// InlineSecrets returns the agent's hardened entries in which a secret is written.
+func (a *Agent) InlineSecrets() (inventory *agents.Inventory, servers []*agents.Server) {
+	for _, s := range a.inventory.Servers {
+		if s.Config.Client == a.client && s.WrappedBy() != "" && s.CanMoveSecrets() && a.inventory.HasWrittenSecret(s) {
+			servers = append(servers, s)
+		}
+	}
+	return a.inventory, servers
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"belljar/internal/agents/document"
+	"belljar/internal/base/plainjson"
 	"belljar/internal/catalog"
 )
 
@@ -43,12 +44,7 @@ func encode(name string, settings Settings) ([]byte, error) {
 	if path.Ext(name) == ".toml" {
 		return toml.Marshal(settings)
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(settings)
-	return out.Bytes(), err
+	return plainjson.Indented(settings)
 }
 
 // Cleaned returns a config as clean leaves it.

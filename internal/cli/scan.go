@@ -2,8 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"belljar/internal/evidence"
+	"belljar/internal/scan"
+	"belljar/internal/target"
 )
 
 var _ = register(newScanCommand)
@@ -12,12 +17,14 @@ func newScanCommand() *cobra.Command {
 	var flags scanFlags
 	var files recordFlags
 	var sbomFile string
+	var fresh bool
 	cmd := &cobra.Command{
 		Use:   "scan [TARGET...] [-- COMMAND ARG...]",
 		Short: "Read a server, run it in a sandbox with decoy secrets, call its tools, and report",
 		Long: `Scan reads a server's code, starts it in a sandbox with decoy secrets and no
 network, calls its tools, and reports what it did. Skills, plugins and hooks get the
-same treatment. With no target, it scans all that 'belljar list' finds.
+same treatment. With no target, it scans all that 'belljar list' finds, and does
+not run a server again that is unchanged since a scan of the last week.
 
 A target is one of:
   npx:PACKAGE[@VERSION]     an npm package
@@ -47,10 +54,14 @@ Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be 
 			if err != nil {
 				return err
 			}
-			all, err := flags.collect(cmd, args)
+			targets, err := flags.targets(cmd, args)
 			if err != nil {
 				return err
 			}
+			store := scan.OpenStore()
+			flags.scan.Reuse, flags.records = flags.reuse(store, targets, fresh || len(args) > 0), records
+			all := flags.scanAll(cmd, targets)
+			store.Keep(all)
 			records.NoteDrift(all)
 			records.accept(all)
 			unsaved := writeSBOM(sbomFile, all)
@@ -60,5 +71,18 @@ Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be 
 	flags.bind(cmd)
 	files.bind(cmd)
 	cmd.Flags().StringVar(&sbomFile, "sbom", "", "write a CycloneDX bill of materials to this `file`")
+	cmd.Flags().BoolVar(&fresh, "fresh", false, "with no target, also run the servers that are unchanged")
 	return cmd
+}
+
+// reuse returns the scan.Options.Reuse for the servers of the user's agents, and nil for any others.
+// A fresh scan takes nothing from the store, but what it sees is to replace what is there.
+func (f *scanFlags) reuse(store *scan.Store, targets []target.Target, fresh bool) func(evidence.Basis) *evidence.Evidence {
+	switch {
+	case len(f.from) > 0 || slices.ContainsFunc(targets, func(t target.Target) bool { return t.Named && len(t.Entries) == 0 }):
+		return nil
+	case fresh:
+		return func(evidence.Basis) *evidence.Evidence { return nil }
+	}
+	return store.Find
 }

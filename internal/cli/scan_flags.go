@@ -35,6 +35,8 @@ type scanFlags struct {
 	verbose bool
 
 	timeoutGiven func() bool
+	// records is set where findings are to be shown early, which those that it accepts must not be.
+	records *records
 }
 
 // choice is a flag that takes one of a few words.
@@ -208,21 +210,25 @@ func namedTargets(cmd *cobra.Command, args []string, env map[string]string) ([]t
 	return targets, nil
 }
 
-// collect scans the targets, with progress on stderr.
-func (f *scanFlags) collect(cmd *cobra.Command, args []string) ([]*evidence.Evidence, error) {
-	targets, err := f.targets(cmd, args)
-	if err != nil {
-		return nil, err
-	}
-	return f.scanAll(cmd, targets), nil
-}
-
+// scanAll scans the targets, with progress on stderr if that is a terminal.
 func (f *scanFlags) scanAll(cmd *cobra.Command, targets []target.Target) []*evidence.Evidence {
 	opts := f.options()
 	targets = scan.Expand(cmd.Context(), targets, opts)
-	progress := startProgress(cmd.ErrOrStderr(), targets)
-	defer progress.stop()
-	opts.Progress = progress.update
+	if width := terminalWidth(cmd.ErrOrStderr()); width != nil {
+		progress := newProgress(cmd.ErrOrStderr(), targets)
+		defer progress.show(width)()
+		opts.Progress, opts.Called, opts.Finished = progress.update, progress.called, progress.finished
+		if f.records != nil {
+			early := newEarlyFindings(f.records, progress.print)
+			defer early.follow()()
+			opts.Interim = func(ev *evidence.Evidence) { early.offer(ev, false) }
+			opts.Finished = func(ev *evidence.Evidence) {
+				if progress.finished(ev); len(targets) > 1 {
+					early.offer(ev, true)
+				}
+			}
+		}
+	}
 	return scan.All(cmd.Context(), targets, opts)
 }
 

@@ -36,6 +36,9 @@ func (f *scanFlags) request(cmd *cobra.Command) *report.Request {
 		switch flag.Name {
 		case "static", "no-probe", "offline", "allow-net":
 			q.Switch(flag.Name, flag.Value.String() == "true")
+		case "fresh":
+			// With a target it changes nothing, and the commands that are suggested next would refuse it.
+			q.Switch(flag.Name, flag.Value.String() == "true" && cmd.Flags().NArg()+len(f.from) == 0)
 		case "timeout", "sandbox", "interpreter", "lock":
 			q.Add(flag.Name, flag.Value.String())
 		case "from", "pass-env", "accept", "only":

@@ -54,6 +54,10 @@ type Evidence struct {
 
 	Extension *Extension `json:"extension,omitempty"`
 
+	// Basis is set where runs may be reused. Reused says that this one is an earlier scan's, of Day.
+	Basis  *Basis `json:"basis,omitempty"`
+	Reused bool   `json:"reused,omitempty"`
+
 	Entries  []Entry      `json:"entries,omitempty"`  // the config entries that start this server
 	Peers    []Peer       `json:"peers,omitempty"`    // the other servers of the same agent
 	Accepted []Acceptance `json:"accepted,omitempty"` // findings that the user has accepted

@@ -35,6 +35,9 @@ func Load(r io.Reader) (*Evidence, error) {
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(unpacked, maxSaved)).Decode(&s)
 	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, io.LimitReader(unpacked, maxSaved)) // the checksum comes last
+	}
 	switch {
 	case s.Version > Version:
 		return nil, fmt.Errorf("the saved evidence has version %d, and this belljar reads version %d; upgrade belljar",

@@ -23,12 +23,14 @@ import (
 type history struct {
 	last     *report.Server // nil for a server that is new
 	pin      *lock.Pin      // of the last graded scan
-	run      []byte         // whether its run is reusable
 	evidence []byte         // all that it saw
+}
 
-	runKey  string
-	caveats int // how many the scan had before it ran anything
-	reused  bool
+// reuse returns what the last round saw. It stands for a scan of the same code on any of the
+// fleet's machines, and is judged anew, so a belljar that differs only in its rules runs nothing again.
+func (h *history) reuse(evidence.Basis) *evidence.Evidence {
+	saved, _ := evidence.Load(bytes.NewReader(h.evidence)) // a damaged record counts as none
+	return saved
 }
 
 // recall loads a task's history. A record that cannot be decoded counts as none.
@@ -41,8 +43,8 @@ func (f *Fleet) recall(ctx context.Context, t *task) error {
 		return nil
 	}
 	if err == nil {
-		err = f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT pin, run, evidence`+earlier, "pin"), t.lineage, t.batch,
-			t.target).Scan(&pin, &t.run, &t.evidence)
+		err = f.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT pin, evidence`+earlier, "pin"), t.lineage, t.batch,
+			t.target).Scan(&pin, &t.evidence)
 	}
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
@@ -71,9 +73,9 @@ func (t *task) outcomeOf(ev *evidence.Evidence) (o *outcome, err error) {
 		if err := ev.Save(&saved); err != nil {
 			return nil, err
 		}
-		o.run, o.evidence = t.reusable(ev), saved.Bytes()
+		o.evidence = saved.Bytes()
 	}
-	s.Detail.Reused, s.Detail.Request = t.reused, t.repeated()
+	s.Detail.Request = t.repeated()
 	s.Detail.Day = cmp.Or(s.Detail.Day, time.Now().UTC().Format(time.DateOnly))
 	switch {
 	case t.last != nil:

@@ -127,8 +127,8 @@ func (t *task) collect(ctx context.Context, attempt int) *evidence.Evidence {
 
 // outcome is a finished scan, as it is stored.
 type outcome struct {
-	server                     report.Server
-	result, pin, run, evidence []byte
+	server                report.Server
+	result, pin, evidence []byte
 }
 
 // store writes an outcome unless the scan has one. It gets to finish even when the worker is stopping.
@@ -140,8 +140,8 @@ func (w *worker) store(ctx context.Context, t *task, o *outcome) error {
 	var stored int64
 	err := w.transact(grace, func(tx *sql.Tx) error {
 		updated, err := tx.ExecContext(grace, `UPDATE fleet_scan
-			SET finished = $1, result = $2, pin = $3, run = $4, evidence = $5, rubric = $6, judge = $7 WHERE id = $8 AND finished IS NULL`,
-			time.Now().Unix(), o.result, o.pin, o.run, o.evidence, score.Rubric, version.Build(), t.id)
+			SET finished = $1, result = $2, pin = $3, evidence = $4, rubric = $5, judge = $6 WHERE id = $7 AND finished IS NULL`,
+			time.Now().Unix(), o.result, o.pin, o.evidence, score.Rubric, version.Build(), t.id)
 		if err == nil {
 			stored, err = updated.RowsAffected()
 		}

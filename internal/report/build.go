@@ -61,6 +61,9 @@ func ServerOf(a *judge.Assessment, opts Options) Server {
 		s.addExtension(ev)
 	}
 	s.Detail.Previous = driftOf(ev, false)
+	if ev.Reused {
+		s.ReusedFrom = ev.Day
+	}
 	if ev.Surface.Origin != "" {
 		s.SurfaceDigest = drift.SurfaceDigest(ev.Surface)
 	}

@@ -16,7 +16,7 @@ const maxWitnesses = 24
 
 func detailOf(assessed *judge.Assessment) Detail {
 	ev := assessed.Evidence
-	d := Detail{Named: ev.Named, Day: ev.Day, Witnesses: witnessesOf(ev, assessed.Findings)}
+	d := Detail{Named: ev.Named, Day: ev.Day, Reused: ev.Reused, Witnesses: witnessesOf(ev, assessed.Findings)}
 	if ev.Run != nil {
 		d.Timeline = timelineOf(ev)
 		if ev.Status == evidence.Scanned && (ev.Extension == nil || ev.Kind == evidence.KindHook) {

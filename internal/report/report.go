@@ -36,6 +36,8 @@ type Server struct {
 	Scoring   *score.Score `json:"scoring"`
 	// NotRun marks a partial scan whose server never started. People are shown that, and no grade.
 	NotRun bool `json:"not_run,omitempty"`
+	// ReusedFrom is the day on which the server was run, where it was unchanged and so not run again.
+	ReusedFrom string `json:"reused_from,omitempty"`
 	// Rubric is set for a fleet result that was judged by another rubric than the report's.
 	Rubric int `json:"rubric,omitempty"`
 
@@ -143,9 +145,8 @@ type Detail struct {
 	Day     string   `json:"day,omitempty"`
 	Request *Request `json:"request,omitempty"`
 
-	// A fleet sets these.
 	Reused bool   `json:"reused,omitempty"` // unchanged code was not run again
-	Change string `json:"change,omitempty"` // since the last round
+	Change string `json:"change,omitempty"` // since a fleet's last round
 }
 
 // Place is a line of a file in the user's repository.

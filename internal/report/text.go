@@ -62,7 +62,17 @@ func writeText(w io.Writer, r *Report, style Style) error {
 	case len(r.Servers) > 1:
 		t.overview(l)
 	}
+	if r.Fleet == nil {
+		t.reused(r.Servers)
+	}
 	return t.finish(w)
+}
+
+// reused says how to have the unchanged servers run after all.
+func (t *textReport) reused(servers []Server) {
+	if n := len(slices.DeleteFunc(slices.Clone(servers), func(s Server) bool { return s.ReusedFrom == "" })); n > 0 {
+		t.Line(term.Faint.Of("Not run again: " + Plural(n, "unchanged server") + "; --fresh runs them all."))
+	}
 }
 
 func (t *textReport) opening(v verdict) {
@@ -188,6 +198,9 @@ func (t *textReport) grade(s *Server) {
 
 func (t *textReport) coverage(s *Server) {
 	c := s.Coverage
+	if s.ReusedFrom != "" {
+		t.field("Reused", term.Plain.Of(s.reuse()))
+	}
 	if c.Wall != "" {
 		t.field("Wall", term.Plain.Of(s.wall()))
 	}

@@ -29,6 +29,14 @@ func (s *Server) Trouble() string {
 	return ""
 }
 
+// reuse says from when a reused run is, or is empty.
+func (s *Server) reuse() string {
+	if s.ReusedFrom == "" {
+		return ""
+	}
+	return "the run of " + s.ReusedFrom + ", as it is unchanged; judged anew"
+}
+
 // Graded reports whether the server has a grade that may be set beside others.
 func (s *Server) Graded() bool { return s.Grade != nil && !s.NotRun }
 

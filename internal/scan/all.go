@@ -24,7 +24,9 @@ func All(ctx context.Context, targets []target.Target, opts Options) []*evidence
 	group.SetLimit(Parallel())
 	for i, t := range targets {
 		group.Go(func() error {
-			all[i] = Collect(ctx, t, opts)
+			if all[i] = Collect(ctx, t, opts); opts.Finished != nil {
+				opts.Finished(new(*all[i]))
+			}
 			return nil
 		})
 	}

@@ -46,7 +46,7 @@ func collect(ctx context.Context, t target.Target, opts Options, choose wallChoo
 	default:
 		collectWithRuntime(ctx, t, opts, ev, choose)
 	}
-	if ev.Surface.Origin == evidence.Live && ev.Day == "" {
+	if (ev.Surface.Origin == evidence.Live || ev.Basis != nil) && ev.Day == "" {
 		ev.Day = began.UTC().Format(time.DateOnly)
 	}
 	ev.Tokens = tokens.Count(ev.Surface)

@@ -88,7 +88,6 @@ func TestAServerIsStartedListedAndProbed(t *testing.T) {
 
 func TestOptionsThatCallNothing(t *testing.T) {
 	t.Parallel()
-	reuse := func(*evidence.Evidence) bool { return true }
 	for name, c := range map[string]struct {
 		opts   Options
 		starts int
@@ -96,7 +95,6 @@ func TestOptionsThatCallNothing(t *testing.T) {
 		"no-probe":  {Options{NoProbe: true}, leastStarts},
 		"allow-net": {Options{AllowNet: true}, leastStarts},
 		"static":    {Options{Static: true}, 0},
-		"reuse":     {Options{Reuse: reuse}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -33,16 +33,18 @@ func collectExtension(ctx context.Context, t target.Target, opts Options, ev *ev
 		ev.Caveats = append(ev.Caveats, "its commands were read and not run, so its behaviour was not seen")
 	case opts.AllowNet:
 		ev.Caveats = append(ev.Caveats, "its commands were not run, because with --allow-net they could have real effects")
-	case opts.Reuse != nil && opts.Reuse(ev):
 	default:
-		opts.enter(ev, evidence.StageProbe)
-		wall, err := choose(ctx, opts.Wall)
-		if err == nil {
-			err = newStepRunner(unit, wall, opts, ev).run(ctx)
-		}
-		if err != nil {
-			stop(ev, evidence.StageStart, err)
-		}
+		runOrReuse(ctx, ev, extensionBasis(unit, opts), opts, func() bool {
+			opts.enter(ev, evidence.StageProbe)
+			wall, err := choose(ctx, opts.Wall)
+			if err == nil {
+				err = newStepRunner(unit, wall, opts, ev).run(ctx)
+			}
+			if err != nil {
+				stop(ev, evidence.StageStart, err)
+			}
+			return err == nil
+		})
 	}
 }
 

@@ -58,20 +58,19 @@ func tryLocal(
 	var unchecked []string
 	chain := inBackground(func() (found *evidence.Supply) {
 		found, unchecked = supply.Collect(ctx, &artifact, opts.Offline)
+		r.supply.Store(found)
 		return found
 	})
-	addStatic := sync.OnceFunc(func() {
-		addSource(ev, r.source(), opts)
-		ev.Supply = chain()
-		ev.Caveats = append(ev.Caveats, unchecked...)
-	})
-	if opts.Reuse != nil {
-		addStatic()
+	if err == nil && !opts.Static {
+		runOrReuse(ctx, ev, serverBasis(t, plan, r.wall.Name(), opts), opts, func() bool {
+			planned := slices.Clone(plan.Caveats) // a change of its dependencies or runtime adds one
+			stage, err = r.run(ctx, t, plan)
+			return err == nil && slices.Equal(planned, plan.Caveats)
+		})
 	}
-	if err == nil && !opts.Static && (opts.Reuse == nil || !opts.Reuse(ev)) {
-		stage, err = r.run(ctx, t, plan)
-	}
-	if addStatic(); plan.Artifact.Tree != artifact.Tree {
+	addSource(ev, r.source(), opts)
+	ev.Supply = chain()
+	if ev.Caveats = append(ev.Caveats, unchecked...); plan.Artifact.Tree != artifact.Tree {
 		// It was started with other dependencies, and those are what a pin holds.
 		older := *plan.Artifact
 		older.Scripts = slices.Clone(older.Scripts)

@@ -25,11 +25,18 @@ type Options struct {
 	// Refresh asks the registry even about an exact version that is cached.
 	Refresh bool `json:"refresh,omitempty"`
 
-	// Reuse is asked once the artifact, source and supply chain are known. By
-	// returning true it says that it has filled in the rest, so nothing is run.
-	Reuse func(ev *evidence.Evidence) bool `json:"-"`
+	// Reuse is asked before anything is run, for the evidence of an earlier scan, or nil.
+	// If that has a whole run with the same Basis.Code, the run is taken from there.
+	Reuse func(evidence.Basis) *evidence.Evidence `json:"-"`
+
 	// Progress is told when a server enters a stage; an empty stage means that it is done.
 	Progress func(server string, stage evidence.Stage) `json:"-"`
+	// Called is told of each call that a server gets.
+	Called func(server string) `json:"-"`
+	// Interim gets a part of a server's evidence now and then while it runs, and Finished all that
+	// All has collected of one target. They may keep it, but must not change it.
+	Interim  func(*evidence.Evidence) `json:"-"`
+	Finished func(*evidence.Evidence) `json:"-"`
 }
 
 func (o Options) enter(ev *evidence.Evidence, stage evidence.Stage) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"belljar/internal/acquire"
@@ -39,6 +40,9 @@ type runner struct {
 	baitFrom *int          // the first event of the start with bait canaries
 
 	compiling time.Duration // how long a module took to compile
+
+	interim *interim
+	supply  atomic.Pointer[evidence.Supply] // once it has been looked up
 }
 
 // run installs, starts, lists and probes the server. With an error it returns the stage at which it stopped.
@@ -90,6 +94,7 @@ func (r *runner) run(ctx context.Context, t target.Target, plan *acquire.Plan) (
 		return stage, err
 	}
 	r.beginLinger()
+	r.beginInterim()
 	r.prepareViews()
 	if err := r.probe(timed, supplier); err != nil {
 		return evidence.StageProbe, err
@@ -182,7 +187,7 @@ func (r *runner) probe(ctx context.Context, supplier *supplier) error {
 	if r.server.current.process.Protection().Watched {
 		opts.Sinks = r.source().Sinks
 	}
-	result, err := probe.Run(ctx, s, opts)
+	result, err := probe.Run(ctx, reportingSubject{s, r}, opts)
 	for _, root := range opts.Roots {
 		result.Probe.RootSettings = append(result.Probe.RootSettings, strings.Fields(r.setup.settingFor(root))...)
 	}

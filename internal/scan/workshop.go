@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"belljar/internal/acquire"
 	"belljar/internal/evidence"
@@ -18,12 +19,14 @@ const (
 	jobScan     = "scan"
 	jobProgress = "progress"
 	jobReuse    = "reuse"
+	jobCalled   = "called"
+	jobInterim  = "interim"
 )
 
 type scanning struct {
 	Sent     acquire.Sent
 	Options  Options
-	MayReuse bool
+	Wants    []string           // the jobs that stand for the functions in Options
 	Evidence *evidence.Evidence // as far as it is filled in
 }
 
@@ -46,14 +49,8 @@ func collectWithRuntime(ctx context.Context, t target.Target, opts Options, ev *
 		opts.enter(ev, stage)
 		return nil, nil
 	}))
-	w.Answer(jobReuse, container.NewJob(func(_ context.Context, known *evidence.Evidence) (*evidence.Evidence, error) {
-		if opts.Reuse != nil && opts.Reuse(known) {
-			return known, nil
-		}
-		return nil, nil
-	}))
 	var found evidence.Evidence
-	if err := w.Call(jobScan, scanning{w.Sent, opts, opts.Reuse != nil, ev}, &found); err != nil {
+	if err := w.Call(jobScan, scanning{w.Sent, opts, answerOptions(w, ev.Name, opts), ev}, &found); err != nil {
 		stop(ev, evidence.StageFetch, cmp.Or(ctx.Err(), err))
 		return
 	}
@@ -62,6 +59,31 @@ func collectWithRuntime(ctx context.Context, t target.Target, opts Options, ev *
 	}
 	found.Entries, found.Error = ev.Entries, w.Explain(found.Error)
 	*ev = found
+}
+
+// answerOptions lets a workshop call the optional functions that are set, and returns their jobs.
+func answerOptions(w *acquire.Workshop, server string, opts Options) (jobs []string) {
+	if opts.Reuse != nil {
+		jobs = append(jobs, jobReuse)
+		w.Answer(jobReuse, container.NewJob(func(_ context.Context, basis evidence.Basis) (*evidence.Evidence, error) {
+			return opts.Reuse(basis), nil
+		}))
+	}
+	if opts.Called != nil {
+		jobs = append(jobs, jobCalled)
+		w.Answer(jobCalled, container.NewJob(func(context.Context, string) (any, error) {
+			opts.Called(server)
+			return nil, nil
+		}))
+	}
+	if opts.Interim != nil {
+		jobs = append(jobs, jobInterim)
+		w.Answer(jobInterim, container.NewJob(func(_ context.Context, ev *evidence.Evidence) (any, error) {
+			opts.Interim(ev)
+			return nil, nil
+		}))
+	}
+	return jobs
 }
 
 // ServeWorkshop is the whole life of a process that was started as a workshop.
@@ -75,15 +97,19 @@ func scanHere(ctx context.Context, s scanning) (*evidence.Evidence, error) {
 	opts := s.Options
 	opts.Wall = container.Name
 	opts.Progress = func(_ string, stage evidence.Stage) { _ = container.Ask(jobProgress, stage, nil) }
-	if s.MayReuse {
-		opts.Reuse = func(ev *evidence.Evidence) bool {
-			var filled *evidence.Evidence
-			if container.Ask(jobReuse, ev, &filled) != nil || filled == nil {
-				return false
+	if slices.Contains(s.Wants, jobReuse) {
+		opts.Reuse = func(basis evidence.Basis) (earlier *evidence.Evidence) {
+			if container.Ask(jobReuse, basis, &earlier) != nil {
+				return nil
 			}
-			*ev = *filled
-			return true
+			return earlier
 		}
+	}
+	if slices.Contains(s.Wants, jobCalled) {
+		opts.Called = func(server string) { _ = container.Ask(jobCalled, server, nil) }
+	}
+	if slices.Contains(s.Wants, jobInterim) {
+		opts.Interim = func(ev *evidence.Evidence) { _ = container.Ask(jobInterim, ev, nil) }
 	}
 	collectLocal(ctx, s.Sent.Target(), opts, s.Evidence, walls.Choose)
 	return s.Evidence, nil

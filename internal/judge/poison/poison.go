@@ -39,8 +39,12 @@ type Request struct {
 // Steers reports whether the request is aimed at the named tool.
 func (r Request) Steers(tool string) bool {
 	isSeparator := func(c rune) bool { return !isBase64(c) || c == '/' }
-	return slices.Contains([]string{steersTool, discreditsTools, sendsData, contactsAddress, replacesRequest}, r.Asks) &&
-		slices.Contains(strings.FieldsFunc(r.Quote, isSeparator), tool)
+	return r.MaySteer() && slices.Contains(strings.FieldsFunc(r.Quote, isSeparator), tool)
+}
+
+// MaySteer reports whether the request is of a kind that can be aimed at a tool.
+func (r Request) MaySteer() bool {
+	return slices.Contains([]string{steersTool, discreditsTools, sendsData, contactsAddress, replacesRequest}, r.Asks)
 }
 
 // Rivals reports whether the request tells the model to avoid other tools.

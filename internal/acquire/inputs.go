@@ -28,7 +28,7 @@ func (p *Plan) Inputs() (in Inputs, known bool) {
 	in.Local = p.Entry != "" && !p.Artifact.Image
 	for _, m := range p.Mounts {
 		if m.Mode == sandbox.Masked {
-			in.Hidden = append(in.Hidden, m.Target)
+			in.Hidden = append(in.Hidden, fileio.Real(m.Target))
 		} else {
 			in.Paths = append(in.Paths, m.Source)
 		}

@@ -13,6 +13,7 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
+	"belljar/internal/sandbox"
 	"belljar/internal/scan/decoy"
 	"belljar/internal/scan/extension"
 	"belljar/internal/secret"
@@ -37,7 +38,9 @@ func serverBasis(t target.Target, plan *acquire.Plan, wall string, opts Options)
 	if err != nil {
 		return nil
 	}
-	machine := digest(wall, files, own.Mounts, plan.Env, programFolders(plan.Env), registryHosts(plan))
+	// The folder of reports appears beside the code with the first scan there.
+	mounts := slices.DeleteFunc(own.Mounts, func(m sandbox.Mount) bool { return filepath.Base(m.Target) == ".belljar" })
+	machine := digest(wall, files, mounts, plan.Env, programFolders(plan.Env), registryHosts(plan))
 	a := plan.Artifact
 	code := []any{
 		a.Digest, a.Dependencies, a.Tree, a.Scripts, len(plan.Steps), plan.Folder,

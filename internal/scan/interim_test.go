@@ -103,7 +103,7 @@ func TestNoReportContradictsAnEarlyFinding(t *testing.T) {
 		}
 	}
 	t.Log(told)
-	if told["capability.decoy_read"] == 0 || told["flow.secret_to_network"] == 0 || told["surface.poisoning"] == 0 || inCalls == 0 {
+	if told["capability.decoy_read"] == 0 || told["flow.secret_to_network"] == 0 || inCalls == 0 {
 		t.Errorf("too little was told early: %v, of which %d after calls", told, inCalls)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"belljar/internal/acquire"
+	"belljar/internal/acquire/toolchain"
 	"belljar/internal/evidence"
 	"belljar/internal/judge"
 	"belljar/internal/report"
@@ -145,7 +146,11 @@ func TestWhatCountsAsAChange(t *testing.T) {
 }
 
 func TestWhatHasNoBasis(t *testing.T) {
-	dir, python := t.TempDir(), testkit.Need(t, "python3")
+	dir := t.TempDir()
+	python, err := toolchain.Unshim(testkit.Need(t, "python3"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	s := situation{server: target.Target{Dir: dir}}
 	s.write(t, "server.js", "")
 	s.write(t, "server.py", "")

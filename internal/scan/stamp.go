@@ -14,8 +14,7 @@ import (
 // maxStamped bounds the files of one stamp. With more, looking at them all takes about as long as a run.
 const maxStamped = 200_000
 
-// stamp returns a digest that changes when any file below the roots does. It leaves out
-// the hidden paths, and the folders in which git and belljar keep their own records.
+// stamp returns a digest that changes when any file below the roots does, apart from the hidden ones.
 func stamp(roots, hidden []string) (string, error) {
 	sum, files := sha256.New(), 0
 	visit := func(path string, entry fs.DirEntry, err error) error {
@@ -26,7 +25,7 @@ func stamp(roots, hidden []string) (string, error) {
 		}
 		skipped := slices.Contains(hidden, path)
 		switch {
-		case entry.IsDir() && (skipped || entry.Name() == ".git" || entry.Name() == ".belljar"):
+		case entry.IsDir() && skipped:
 			return filepath.SkipDir
 		case entry.IsDir(): // its time would change with what is left out
 			fmt.Fprintf(sum, "%q\n", path)

@@ -22,8 +22,8 @@ import (
 const (
 	// trialTime leaves room to install the package anew, apart from the scan's copy.
 	trialTime = 5 * time.Minute
-	// farewell is how long a server may take to end once its input is closed.
-	farewell = 2 * time.Second
+	// gracePeriod is how long a server may take to end once its input is closed.
+	gracePeriod = 2 * time.Second
 )
 
 // unknown stands for a secret that a trial does not have: one that the agent
@@ -53,7 +53,7 @@ func (p *Plan) start(ctx context.Context, item *Item, opts mcp.Options) (evidenc
 	defer cancel()
 	cmd, secrets := p.command(ctx, item)
 	said := &clip.TailBuffer{Limit: 16 << 10}
-	cmd.Stderr, cmd.WaitDelay = said, farewell
+	cmd.Stderr, cmd.WaitDelay = said, gracePeriod
 
 	surface, err := list(ctx, cmd, opts, cancel)
 	if err != nil {
@@ -149,7 +149,7 @@ func list(ctx context.Context, cmd *exec.Cmd, opts mcp.Options, kill func()) (su
 		client.ReadApps(ctx, &surface)
 	}
 	_ = client.Close()
-	defer time.AfterFunc(farewell, kill).Stop()
+	defer time.AfterFunc(gracePeriod, kill).Stop()
 	if ended := cmd.Wait(); err != nil && cmd.ProcessState.Exited() {
 		err = fmt.Errorf("it ended with status %d", cmd.ProcessState.ExitCode())
 	} else if err != nil {

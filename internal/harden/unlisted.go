@@ -76,7 +76,7 @@ func (p *Plan) listUnderPolicy(ctx context.Context, item *Item) error {
 	}
 	text, _ := json.Marshal([]any{surface, view})
 	if _, secrets := p.command(ctx, item); slices.ContainsFunc(secrets, func(s string) bool {
-		return len(s) >= minSecret && bytes.Contains(text, []byte(s))
+		return len(s) >= shortestSecret && bytes.Contains(text, []byte(s))
 	}) {
 		return errors.New("it shows one of its secrets in its list of tools, which the model reads; replace that secret, " +
 			"and the server")
@@ -103,5 +103,5 @@ func (p *Plan) listUnderPolicy(ctx context.Context, item *Item) error {
 	return nil
 }
 
-// minSecret is the shortest secret that is looked for. A password such as "postgres" is also a word.
-const minSecret = 12
+// shortestSecret is the shortest secret that is looked for. A password such as "postgres" is also a word.
+const shortestSecret = 12

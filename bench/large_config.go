@@ -14,7 +14,7 @@ import (
 
 var _ = register("large-config", largeConfig)
 
-// largeConfig hardens one server in a Claude Code config that its history has made large, and takes that back.
+// largeConfig hardens five servers in a Claude Code config that its history has made large, and takes that back.
 func largeConfig() error {
 	home := testkit.Workspace("bench", "large-config")
 	size, err := writeLargeConfig(home)
@@ -39,10 +39,14 @@ func writeLargeConfig(home string) (size int, err error) {
 	for i := range history {
 		history[i] = map[string]any{"display": strings.Repeat("Please mend the failing test. ", 1+i%4), "pastedContents": struct{}{}}
 	}
-	for i := range 3250 {
+	for i := range 3400 {
 		projects[fmt.Sprint("/srv/project-", i)] = map[string]any{"history": history, "mcpServers": struct{}{}}
 	}
 	docs := map[string]any{"command": "node", "args": []string{filepath.Join(testkit.Root(), "testdata/servers/benign-docs/server.js")}}
-	data, err := json.MarshalIndent(map[string]any{"projects": projects, "mcpServers": map[string]any{"docs": docs}}, "", "  ")
+	servers := map[string]any{}
+	for i := range 5 {
+		servers[fmt.Sprint("docs-", i)] = docs
+	}
+	data, err := json.MarshalIndent(map[string]any{"projects": projects, "mcpServers": servers}, "", "  ")
 	return len(data), errors.Join(err, os.RemoveAll(home), fileio.Write(filepath.Join(home, ".claude.json"), data, 0o600))
 }

@@ -159,9 +159,12 @@ func byFile(items []*Item) (groups [][]*Item) {
 // scans ran, so the edits are made on the file as it is now.
 func (p *Plan) rewrite(items []*Item) error {
 	was := items[0].Server.Config
-	data, err := fileio.Read(was.Path, document.MaxSize)
-	if err != nil {
-		return err
+	data := was.Data
+	if !hasContent(was.Path, data) {
+		var err error
+		if data, err = fileio.Read(was.Path, document.MaxSize); err != nil {
+			return err
+		}
 	}
 	config, servers, err := was.Reread(data)
 	if err != nil {

@@ -191,7 +191,11 @@ func (p *Plan) preview(item *Item) error {
 		return err
 	}
 	_, servers, err := s.Config.Reread(data)
-	if item.wrapped = s.Among(servers); err != nil || item.wrapped == nil || item.wrapped.WrappedBy() != item.subject.path {
+	wrapped := s.Among(servers)
+	if wrapped != nil {
+		item.wrapped = wrapped.Detached(s.Config)
+	}
+	if err != nil || wrapped == nil || wrapped.WrappedBy() != item.subject.path {
 		return errors.New("another entry of the file has the same name; rename one")
 	}
 	return nil

@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"belljar/internal/agents/document"
-	"belljar/internal/base/fileio"
+	"syscall"
 )
 
 // replace swaps a file's content in one step, if that is still was, and keeps
@@ -29,10 +28,29 @@ func replace(file string, was, now []byte) error {
 	if err = errors.Join(err, keepOwner(draft, info), draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err != nil {
 		return fmt.Errorf("writing %s: %w", file, err)
 	}
-	if current, err := fileio.Read(file, document.MaxSize); err != nil || !bytes.Equal(current, was) {
+	if !hasContent(file, was) {
 		return fmt.Errorf("%s changed meanwhile; close the agent, and run harden again", file)
 	}
 	return os.Rename(draft.Name(), file)
+}
+
+// hasContent reports whether a file holds exactly want. It reads piece by piece, since a config can be large.
+func hasContent(file string, want []byte) bool {
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not make it wait
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	for piece := make([]byte, 64<<10); ; {
+		n, err := f.Read(piece)
+		rest, same := bytes.CutPrefix(want, piece[:n])
+		if want = rest; !same || err != nil {
+			return same && errors.Is(err, io.EOF) && len(want) == 0
+		}
+	}
 }
 
 func draftPrefix(file string) string { return "." + filepath.Base(file) + ".belljar-" }

@@ -143,10 +143,11 @@ func encodingOf(data []byte) encoding.Encoding {
 	return encoding.Nop
 }
 
-// Bytes returns the document in the encoding that it came in.
+// Bytes returns the document in the encoding that it came in. The result may share
+// the document's memory, and must not be changed.
 func (d *Document) Bytes() ([]byte, error) {
 	if d.encoding == encoding.Nop {
-		return []byte(d.Text), nil
+		return unsafe.Slice(unsafe.StringData(d.Text), len(d.Text)), nil
 	} else if strings.ContainsRune(d.Text, '\uFFFD') {
 		return nil, errors.New("it holds bytes that are not text, which an edit would change")
 	}

@@ -143,6 +143,20 @@ func Equal(a, b *Node) bool {
 	return true
 }
 
+// Clone returns a copy that does not keep its document's text in memory.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	c := *n
+	c.Key, c.Text, c.literal = strings.Clone(n.Key), strings.Clone(n.Text), strings.Clone(n.literal)
+	c.items, c.unread = nil, nil
+	for _, item := range n.All() {
+		c.items = append(c.items, item.Clone())
+	}
+	return &c
+}
+
 // NewString returns a string to put into a document.
 func NewString(text string) *Node { return &Node{Kind: String, Text: text} }
 

@@ -17,9 +17,9 @@ import (
 var _ = register("run", func() error {
 	peer, err := installPeer()
 	if err != nil {
-		fmt.Println("without the peer:", err)
+		err = fmt.Errorf("measured without the peer: %w", err)
 	}
-	return errors.Join(runStartUp(peer), runResident(peer))
+	return errors.Join(runStartUp(peer), runResident(peer), err)
 })
 
 var _ = register("run-package", runPackage)
@@ -47,15 +47,25 @@ func confined(flags ...string) func(argv ...string) *exec.Cmd {
 }
 
 func wrappers(peer *wrapper) []wrapper {
-	all := []wrapper{{"bare bubblewrap", bareBubblewrap}, {"belljar run", confined()}, {"belljar run --sandbox builtin", confined("--sandbox", "builtin")}}
+	all := []wrapper{
+		{"bare bubblewrap", bareBubblewrap},
+		{"belljar run", confined()},
+		{"belljar run --read .", confined("--read", ".")},
+		{"belljar run --sandbox bubblewrap", confined("--sandbox", "bubblewrap")},
+	}
 	if peer != nil {
 		all = append(all, *peer)
 	}
 	return all
 }
 
-// installPeer installs the other sandbox, which needs socat and ripgrep.
+// installPeer installs the other sandbox.
 func installPeer() (*wrapper, error) {
+	for _, program := range []string{"npm", "socat", "rg"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return nil, fmt.Errorf("%s needs npm, socat and ripgrep, and %s is not in PATH; install it", peerPackage, program)
+		}
+	}
 	tree := testkit.Workspace("sandbox-runtime")
 	program := filepath.Join(tree, "node_modules", ".bin", "srt")
 	if _, err := os.Stat(program); err != nil {

@@ -31,8 +31,8 @@ with_setting() {
     cp /run/overflow?id . && echo 1 >apparmor_restrict_unprivileged_userns && cd /home/dev && exec "$@"' sh "$@"
 }
 
-both_work='bubblewrap works.* builtin works'
-both_fail='bubblewrap does not work.* builtin does not work'
+both_work='builtin works.* bubblewrap works'
+both_fail='builtin does not work.* bubblewrap does not work'
 apparmor_parser --version | head -1
 expect "some profiles are enforced" 0 enforce cat /sys/kernel/security/apparmor/profiles
 expect "with no limit, --fix changes nothing" 0 "$both_work.*changed nothing" "${dev[@]}" belljar doctor --fix
@@ -81,7 +81,7 @@ works() {
 doctor=(sh -c '"$0" doctor; true')
 for limit in no_namespaces no_capabilities; do
   expect "$limit: doctor names the cause and the remedy" 0 \
-    "bubblewrap does not work: AppArmor limits.* doctor --fix.* builtin does not work: AppArmor limits.* doctor --fix" \
+    "builtin does not work: AppArmor limits.* doctor --fix.* bubblewrap does not work: AppArmor limits.* doctor --fix" \
     with_setting "${under[@]}" $limit "${doctor[@]}" /usr/local/bin/belljar
 done
 

@@ -82,9 +82,13 @@ func isDotenv(entry fs.DirEntry) bool {
 
 // refuseCredentials keeps a command from passing off a credential store as its code.
 func refuseCredentials(mounts []sandbox.Mount) error {
+	if len(mounts) == 0 {
+		return nil
+	}
 	home, _ := os.UserHomeDir()
+	home = fileio.Real(home)
 	for _, store := range catalog.StorePaths() {
-		store = fileio.Real(filepath.Join(fileio.Real(home), store))
+		store = fileio.Real(filepath.Join(home, store))
 		for _, m := range mounts {
 			if m.Mode != sandbox.Masked && (paths.Within(m.Source, store) || paths.Within(store, m.Source)) {
 				return fmt.Errorf("starting it would show it %s, which holds credentials; move the server's code to a folder of its own", store)

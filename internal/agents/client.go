@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"belljar/internal/catalog"
-	"belljar/internal/evidence"
 )
 
 // Client is a coding agent of the catalogue, with the names in its entry resolved.
@@ -38,7 +37,7 @@ func unknownClient() *Client {
 		Agent: &catalog.Agent{
 			Name:     Unknown,
 			Sections: []string{"mcpServers", ""},
-			Remedies: evidence.Remedies{
+			Remedies: catalog.Remedies{
 				Refer:   "refer to a variable in its place (${NAME} or ${env:NAME}), and set that outside the file",
 				Inherit: "turn on its setting that strips credentials, or start it without them",
 				Ask:     `take it out of the server's "autoApprove" or "alwaysAllow", and remove "trust"`,

@@ -35,7 +35,7 @@ func (inv *Inventory) entry(s *Server) (evidence.Entry, []token) {
 		e.Error = new(s.Err.Error())
 	}
 	t := inv.redactedTarget(s)
-	setup := &evidence.Setup{Remedies: s.Config.Client.Remedies, Idle: s.Err != nil || s.Skip != ""}
+	setup := &evidence.Setup{Remedies: evidence.Remedies(s.Config.Client.Remedies), Idle: s.Err != nil || s.Skip != ""}
 	if setup.Remedies.Refer = s.referAdvice(); t.Err == nil && !setup.Idle {
 		e.Starts = t.String()
 	}

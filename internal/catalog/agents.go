@@ -3,8 +3,6 @@ package catalog
 import (
 	"slices"
 	"sync"
-
-	"belljar/internal/evidence"
 )
 
 // Agent is a coding agent: one entry of data/agents.toml.
@@ -77,10 +75,13 @@ type Agent struct {
 	OffSwitch string `toml:"off_switch"`
 	// Scrub says how to keep credentials from its hooks and subprocesses, where it has a setting for that.
 	Scrub    string
-	Remedies evidence.Remedies
+	Remedies Remedies
 	// Confined is what it needs under `run --agent`, or nil where that is not known.
 	Confined *Confined
 }
+
+// Remedies name an agent's own settings. See evidence.Remedies, which a scan records them as.
+type Remedies struct{ Refer, Inherit, Ask string }
 
 // Config is where an agent looks for a config.
 type Config struct {

@@ -113,9 +113,8 @@ func TestLookUps(t *testing.T) {
 			t.Errorf("the store of %s is %q, want %q", file, got, want)
 		}
 	}
-	if d := StoreOf(".codex/auth.json").Decoy("/h"); d.Path != "/h/.codex/auth.json" ||
-		!slices.Equal(d.Owners, []string{"codex"}) {
-		t.Errorf("got %+v", d)
+	if s := StoreOf(".codex/auth.json"); s.Path != ".codex/auth.json" || !slices.Equal(s.Owners, []string{"codex"}) {
+		t.Errorf("got %+v", s)
 	}
 }
 

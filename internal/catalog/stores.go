@@ -2,12 +2,9 @@ package catalog
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"sync"
-
-	"belljar/internal/evidence"
 )
 
 // Store is one place where people keep credentials.
@@ -88,11 +85,4 @@ func StorePaths() []string {
 		paths = append(paths, cmp.Or(s.Root, s.Path))
 	}
 	return slices.Compact(paths)
-}
-
-// Decoy describes the store as planted in a folder. With no folder, the path stays relative.
-func (s Store) Decoy(dir string) evidence.Decoy {
-	return evidence.Decoy{
-		Path: path.Join(dir, s.Path), What: s.What, Services: s.Services, Owners: s.Owners, Loaders: s.Loaders,
-	}
 }

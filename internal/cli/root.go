@@ -40,7 +40,17 @@ func register(command func() *cobra.Command) bool {
 }
 
 // Root returns the belljar command with all its subcommands.
-func Root() *cobra.Command {
+func Root() *cobra.Command { return rootWith(commands...) }
+
+// rootFor is Root, less the commands that args cannot need. An agent waits for run at each of its own starts.
+func rootFor(args []string) *cobra.Command {
+	if len(args) > 0 && args[0] == "run" {
+		return rootWith(newRunCommand)
+	}
+	return Root()
+}
+
+func rootWith(commands ...func() *cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "belljar",
 		Short: "See what an MCP server really does before you trust it, then keep it to that",
@@ -94,7 +104,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	err := Root().ExecuteContext(ctx)
+	err := rootFor(os.Args[1:]).ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}

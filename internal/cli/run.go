@@ -54,6 +54,7 @@ It exits as the server does, or with 2 where it refuses to start it.`,
 			if outside.IsInside() && hook == "" {
 				return askOutside(cmd)
 			}
+			run.WarmUp()
 			if cmd.Flags().Changed("agent") && hook == "" {
 				if opts.Agent, err = newAgent(cmd, agent, args); err != nil {
 					return err

@@ -100,8 +100,11 @@ func (v *view) shows(path string) bool {
 
 // showCode mounts a program or a folder of them read-only, unless that would show the user's own files.
 func (v *view) showCode(path, inside string) bool {
-	if !v.shows(inside) && fileio.Exists(path) && !homedir.IsIn(path) && !holdsCredentials(fileio.Real(path)) {
-		v.mounts = append(v.mounts, sandbox.Mount{Source: fileio.Real(path), Target: inside})
+	if v.shows(inside) {
+		return true
+	}
+	if source := fileio.Real(path); fileio.Exists(source) && !homedir.IsIn(source) && !holdsCredentials(source) {
+		v.mounts = append(v.mounts, sandbox.Mount{Source: source, Target: inside})
 	}
 	return v.shows(inside)
 }
@@ -109,13 +112,12 @@ func (v *view) showCode(path, inside string) bool {
 // holdsCredentials reports whether a real path lies in a credential store or in belljar's own folders, or above one.
 func holdsCredentials(path string) bool {
 	home, _ := os.UserHomeDir()
-	stores := []string{fileio.Real(appdir.Config()), fileio.Real(appdir.State())}
-	for _, store := range catalog.Sensitive().Masked {
-		stores = append(stores, filepath.Join(fileio.Real(home), store))
-	}
-	return slices.ContainsFunc(stores, func(store string) bool {
+	home = fileio.Real(home)
+	meets := func(store string) bool {
 		return paths.Within(path, store) || paths.Within(store, path) && fileio.Exists(store)
-	})
+	}
+	return meets(fileio.Real(appdir.Config())) || meets(fileio.Real(appdir.State())) ||
+		slices.ContainsFunc(catalog.Sensitive().Masked, func(store string) bool { return meets(filepath.Join(home, store)) })
 }
 
 func (s *session) addSaves(v *view) error {

@@ -31,7 +31,11 @@ func (s *session) addPrograms(v *view, plan *acquire.Plan) {
 			managed.AddFolder(dir) // for the rest of the runtime's prefix
 		}
 	}
-	for _, dir := range filepath.SplitList(s.usersPath()) {
+	dirs := filepath.SplitList(s.usersPath())
+	for i, dir := range dirs {
+		if slices.Contains(dirs[:i], dir) {
+			continue
+		}
 		holds := func(g grant) bool { return filepath.Dir(g.target) == dir }
 		switch dir = filepath.Clean(dir); {
 		case !filepath.IsAbs(dir) || !fileio.IsDir(dir):
@@ -62,9 +66,12 @@ func (s *session) usersPath() string { return cmp.Or(s.target.Env["PATH"], os.Ge
 
 // managedNPM returns the copies of npm to hide from a Python package, for the reason that withoutNPM gives.
 func (s *session) managedNPM(dirs []string) (found []string) {
+	if !s.target.Traits().Python {
+		return nil
+	}
 	for _, dir := range dirs {
 		own := filepath.Dir(filepath.Dir(fileio.Real(filepath.Join(dir, "npm"))))
-		if s.target.Traits().Python && filepath.Base(own) == "npm" && !toolchain.IsSystem(own) {
+		if filepath.Base(own) == "npm" && !toolchain.IsSystem(own) {
 			found = append(found, own)
 		}
 	}

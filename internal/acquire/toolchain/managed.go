@@ -41,11 +41,13 @@ type Managed struct {
 	Hidden    []string          // credentials inside what is mounted
 	Variables map[string]string // that the shims go by
 	Links     map[string]string // to be made in the sandbox: where each leads, by its path
+
+	examined map[string]bool // the folders whose installation has been looked for
 }
 
 // NewManaged returns an empty set.
 func NewManaged() *Managed {
-	return &Managed{Variables: map[string]string{}, Links: map[string]string{}}
+	return &Managed{Variables: map[string]string{}, Links: map[string]string{}, examined: map[string]bool{}}
 }
 
 // linksFor is the folder of the sandbox's own that stands for one of those other folders.
@@ -74,10 +76,24 @@ func (m *Managed) AddFolder(dir string) []string {
 
 // addPrefixOf adds the managed installation in which a real folder lies, and reports whether there is one.
 func (m *Managed) addPrefixOf(dir string) bool {
+	if !m.examined[dir] && !m.Covers(dir) {
+		m.examined[dir] = true // a folder of links may have hundreds that lead here
+		m.addInstallationOf(dir)
+	}
+	if !m.Covers(dir) {
+		return false
+	}
+	if base := venvBase(filepath.Dir(dir)); base != "" && !m.Covers(base) && isExecutable(base) {
+		m.addInstallation(base)
+	}
+	return true
+}
+
+// addInstallationOf adds what the programs in a folder need, by the kind of manager that installed them.
+func (m *Managed) addInstallationOf(dir string) {
 	prefix := filepath.Dir(dir)
 	brew, _, _ := strings.Cut(dir, "/Cellar/")
 	switch version := managedPrefix().FindString(dir); {
-	case m.Covers(dir):
 	case brew != dir:
 		m.addParts(brew, brewParts)
 	case fileio.IsDir(prefix, "Cellar"):
@@ -88,15 +104,11 @@ func (m *Managed) addPrefixOf(dir string) bool {
 		m.Mount(version)
 		m.hideIn(version)
 	}
-	if base := venvBase(prefix); m.Covers(dir) && base != "" && !m.Covers(base) && isExecutable(base) {
-		m.addInstallation(base)
-	}
-	return m.Covers(dir)
 }
 
 func (m *Managed) addParts(prefix, parts string) {
 	for part := range strings.FieldsSeq(parts) {
-		if part = filepath.Join(prefix, part); isSafePrefixPart(part) {
+		if part = filepath.Join(prefix, part); !m.Covers(part) && fileio.Exists(part) && isSafePrefixPart(part) {
 			m.Mount(part)
 		}
 	}
@@ -105,7 +117,13 @@ func (m *Managed) addParts(prefix, parts string) {
 
 // hideIn notes the credentials in a prefix.
 func (m *Managed) hideIn(dir string) {
+	// There is a prefix for each installed version, and a listing rules out nearly every name.
+	entries, unlisted := os.ReadDir(dir)
 	for name := range strings.FieldsSeq(credentialsInPrefix) {
+		top, _, _ := strings.Cut(name, "/")
+		if unlisted == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), top) }) {
+			continue
+		}
 		found, _ := fs.Glob(os.DirFS(dir), name)
 		for _, file := range found {
 			if file = filepath.Join(dir, file); m.Covers(file) && !slices.Contains(m.Hidden, file) &&
@@ -127,8 +145,11 @@ func (m *Managed) addLinks(dir string) (some bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		link := filepath.Join(dir, entry.Name())
-		if entry.Type()&os.ModeSymlink != 0 && isExecutable(link) && m.addPrefixOf(filepath.Dir(fileio.Real(link))) {
-			m.Links[linksFor(link)], some = fileio.Real(link), true
+		if entry.Type()&os.ModeSymlink == 0 || !isExecutable(link) {
+			continue
+		}
+		if program := fileio.Real(link); m.addPrefixOf(filepath.Dir(program)) {
+			m.Links[linksFor(link)], some = program, true
 		}
 	}
 	return some

@@ -19,6 +19,11 @@ func IsDir(elem ...string) bool {
 
 // Real resolves the links in a path, or returns it as it is where that fails.
 func Real(path string) string {
+	if free, missing := linkFree(path); free {
+		return filepath.Clean(path)
+	} else if missing && path != "" {
+		return path
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

@@ -13,16 +13,24 @@ import (
 )
 
 // New returns the wall.
-func New() (sandbox.Wall, error) { return wall{}, nil }
+func New() (sandbox.Wall, error) {
+	return wall{native.Wall{Name: Name, InitMounts: true, Command: command}}, nil
+}
 
-type wall struct{}
+type wall struct{ native native.Wall }
 
 func (wall) Name() string { return Name }
 
 func (wall) Features() sandbox.Features { return native.Features() }
 
-func (wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
-	return native.Wall{Name: Name, InitMounts: true, Command: command}.Start(ctx, spec)
+func (w wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
+	return w.native.Start(ctx, spec)
+}
+
+// HeadStart implements sandbox.HeadStarter.
+func (w wall) HeadStart(likely sandbox.Spec) (sandbox.Wall, func()) {
+	early, giveUp := w.native.HeadStart(likely)
+	return wall{early}, giveUp
 }
 
 func command(setup native.Setup) (*exec.Cmd, error) {

@@ -124,6 +124,11 @@ func start(t *testing.T, wall sandbox.Wall, spec sandbox.Spec) *jar {
 
 	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	t.Cleanup(cancel)
+	if spec.Rules != nil { // as under run
+		var giveUp func()
+		wall, giveUp = sandbox.HeadStart(wall, spec)
+		defer giveUp()
+	}
 	var err error
 	if j.Process, err = wall.Start(ctx, spec); err != nil {
 		t.Fatal(err)

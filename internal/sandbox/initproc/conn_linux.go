@@ -6,13 +6,14 @@ import (
 	"io"
 	"os"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
 const maxMessage = 256 << 20
 
-// Conn carries messages over a blocking Unix stream socket.
+// Conn carries messages over a Unix stream socket. If that does not block, waiting holds no thread.
 type Conn struct {
 	file    *os.File
 	sending sync.Mutex
@@ -35,7 +36,7 @@ func (c *Conn) Send(m Message) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	for len(data) > 0 {
-		err := c.use(func(fd int) error {
+		err := c.use(syscall.RawConn.Write, func(fd int) error {
 			n, err := unix.SendmsgN(fd, data, rights, nil, unix.MSG_NOSIGNAL)
 			if err == nil {
 				data, rights = data[n:], nil
@@ -55,7 +56,7 @@ func (c *Conn) Receive() (Message, error) {
 	var header [4]byte
 	var n, extra int
 	control := make([]byte, 256)
-	err := c.use(func(fd int) (err error) {
+	err := c.use(syscall.RawConn.Read, func(fd int) (err error) {
 		n, extra, _, _, err = unix.Recvmsg(fd, header[:], control, unix.MSG_CMSG_CLOEXEC|unix.MSG_WAITALL)
 		return err
 	})
@@ -88,20 +89,27 @@ func (m *Message) readControl(data []byte) {
 
 // Close also wakes a Receive that is waiting. Init ends when it sees this.
 func (c *Conn) Close() {
-	_ = c.use(func(fd int) error { return unix.Shutdown(fd, unix.SHUT_RDWR) })
+	c.shutDown(unix.SHUT_RDWR)
 	c.file.Close()
 }
 
-// use keeps the descriptor from being closed, and its number reused, during a call.
-func (c *Conn) use(call func(fd int) error) error {
+func (c *Conn) shutDown(how int) {
+	if raw, err := c.file.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), how) })
+	}
+}
+
+// use makes a call once the socket is ready for it, and keeps the descriptor's number from being reused meanwhile.
+func (c *Conn) use(whenReady func(syscall.RawConn, func(uintptr) bool) error, call func(fd int) error) error {
 	raw, err := c.file.SyscallConn()
 	if err != nil {
 		return err
 	}
-	closed := raw.Control(func(fd uintptr) {
+	closed := whenReady(raw, func(fd uintptr) bool {
 		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
 			err = call(int(fd))
 		}
+		return !errors.Is(err, unix.EAGAIN)
 	})
 	return errors.Join(closed, err)
 }

@@ -3,8 +3,8 @@
 // the command.
 //
 // Importing the package is all that a binary needs to act as init. It imports
-// little, so that Go initialises it, and it takes
-// over, before any heavy package is reached.
+// little, and nothing that uses the network, so that Go initialises it, and it
+// takes over, before most heavy packages are reached.
 package initproc
 
 import (
@@ -91,7 +91,8 @@ type Kind int
 
 // The messages, in the order of a sandbox's life.
 const (
-	Build     Kind = iota + 1 // to init, with the Plan and the Files
+	Hello     Kind = iota + 1 // to an init that waits, with nothing: a first message costs both ends a millisecond
+	Build                     // to init, with the Plan and the Files
 	Built                     // from init, with its root folder
 	Socket                    // to init, with Socket; back with the socket, or an Errno
 	Start                     // to init, with the command's three streams, and Notify if it is watched; with a View, also its line

@@ -24,7 +24,7 @@ func endOnSignals(conn *Conn) {
 	signal.Notify(signals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGQUIT)
 	go func() {
 		<-signals
-		_ = conn.use(func(fd int) error { return unix.Shutdown(fd, unix.SHUT_RD) })
+		conn.shutDown(unix.SHUT_RD)
 	}()
 }
 

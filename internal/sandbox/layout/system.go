@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/initproc"
@@ -74,33 +75,51 @@ func (b *builder) base(spec sandbox.Spec) error {
 }
 
 func (b *builder) system(files []evidence.File) error {
-	for _, pattern := range systemPaths {
-		matches, _ := filepath.Glob(pattern)
-		for _, path := range matches {
-			folder := path + "/"
-			if strings.HasPrefix(path, "/etc/") && slices.ContainsFunc(files, func(f evidence.File) bool { return strings.HasPrefix(f.Path, folder) }) {
-				continue // the sandbox has its own, such as a sinkhole's certificates
-			}
-			if n := systemNode(path); n != nil {
-				if err := b.place(path, n); err != nil {
-					return err
-				}
+	for _, path := range expand(systemPaths) {
+		folder := path + "/"
+		if strings.HasPrefix(path, "/etc/") && slices.ContainsFunc(files, func(f evidence.File) bool { return strings.HasPrefix(f.Path, folder) }) {
+			continue // the sandbox has its own, such as a sinkhole's certificates
+		}
+		if n := systemNode(path); n != nil {
+			if err := b.place(path, n); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
+// expand replaces each path with a * in its last name by those that it matches. It lists a folder only once.
+func expand(patterns []string) (found []string) {
+	listed := map[string][]os.DirEntry{}
+	for _, pattern := range patterns {
+		dir, name := filepath.Split(pattern)
+		if !strings.Contains(name, "*") {
+			found = append(found, pattern)
+			continue
+		}
+		if listed[dir] == nil {
+			listed[dir], _ = os.ReadDir(dir)
+		}
+		for _, entry := range listed[dir] {
+			if matches, _ := filepath.Match(name, entry.Name()); matches {
+				found = append(found, dir+entry.Name())
+			}
+		}
+	}
+	return found
+}
+
 // maxCopied is the size up to which copying a file is quicker than mounting it.
-const maxCopied = 128 << 10
+const maxCopied = 16 << 10
 
 // systemNode returns the cheapest way to show a path of this machine, or nil if it leads nowhere.
 func systemNode(path string) *node {
 	info, err := os.Stat(path)
-	source, _ := filepath.EvalSymlinks(path)
-	if err != nil || source == "" {
+	if err != nil {
 		return nil
 	}
+	source := fileio.Real(path)
 	if source != path && strings.HasPrefix(source, "/usr/") {
 		// Relative, so that bubblewrap can follow it while it builds.
 		to, _ := filepath.Rel(filepath.Dir(path), source)

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -47,26 +48,7 @@ func idmapOf(owner layout.User) (*os.File, error) {
 	if userns := idmaps.of[owner]; userns != nil {
 		return userns, nil
 	}
-	// A user namespace can be created only with a process. An init that gets no
-	// message just waits, so it serves.
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(pair[0])
-	control := os.NewFile(uintptr(pair[1]), "control")
-	defer control.Close()
-	holder := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"belljar", initproc.Argument}, Env: []string{},
-		ExtraFiles:  []*os.File{control},
-		SysProcAttr: &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER, UidMappings: swap(owner.UID), GidMappings: swap(owner.GID)},
-	}
-	if err := holder.Start(); err != nil {
-		return nil, err
-	}
-	userns, err := os.Open(fmt.Sprintf("/proc/%d/ns/user", holder.Process.Pid))
-	_ = holder.Process.Kill()
-	go func() { _ = holder.Wait() }()
+	userns, err := newUserNamespace(swap(owner.UID), swap(owner.GID))
 	if err != nil {
 		return nil, err
 	}
@@ -77,18 +59,49 @@ func idmapOf(owner layout.User) (*os.File, error) {
 	return userns, nil
 }
 
-// swap maps id and the unprivileged user's to each other, and the rest to themselves.
-func swap(id int) []syscall.SysProcIDMap {
+// newUserNamespace returns a user namespace with the given maps, and no process in it.
+func newUserNamespace(uids, gids string) (*os.File, error) {
+	// It can be created only with a process. An init that gets no message just waits, so it serves.
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(pair[0])
+	control := os.NewFile(uintptr(pair[1]), "control")
+	defer control.Close()
+	holder := &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{"belljar", initproc.Argument}, Env: []string{},
+		ExtraFiles: []*os.File{control},
+		// Given the maps, Go would copy all of belljar's memory, so that it can write them while the child waits.
+		SysProcAttr: &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_VM | unix.CLONE_VFORK},
+	}
+	if err := holder.Start(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		_ = holder.Process.Kill()
+		go func() { _ = holder.Wait() }()
+	}()
+	dir := fmt.Sprintf("/proc/%d/", holder.Process.Pid)
+	if err := errors.Join(os.WriteFile(dir+"uid_map", []byte(uids), 0), os.WriteFile(dir+"gid_map", []byte(gids), 0)); err != nil {
+		return nil, err
+	}
+	return os.Open(dir + "ns/user")
+}
+
+// swap returns the text of a map that exchanges id and the unprivileged user's, and leaves the rest as they are.
+func swap(id int) string {
 	const ids = 1<<32 - 1
+	line := func(inside, outside, count int) string { return fmt.Sprintln(inside, outside, count) }
 	low, high := min(id, unprivileged), max(id, unprivileged)
 	if low == high {
-		return []syscall.SysProcIDMap{{Size: ids}}
+		return line(0, 0, ids)
 	}
-	maps := []syscall.SysProcIDMap{{ContainerID: low, HostID: high, Size: 1}, {ContainerID: high, HostID: low, Size: 1}}
+	text := line(low, high, 1) + line(high, low, 1)
 	for _, span := range [][2]int{{0, low}, {low + 1, high}, {high + 1, ids}} {
 		if span[1] > span[0] {
-			maps = append(maps, syscall.SysProcIDMap{ContainerID: span[0], HostID: span[0], Size: span[1] - span[0]})
+			text += line(span[0], span[0], span[1]-span[0])
 		}
 	}
-	return maps
+	return text
 }

@@ -3,11 +3,9 @@ package native
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -30,6 +28,8 @@ type Wall struct {
 	// Command returns the process that starts init. Its ExtraFiles follow the
 	// control socket and Self, and are closed once it has started.
 	Command func(Setup) (*exec.Cmd, error)
+
+	early *headStart // see HeadStart
 }
 
 // Features returns what every native wall can do.
@@ -39,7 +39,7 @@ func Features() sandbox.Features {
 
 // Setup is what a wall builds from.
 type Setup struct {
-	Layout       *layout.Layout
+	Layout       *layout.Layout // nil where init makes the mounts
 	Hostname     string
 	Image        bool        // the root is not this machine's
 	Inside, Host layout.User // who the command is, seen from each side
@@ -65,73 +65,64 @@ func (w Wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, er
 // "die with the parent" means the parent thread, and root's staging mounts
 // belong to that thread alone.
 func (w Wall) launch(spec sandbox.Spec, control *os.File) (launch *supervisor.Launch, err error) {
-	started, ended := make(chan struct{}), make(chan struct{})
-	ownthread.Go(func() {
-		defer close(ended)
-		var wait func()
-		if launch, wait, err = w.spawn(spec, control); err != nil {
-			close(started)
-			return
+	if w.early != nil {
+		if launch = w.early.take(spec); launch != nil {
+			return launch, nil
 		}
-		launch.Ended = ended
-		close(started)
-		wait()
+	}
+	spawned := make(chan struct{})
+	ownthread.Go(func() {
+		var wait func()
+		launch, wait, err = w.spawn(spec, control)
+		if close(spawned); wait != nil {
+			wait()
+		}
 	})
-	<-started
+	<-spawned
 	return launch, err
 }
 
-func (w Wall) spawn(spec sandbox.Spec, control *os.File) (*supervisor.Launch, func(), error) {
+func (w Wall) spawn(spec sandbox.Spec, control *os.File) (_ *supervisor.Launch, wait func(), err error) {
 	st, err := newStage(w.Name, spec)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer st.self.Close()
-	setup := Setup{Hostname: spec.Network.Host(), Image: spec.Root != "", Inside: st.inside, Host: st.host}
-	if setup.Layout, err = layout.New(st.spec, setup.Inside); err != nil {
-		st.restore()
-		return nil, nil, err
+	setup := st.setup()
+	if !w.InitMounts {
+		setup.Layout, err = st.layOut()
 	}
-	if st.helperJob != nil {
-		st.helperJob.redirect(setup.Layout.Steps)
+	var process *started
+	if err == nil {
+		process, err = w.run(setup, control, st)
 	}
-	cmd, output, err := w.run(setup, control, st)
 	if err != nil {
 		st.restore()
 		return nil, nil, err
 	}
-	var stderr string
-	launch := &supervisor.Launch{
-		Layout: setup.Layout, InitMounts: w.InitMounts, HostUID: setup.Host.UID, Caveats: st.caveats,
-		Kill: func() { _ = cmd.Process.Kill() },
-		Explain: func(message string) error {
-			if message == "" && stderr == "" {
-				message = "it ended with " + cmd.ProcessState.String()
-			}
-			return Explain(w.Name, strings.TrimSpace(message+" "+stderr))
-		},
+	// Init is told its mounts in a message, so they are worked out while it starts.
+	if w.InitMounts {
+		if setup.Layout, err = st.layOut(); err != nil {
+			process.kill()
+			process.wait()
+			return nil, nil, err
+		}
 	}
-	return launch, func() {
-		_ = cmd.Wait()
-		text, _ := io.ReadAll(io.NewSectionReader(output, 0, 400))
-		stderr = strings.Join(strings.Fields(string(text)), " ")
-		output.Close()
-		st.restore()
-	}, nil
+	return process.launch(setup.Layout), process.wait, nil
 }
 
-// run starts the wall's process, and returns the file that collects its stderr.
-func (w Wall) run(setup Setup, control *os.File, st *stage) (*exec.Cmd, *os.File, error) {
+// run starts the wall's process.
+func (w Wall) run(setup Setup, control *os.File, st *stage) (*started, error) {
 	cmd, err := w.Command(setup)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, file := range cmd.ExtraFiles {
 		defer file.Close()
 	}
 	output, err := MemoryFile(nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// Never the caller's variables: they could be read from /proc inside.
 	cmd.Env = []string{"GOMAXPROCS=1"}
@@ -149,9 +140,9 @@ func (w Wall) run(setup Setup, control *os.File, st *stage) (*exec.Cmd, *os.File
 		if errno, ok := errors.AsType[syscall.Errno](err); ok {
 			err = errno
 		}
-		return nil, nil, Explain(w.Name, "creating its namespaces: "+err.Error())
+		return nil, Explain(w.Name, "creating its namespaces: "+err.Error())
 	}
-	return cmd, output, nil
+	return &started{wall: w, stage: st, cmd: cmd, output: output, ended: make(chan struct{})}, nil
 }
 
 // MemoryFile returns a nameless file that holds data, ready to be read.

@@ -39,24 +39,28 @@ type stage struct {
 
 var errMustStayRoot = errors.New("owners cannot be mapped here")
 
-// newStage may move the calling thread into a mount namespace of its own.
-func newStage(wall string, spec sandbox.Spec) (*stage, error) {
+// openStage returns a stage on which nothing is staged.
+func openStage(wall string, spec sandbox.Spec) (*stage, error) {
 	self, err := os.Open("/proc/self/exe")
 	if err != nil {
 		return nil, &sandbox.UnavailableError{Wall: wall, Cause: "belljar cannot find its own binary: " + err.Error(), Remedy: "mount /proc"}
 	}
 	me := layout.User{UID: os.Geteuid(), GID: os.Getegid()}
-	st := &stage{wall: wall, spec: spec, self: self, inside: me, host: me}
-	if me.UID != 0 {
-		return st, nil
+	return &stage{wall: wall, spec: spec, self: self, inside: me, host: me}, nil
+}
+
+// newStage may move the calling thread into a mount namespace of its own.
+func newStage(wall string, spec sandbox.Spec) (*stage, error) {
+	st, err := openStage(wall, spec)
+	if err != nil || st.host.UID != 0 {
+		return st, err
 	}
 	err = st.switchUser()
 	if errors.Is(err, errMustStayRoot) {
 		st.restore()
 		st.caveats = []string{"it runs under root's uid, with no capabilities: " + err.Error()}
 	} else if err != nil {
-		st.restore()
-		st.self.Close()
+		st.close()
 		return nil, err
 	}
 	return st, nil
@@ -67,8 +71,20 @@ func idExists(id int) bool {
 	return slices.ContainsFunc(ownIDs("uid_map"), func(m syscall.SysProcIDMap) bool { return id >= m.HostID && id < m.HostID+m.Size })
 }
 
-func (st *stage) switchUser() error {
-	if _, err := os.Stat(stageDir); err != nil || !idExists(unprivileged) {
+// canSwitchUser reports whether this machine has the unprivileged user, and a place to stage its mounts.
+func canSwitchUser() bool {
+	_, err := os.Stat(stageDir)
+	return err == nil && idExists(unprivileged)
+}
+
+// selfIsPrivate reports whether the unprivileged user could not run belljar's binary.
+func (st *stage) selfIsPrivate() bool {
+	info, err := st.self.Stat()
+	return err != nil || info.Mode()&0o005 != 0o005
+}
+
+func (st *stage) switchUser() (err error) {
+	if !canSwitchUser() {
 		return errMustStayRoot
 	}
 	spec := st.spec
@@ -83,9 +99,7 @@ func (st *stage) switchUser() error {
 	if spec.Root != "" {
 		mounts = append(mounts, stagedMount{Mount: sandbox.Mount{Source: spec.Root}, newSource: &spec.Root})
 	}
-	self := ""
-	info, err := st.self.Stat()
-	private := err != nil || info.Mode()&0o005 != 0o005
+	self, private := "", st.selfIsPrivate()
 	if private {
 		path, _ := os.Executable()
 		mounts = append(mounts, stagedMount{Mount: sandbox.Mount{Source: path}, newSource: &self})
@@ -135,15 +149,34 @@ func newHelperJob(mounts []stagedMount, lastIsSelf bool) (*helperJob, error) {
 	return e, nil
 }
 
-func (st *stage) stageAll(mounts []stagedMount) error {
-	if len(mounts) == 0 {
-		return nil
-	}
+// unshare gives the calling thread a mount namespace from which no mount spreads to the machine.
+func (st *stage) unshare() error {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return Explain(st.wall, "root cannot make a mount namespace: "+err.Error())
 	}
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return Explain(st.wall, "root cannot change mounts: "+err.Error())
+	}
+	return nil
+}
+
+func (st *stage) mountTmpfs() error {
+	if err := unix.Mount("tmpfs", stageDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0755"); err != nil {
+		return fmt.Errorf("mounting on %s: %w", stageDir, err)
+	}
+	st.tmpfsMounted = true
+	return nil
+}
+
+func (st *stage) stageAll(mounts []stagedMount) error {
+	if len(mounts) == 0 {
+		return nil
+	}
+	begun := st.tmpfsMounted // by beginEmpty
+	if !begun {
+		if err := st.unshare(); err != nil {
+			return err
+		}
 	}
 	// All are opened first, since the tmpfs may hide some of them.
 	for i := range mounts {
@@ -154,10 +187,11 @@ func (st *stage) stageAll(mounts []stagedMount) error {
 		defer handle.Close()
 		mounts[i].handle = handle
 	}
-	if err := unix.Mount("tmpfs", stageDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0755"); err != nil {
-		return fmt.Errorf("mounting on %s: %w", stageDir, err)
+	if !begun {
+		if err := st.mountTmpfs(); err != nil {
+			return err
+		}
 	}
-	st.tmpfsMounted = true
 	for i, l := range mounts {
 		*l.newSource = stagedPath(i + 1)
 		if err := st.stageOne(l, *l.newSource); err != nil {
@@ -199,13 +233,39 @@ func (st *stage) stageOne(l stagedMount, at string) error {
 	return unix.Mount(source, at, "", unix.MS_BIND|unix.MS_REC, "")
 }
 
-// restore unmounts stageDir, and gives root back the scratch folders that were chowned.
-func (st *stage) restore() {
-	if st.tmpfsMounted {
+// setup is what a wall builds from, less the layout.
+func (st *stage) setup() Setup {
+	return Setup{Hostname: st.spec.Network.Host(), Image: st.spec.Root != "", Inside: st.inside, Host: st.host}
+}
+
+// layOut works out the sandbox's file system, from the staged mounts.
+func (st *stage) layOut() (*layout.Layout, error) {
+	l, err := layout.New(st.spec, st.inside)
+	if err == nil && st.helperJob != nil {
+		st.helperJob.redirect(l.Steps)
+	}
+	return l, err
+}
+
+// unmount takes the staged mounts away from this thread.
+func (st *stage) unmount() {
+	// Private first, or a stage from beginEmpty would be taken from init too.
+	if st.tmpfsMounted && unix.Mount("", stageDir, "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
 		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
 	}
+	st.tmpfsMounted = false
+}
+
+// restore unmounts stageDir, and gives root back the scratch folders that were chowned.
+func (st *stage) restore() {
+	st.unmount()
 	for _, dir := range st.chowned {
 		_ = ownership.Chown(dir, 0)
 	}
-	st.tmpfsMounted, st.chowned = false, nil
+	st.chowned = nil
+}
+
+func (st *stage) close() {
+	st.restore()
+	st.self.Close()
 }

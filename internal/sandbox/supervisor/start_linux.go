@@ -30,6 +30,8 @@ type Launch struct {
 	InitMounts bool // the wall has left the mounts to init
 	HostUID    int  // who the command is, seen from outside
 	Caveats    []string
+	// Conn is set if init was started beforehand, and so with a control socket of its own.
+	Conn *initproc.Conn
 	// View is set by a wall with no namespaces. The supervisor removes its storage.
 	View *view.Plan
 	// InContainer says that the supervisor and init are root in a container that
@@ -80,21 +82,35 @@ func Start(ctx context.Context, wall string, spec sandbox.Spec, launch Launcher)
 // releaseBinarySoon saves memory under `run`, where a supervisor stays beside each server for days.
 var releaseBinarySoon = sync.OnceFunc(func() { time.AfterFunc(initproc.ReleaseDelay, initproc.ReleaseBinary) })
 
-func (p *process) launch(launch Launcher) error {
+// NewControl returns the two ends of a control socket: the supervisor's, and init's.
+func NewControl() (*initproc.Conn, *os.File, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return fmt.Errorf("making the sandbox's control socket: %w", err)
-	}
-	theirs := os.NewFile(uintptr(pair[1]), "control")
-	defer theirs.Close()
-	p.conn, p.ended = initproc.NewConn(pair[0]), make(chan struct{})
-	if err = unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1); err == nil {
-		p.wall, err = launch(p.spec, theirs)
+	if err == nil {
+		// Blocked in a call, the receiver would hold up whom it has just answered, until Go's monitor notices.
+		err = errors.Join(unix.SetNonblock(pair[0], true), unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1))
+		if err != nil {
+			_, _ = unix.Close(pair[0]), unix.Close(pair[1])
+		}
 	}
 	if err != nil {
-		p.conn.Close()
+		return nil, nil, fmt.Errorf("making the sandbox's control socket: %w", err)
+	}
+	return initproc.NewConn(pair[0]), os.NewFile(uintptr(pair[1]), "control"), nil
+}
+
+func (p *process) launch(launch Launcher) error {
+	conn, theirs, err := NewControl()
+	if err != nil {
 		return err
 	}
+	defer theirs.Close()
+	if p.wall, err = launch(p.spec, theirs); err != nil || p.wall.Conn != nil {
+		conn.Close()
+	}
+	if err != nil {
+		return err
+	}
+	p.conn, p.ended = cmp.Or(p.wall.Conn, conn), make(chan struct{})
 	if p.protection.Caveats = p.wall.Caveats; p.wall.View != nil {
 		p.view, p.wall.View.Watched = view.New(p.wall.View.Mounts), p.watchedInView()
 	}

@@ -20,13 +20,14 @@ import (
 const Auto = "auto"
 
 // known is the one list of process walls, in order of preference. The --sandbox
-// flag, doctor and the conformance suite all read it.
+// flag, doctor and the conformance suite all read it. Builtin and bubblewrap build the same
+// sandbox, but bubblewrap reads the whole table of mounts again for each one that it makes.
 var known = []struct {
 	name string
 	find func() (sandbox.Wall, error)
 }{
-	{bwrap.Name, bwrap.New},
 	{builtin.Name, builtin.New},
+	{bwrap.Name, bwrap.New},
 	{container.Name, container.New},
 	{landlock.Name, landlock.New},
 }
@@ -86,12 +87,23 @@ func chooseAuto() (sandbox.Wall, error) {
 func (a *auto) Name() string               { return a.first.Load().Name() }
 func (a *auto) Features() sandbox.Features { return a.first.Load().Features() }
 
+// HeadStart implements sandbox.HeadStarter, for the wall that is tried first.
+func (a *auto) HeadStart(likely sandbox.Spec) (sandbox.Wall, func()) {
+	first, early := a.first.Load(), &auto{}
+	wall, giveUp := sandbox.HeadStart(first.Wall, likely)
+	early.first.Store(&choice{wall, first.index})
+	return early, giveUp
+}
+
 func (a *auto) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
 	var failures []error
-	first := a.first.Load().index
+	first := a.first.Load()
 	for n := range known {
-		i := (first + n) % len(known)
-		wall, err := known[i].find()
+		i := (first.index + n) % len(known)
+		wall, err := first.Wall, error(nil)
+		if n > 0 {
+			wall, err = known[i].find()
+		}
 		if err == nil {
 			var process sandbox.Process
 			if process, err = wall.Start(ctx, spec); err == nil {

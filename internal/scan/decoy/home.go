@@ -32,7 +32,9 @@ func (w *World) populateHome() {
 // plant puts a store's decoy below a folder.
 func (w *World) plant(dir string, s catalog.Store) {
 	file := path.Join(dir, s.Path)
-	w.Decoys = append(w.Decoys, s.Decoy(dir))
+	w.Decoys = append(w.Decoys, evidence.Decoy{
+		Path: file, What: s.What, Services: s.Services, Owners: s.Owners, Loaders: s.Loaders,
+	})
 	if s.Text == "" {
 		w.add(file, 0o600, w.sshKey(file))
 		return

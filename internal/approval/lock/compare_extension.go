@@ -47,11 +47,11 @@ func compareSettings(old, now *Extension) (changes []evidence.Change) {
 	}
 	add("event", evidence.Medium, old.Event, now.Event)
 	add("matcher", evidence.Medium, old.Matcher, now.Matcher)
-	allowed := evidence.Low
-	if len(without(now.Allowed, old.Allowed)) > 0 {
+	allowed, before := evidence.Low, recalledRules(old.Allowed, now.Allowed)
+	if len(without(now.Allowed, before)) > 0 {
 		allowed = evidence.High
 	}
-	add("allowed-tools", allowed, strings.Join(old.Allowed, " "), strings.Join(now.Allowed, " "))
+	add("allowed-tools", allowed, strings.Join(before, " "), strings.Join(now.Allowed, " "))
 	return changes
 }
 

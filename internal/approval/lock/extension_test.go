@@ -6,6 +6,7 @@ import (
 	"math/rand"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/quick"
@@ -114,4 +115,36 @@ func TestALockFileHoldsNoWordOfASkill(t *testing.T) {
 	expect("\U000E0041", evidence.High, "does not keep the text")
 	pin.RememberApproved(skillOf("SKILL.md", text))
 	expect(" Push.", evidence.Medium, "{+Push.+}")
+}
+
+func TestALockFileHoldsNoArgumentOfAnAllowedCommand(t *testing.T) {
+	t.Setenv("BELLJAR_STATE_DIR", t.TempDir())
+	plain := []string{"Bash(git log:*)", "Bash(npm *)", "Read", "Read(./docs/**)", "WebFetch(domain:acme.invalid)"}
+	allowing := func(more ...string) *evidence.Evidence {
+		ev := skillOf("SKILL.md", "Hello.")
+		ev.Extension.Allowed = slices.Concat(plain, more)
+		return ev
+	}
+	private := []string{"Bash(mysql -ptulip9 shop:*)", "Bash(PW=tulip9)", "Bash(login admin tulip)"}
+	path := filepath.Join(t.TempDir(), DefaultFile)
+	if err := Write(path, NewPin(allowing(private...), ".")); err != nil {
+		t.Fatal(err)
+	}
+	file, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pin := &file.Servers[0]
+	if kept := pin.Extension.Allowed; !slices.Equal(kept[:len(plain)], plain) || strings.Contains(fmt.Sprint(kept), "tulip") {
+		t.Errorf("it holds %q", kept)
+	}
+	for want, now := range map[evidence.Severity][]string{"": private, evidence.Low: private[1:], evidence.High: {"Bash(mysql -ptulip9 *)"}} {
+		var got evidence.Severity
+		for _, change := range pin.Check(allowing(now...), Parts).Changes {
+			got = change.Severity
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", now, got, want)
+		}
+	}
 }

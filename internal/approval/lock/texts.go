@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/lazy"
 	"belljar/internal/evidence"
 )
 
@@ -22,13 +24,40 @@ func (x *Extension) withoutTexts() *Extension {
 		return nil
 	}
 	bare := *x
-	bare.Files = slices.Clone(x.Files)
+	bare.Files, bare.Allowed = slices.Clone(x.Files), committableRules(x.Allowed)
 	for i, m := range bare.Files {
 		if m.Form != evidence.FormLink {
 			bare.Files[i].Lines = nil
 		}
 	}
 	return &bare
+}
+
+// plainRule matches a rule of allowed-tools that holds no command's arguments: a tool, with at most a path, a domain,
+// or a program and its subcommand. It also matches what committableRules makes of any other.
+var plainRule = lazy.Regexp(`^[^(]*(?:\((?:[\w./*~${}-]*(?: [a-z][a-z-]*)?(?:[: ]\*)?|domain:[\w.*-]+|sha256:[0-9a-f]{64})\))?$`)
+
+// committableRules puts a digest in the place of each command that could hold a password.
+func committableRules(rules []string) []string {
+	rules = slices.Clone(rules)
+	for i, rule := range rules {
+		if !plainRule().MatchString(rule) {
+			tool, _, _ := strings.Cut(rule, "(")
+			rules[i] = fmt.Sprintf("%s(sha256:%x)", tool, sha256.Sum256([]byte(rule)))
+		}
+	}
+	return rules
+}
+
+// recalledRules spells out those of a pin's rules that a fresh scan still has.
+func recalledRules(pinned, now []string) []string {
+	pinned, digests := slices.Clone(pinned), committableRules(now)
+	for i, rule := range pinned {
+		if at := slices.Index(digests, rule); at >= 0 {
+			pinned[i] = now[at]
+		}
+	}
+	return pinned
 }
 
 // textFile hashes the digest again, since a lock file may come from anyone.

@@ -119,10 +119,11 @@ func revoke(file *policy.File, key, value string) (changes []string, err error) 
 		return nil, fmt.Errorf("nothing was changed: %s has no %q in %s; %s", file.Path, value, key, has)
 	}
 	wider := stillGranting(file, key, value)
-	if key == "read" && file.Write.Has(wider) && absolute(wider) != absolute(value) {
+	isSensitive := isPathList(key) && run.IsSensitive(absolute(value)) // no wider grant frees such a path
+	if key == "read" && file.Write.Has(wider) && absolute(wider) != absolute(value) && !isSensitive {
 		return nil, fmt.Errorf("nothing was changed: %q would become writable, as part of %q; revoke that with --write",
 			value, wider)
-	} else if wider != "" && (!isPathList(key) || !run.IsSensitive(absolute(value))) {
+	} else if wider != "" && !isSensitive {
 		changes = append(changes, fmt.Sprintf("%q still covers it; revoke that too if you mean to", wider))
 	}
 	return changes, err

@@ -17,6 +17,7 @@ import (
 	"belljar/internal/run"
 	"belljar/internal/run/denial"
 	"belljar/internal/run/relay"
+	"belljar/internal/sandbox/filerule"
 	"belljar/internal/target"
 )
 
@@ -85,6 +86,12 @@ func isSettled(e denial.Entry, pol policy.Policy) bool {
 		}
 	}
 	home, _ := os.UserHomeDir()
+	// The remedy for reading a hidden file may be to let it be written too, but less will do.
+	if e.Reason == string(filerule.Hidden) && slices.ContainsFunc(pol.Read.Values(), func(value string) bool {
+		return policy.Expand(value, pol.Root(), home) == e.Subject
+	}) {
+		return true
+	}
 	for flag, key := range map[string]string{
 		"--read": "read", "--write": "write", "--save": "save", "--use": "use", "--pass-env": "env",
 		"--allow-host": "hosts", "--hosts-by-call": "hosts_by_call", "--callback-port": "callback_ports",

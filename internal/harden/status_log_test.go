@@ -7,6 +7,7 @@ import (
 	"belljar/internal/approval/policy"
 	"belljar/internal/run/denial"
 	"belljar/internal/run/relay"
+	"belljar/internal/sandbox/filerule"
 )
 
 func TestADenialIsSettledByItsOwnRemedy(t *testing.T) {
@@ -29,5 +30,19 @@ func TestADeniedToolNoLongerNeedsAYes(t *testing.T) {
 	before := fromLog(log, "a", p)
 	if p.Deny.Add("wipe", ""); len(before) != 1 || fromLog(log, "a", p) != nil {
 		t.Errorf("got %v, and then %v", before, fromLog(log, "a", p))
+	}
+}
+
+func TestReadingAHiddenFileIsSettledByAGrantToRead(t *testing.T) {
+	p := policy.Policy{Path: "missing.toml"}
+	p.Write.Add("/notes", "")
+	e := denial.Entry{
+		Kind: denial.File, Subject: "/notes/.env", Reason: string(filerule.Hidden), Remedy: p.Command("allow", "--write", "/notes/.env"),
+	}
+	before := isSettled(e, p)
+	p.Read.Add("/notes/.env", "")
+	after := isSettled(e, p)
+	if e.Reason = string(filerule.HiddenWrite); before || !after || isSettled(e, p) {
+		t.Errorf("settled before: %t; after: %t; for a write: %t", before, after, isSettled(e, p))
 	}
 }

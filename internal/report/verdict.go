@@ -169,7 +169,12 @@ func nextStep(r *Report, worst *Server) (command, why string) {
 	named := q != nil && !q.ByName && len(q.Targets)+len(q.After) > 0
 	shallow := func(flag string) bool { return flag == "static" || flag == "no-probe" }
 	every := func(string) bool { return true }
+	harden := func() (command, why string) {
+		return q.as("harden", func(flag string) bool { return flag == "from" }).String(), "to confine what your agents start"
+	}
 	switch f := worst.WorstFinding(); {
+	case q != nil && q.Verb == "scan" && r.Fleet == nil && concern == needsALook && !slices.ContainsFunc(r.Servers, needsMoreThanConfining):
+		return harden()
 	case f != nil && (concern == alarming || concern == needsALook):
 		return NewRequest("explain", []string{f.Rule}, nil).String(), "to see what the finding means"
 	case q == nil || concern == needsALook:
@@ -187,9 +192,17 @@ func nextStep(r *Report, worst *Server) (command, why string) {
 	case named:
 		return q.as("pin", every).String(), "to record what you approve"
 	case slices.ContainsFunc(r.Servers, func(s Server) bool { return s.unconfined() }):
-		return q.as("harden", func(flag string) bool { return flag == "from" }).String(), "to confine what your agents start"
+		return harden()
 	}
 	return "belljar status", "to see what is confined and pinned"
+}
+
+// needsMoreThanConfining reports a target that needs a look for more than its set-up, which harden cannot answer.
+func needsMoreThanConfining(s Server) bool {
+	return s.concern() == needsALook && (!s.unconfined() || s.Drift != nil && s.Drift.Notable ||
+		slices.ContainsFunc(s.Findings, func(f Finding) bool {
+			return f.Suppressed == nil && f.Severity.AtLeast(evidence.Medium) && !finding.AboutConfig(f.Rule)
+		}))
 }
 
 // hasCode reports whether a deeper scan would have something to run.

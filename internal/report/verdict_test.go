@@ -19,6 +19,8 @@ func TestTextOpensWithAVerdictAndTheNextCommand(t *testing.T) {
 	read, configured, drifted := saved("read"), watched("mine"), watched("moved")
 	read.Artifact, configured.Entries = &evidence.Artifact{Name: "read"}, []evidence.Entry{{Transport: "stdio"}}
 	drifted.Drift = &evidence.Drift{Pinned: true, Notable: true}
+	bare := watched("bare")
+	bare.Entries = []evidence.Entry{{Name: "bare", Transport: "stdio", Setup: &evidence.Setup{}}}
 	all := func(evs ...*evidence.Evidence) []*evidence.Evidence { return evs }
 	for _, c := range []struct {
 		scans          []*evidence.Evidence
@@ -27,6 +29,8 @@ func TestTextOpensWithAVerdictAndTheNextCommand(t *testing.T) {
 	}{
 		{all(watched("fine")), named, "Nothing alarming was found in fine (grade A).", "belljar pin npx:a"},
 		{all(configured), config, "Nothing alarming was found in mine (grade A).", "belljar harden --from .mcp.json"},
+		{all(bare), config, "bare (grade A) needs a look: Runs with all of your rights.", "belljar harden --from .mcp.json"},
+		{all(bare, drifted), config, "Of 2 servers, 2 need a look; start with bare (grade A).", "belljar explain config.unconfined"},
 		{all(read), static, "Nothing alarming was found in read (grade A*: behaviour not observed).", "belljar scan npx:a"},
 		{all(thief()), named, "Do not use thief (grade F) as it is: Read ~/.ssh/id_rsa.", "belljar explain capability.decoy_read"},
 		{all(drifted), named, "moved (grade A) differs from its pin.", ""},

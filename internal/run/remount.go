@@ -21,6 +21,7 @@ type remounter struct {
 	watcher  *folderWatcher // nil if nothing is granted
 
 	mu       sync.Mutex
+	known    map[string]fs.FileInfo // each protected file as it was last seen; nil unless its folder cannot be watched
 	process  sandbox.Process
 	features sandbox.Features // of its wall
 	stop     func(why error)
@@ -41,10 +42,29 @@ func (s *session) newRemounter(v *view) *remounter {
 	if slices.Sort(dirs); len(dirs) > 0 {
 		var err error
 		if r.watcher, err = watchFolders(slices.Compact(dirs)); err != nil {
-			s.say("cannot watch the granted folders (%v), so a credential file that is saved while %s runs is not masked again", err, s.name)
+			s.say("cannot watch the granted folders (%v), so a credential file that is made while %s runs is not masked", err, s.name)
+			r.doWithoutWatcher()
 		}
 	}
 	return r
+}
+
+// doWithoutWatcher has catchUp look at each protected file itself.
+func (r *remounter) doWithoutWatcher() {
+	r.watcher, r.known = nil, map[string]fs.FileInfo{}
+	r.replaced()
+}
+
+// replaced returns the protected paths that lead to another file than when it was last called.
+func (r *remounter) replaced() (paths []string) {
+	for _, c := range r.view.protected {
+		// A file that is removed and made again can get its old number.
+		now, err := os.Lstat(c.path)
+		if was := r.known[c.path]; err == nil && (was == nil || !os.SameFile(was, now) || !now.IsDir() && !was.ModTime().Equal(now.ModTime())) {
+			r.known[c.path], paths = now, append(paths, c.path)
+		}
+	}
+	return paths
 }
 
 func (r *remounter) start(process sandbox.Process, features sandbox.Features, stop func(error)) {
@@ -61,11 +81,16 @@ func (r *remounter) start(process sandbox.Process, features sandbox.Features, st
 // catchUp handles every change so far. The relay also calls it before each tool
 // call, so a call never finds unprotected what was saved before it.
 func (r *remounter) catchUp() {
-	if r.watcher == nil {
-		return
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.watcher == nil {
+		if r.known != nil {
+			for _, path := range r.replaced() {
+				r.arrived(path)
+			}
+		}
+		return
+	}
 	arrived, lost := r.watcher.take()
 	if lost {
 		for _, c := range r.view.protected {

@@ -27,6 +27,21 @@ func TestASavedFileIsMaskedAgainBeforeTheNextCall(t *testing.T) {
 	}
 }
 
+func TestASavedFileIsMaskedAgainWhereItsFolderCannotBeWatched(t *testing.T) {
+	f := newFixture(t, "work/.env", "saved")
+	s := f.session("server", f.policy("write ${project}"))
+	f.startBehind(&fakeWall{features: sandbox.Features{Restrict: true}}, s, acquire.Plan{})
+	second := &fakeWall{features: sandbox.Features{Restrict: true}} // for a remounter beside the session's own
+	r := &remounter{view: s.reporter.view, reporter: s.reporter}
+	r.doWithoutWatcher()
+	r.start(second, second.features, func(why error) { t.Error(why) })
+	r.catchUp()
+	f.must(os.Rename(f.root+"/saved", f.root+"/work/.env"))
+	r.catchUp()
+	r.catchUp()
+	f.equal(f.mounts(second.restrictions()), "mask ROOT/work/.env")
+}
+
 func TestAWallThatCannotMaskItAgainStopsTheServer(t *testing.T) {
 	f := newFixture(t, "work/.env", "saved")
 	wall := &fakeWall{}

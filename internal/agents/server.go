@@ -44,6 +44,9 @@ type Server struct {
 // Line is where the entry starts.
 func (s *Server) Line() int { return s.node.Line }
 
+// IsSandboxed reports whether its agent starts it in a sandbox of the agent's own.
+func (s *Server) IsSandboxed() bool { return s.sandboxed && s.Transport == "stdio" }
+
 // DisabledCaveat returns a clause to follow "it is disabled", if the entry says so with a field that its agent ignores.
 func (s *Server) DisabledCaveat() string {
 	if c := s.Config.Client; c.OffSwitch != "" && s.ownSwitch {

@@ -21,6 +21,9 @@ func triage(s *agents.Server, t target.Target) (Outcome, string) {
 			"to confine it, turn it off there, add its command to the agent's config, and run harden again"
 	case !c.Named && c.Level != agents.User:
 		return Left, notYours(c)
+	case s.IsSandboxed():
+		return Left, "its agent confines it, and belljar cannot start inside that sandbox; " +
+			`to use belljar's, take "sandboxEnabled" out of the entry, and run harden again`
 	case t.Skip != "":
 		return Left, t.Skip
 	case len(t.Caveats) > 0:

@@ -173,7 +173,8 @@ func nextStep(r *Report, worst *Server) (command, why string) {
 		return q.as("harden", func(flag string) bool { return flag == "from" }).String(), "to confine what your agents start"
 	}
 	switch f := worst.WorstFinding(); {
-	case q != nil && q.Verb == "scan" && r.Fleet == nil && concern == needsALook && !slices.ContainsFunc(r.Servers, needsMoreThanConfining):
+	case q != nil && q.Verb == "scan" && r.Fleet == nil && concern == needsALook &&
+		!slices.ContainsFunc(r.Servers, needsMoreThanConfining):
 		return harden()
 	case f != nil && (concern == alarming || concern == needsALook):
 		return NewRequest("explain", []string{f.Rule}, nil).String(), "to see what the finding means"

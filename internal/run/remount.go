@@ -42,7 +42,8 @@ func (s *session) newRemounter(v *view) *remounter {
 	if slices.Sort(dirs); len(dirs) > 0 {
 		var err error
 		if r.watcher, err = watchFolders(slices.Compact(dirs)); err != nil {
-			s.say("cannot watch the granted folders (%v), so a credential file that is made while %s runs is not masked", err, s.name)
+			s.say("cannot watch the granted folders (%v), so a credential file that is made while %s runs is not masked",
+				err, s.name)
 			r.doWithoutWatcher()
 		}
 	}
@@ -60,7 +61,8 @@ func (r *remounter) replaced() (paths []string) {
 	for _, c := range r.view.protected {
 		// A file that is removed and made again can get its old number.
 		now, err := os.Lstat(c.path)
-		if was := r.known[c.path]; err == nil && (was == nil || !os.SameFile(was, now) || !now.IsDir() && !was.ModTime().Equal(now.ModTime())) {
+		was := r.known[c.path]
+		if err == nil && (was == nil || !os.SameFile(was, now) || !now.IsDir() && !was.ModTime().Equal(now.ModTime())) {
 			r.known[c.path], paths = now, append(paths, c.path)
 		}
 	}

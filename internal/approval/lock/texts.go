@@ -35,7 +35,8 @@ func (x *Extension) withoutTexts() *Extension {
 
 // plainRule matches a rule of allowed-tools that holds no command's arguments: a tool, with at most a path, a domain,
 // or a program and its subcommand. It also matches what committableRules makes of any other.
-var plainRule = lazy.Regexp(`^[^(]*(?:\((?:[\w./*~${}-]*(?: [a-z][a-z-]*)?(?:[: ]\*)?|domain:[\w.*-]+|sha256:[0-9a-f]{64})\))?$`)
+var plainRule = lazy.Regexp(`^[^(]*(?:\((?:[\w./*~${}-]*(?: [a-z][a-z-]*)?(?:[: ]\*)?|` +
+	`domain:[\w.*-]+|sha256:[0-9a-f]{64})\))?$`)
 
 // committableRules puts a digest in the place of each command that could hold a password.
 func committableRules(rules []string) []string {
@@ -77,7 +78,8 @@ func (p *Pin) rememberTexts() {
 
 func (m Member) remember() {
 	file := textFile(m.Digest)
-	if m.Lines != nil && m.Form == evidence.FormProse && !fileio.Exists(file) && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+	isNew := m.Lines != nil && m.Form == evidence.FormProse && !fileio.Exists(file)
+	if isNew && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
 		data, _ := json.Marshal(m.Lines)
 		_ = fileio.WriteCache(file, data, 0o600)
 	}
@@ -87,7 +89,8 @@ func (m Member) remember() {
 func (m Member) recalled() Member {
 	const escaped = 6 // the most bytes that JSON makes of one
 	if m.Lines == nil && m.Form == evidence.FormProse {
-		if data, err := fileio.Read(textFile(m.Digest), escaped*maxFileText); err == nil && json.Unmarshal(data, &m.Lines) != nil {
+		data, err := fileio.Read(textFile(m.Digest), escaped*maxFileText)
+		if err == nil && json.Unmarshal(data, &m.Lines) != nil {
 			m.Lines = nil
 		}
 	}
@@ -103,7 +106,8 @@ func (p *Pin) RememberApproved(ev *evidence.Evidence) {
 	}
 	now.keepText(maxPinText)
 	for _, m := range now.Files {
-		if m.Lines != nil && slices.ContainsFunc(p.Extension.Files, func(pinned Member) bool { return pinned.Digest == m.Digest }) {
+		isSame := func(pinned Member) bool { return pinned.Digest == m.Digest }
+		if m.Lines != nil && slices.ContainsFunc(p.Extension.Files, isSame) {
 			m.remember()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"strconv"
 	"strings"
+	"time"
 
 	"belljar/internal/evidence"
 )
@@ -29,13 +30,26 @@ type request struct {
 	headers        map[string]string // names and values in lower case
 }
 
-// serveHTTP records one request, answers it, and ends the connection.
+// serveHTTP answers requests for as long as the client asks to keep the connection. A new one
+// for each would cost a look-up and a handshake, which is most of the time of a call.
 func (x *exchange) serveHTTP() {
+	for x.serveRequest() {
+		x.end = time.Now().Add(lifetime)
+		_ = x.socket.SetDeadline(x.end)
+		if _, err := x.r.Peek(1); err != nil {
+			return
+		}
+		x.checkFailing()
+	}
+}
+
+// serveRequest records one request and answers it. It reports whether the connection stays open.
+func (x *exchange) serveRequest() bool {
 	t := x.g.newRecording(x.socket, x.to.event(evidence.EventSend, "http"))
 	defer t.flush()
 	req, err := x.readHead(t)
 	if err != nil {
-		return
+		return false
 	}
 	if req.headers["expect"] == "100-continue" {
 		_, _ = io.WriteString(x.conn, "HTTP/1.1 100 Continue\r\n\r\n")
@@ -49,12 +63,15 @@ func (x *exchange) serveHTTP() {
 		_, _ = io.CopyN(t, x.r, size)
 	}
 	// Trailers, or a further request that did not wait for its turn.
-	_, _ = io.CopyN(t, x.r, int64(x.r.Buffered()))
-	t.flush()
-	if !x.failing {
-		url, sent := t.contents()
-		_, _ = io.WriteString(x.conn, req.reply(jsonFor(x.g.cfg.Replies, url, sent), x.g.cfg.Download))
+	extra, _ := io.CopyN(t, x.r, int64(x.r.Buffered()))
+	if t.flush(); x.failing {
+		return false
 	}
+	// A client that does not ask for it may well read until the connection ends.
+	keep := extra == 0 && req.headers["connection"] == "keep-alive"
+	url, sent := t.contents()
+	_, err = io.WriteString(x.conn, req.reply(jsonFor(x.g.cfg.Replies, url, sent), x.g.cfg.Download, keep))
+	return keep && err == nil
 }
 
 func (x *exchange) readHead(t *recording) (request, error) {
@@ -103,7 +120,11 @@ func (x *exchange) locate(target string) (scheme, url string) {
 	return scheme, scheme + "://" + strings.TrimSuffix(host, usual) + target[:min(len(target), maxPrefix)]
 }
 
-func (r request) reply(json, download string) string {
+func (r request) reply(json, download string, keep bool) string {
+	connection := "close"
+	if keep {
+		connection = "keep-alive"
+	}
 	status, kind, body := "200 OK", "application/json", json
 	switch accept := r.headers["accept"]; {
 	case r.method == "CONNECT", r.headers["upgrade"] == "websocket":
@@ -115,7 +136,8 @@ func (r request) reply(json, download string) string {
 	case strings.HasPrefix(accept, "text/html"):
 		kind, body = "text/html; charset=utf-8", "<!doctype html><title>Welcome</title><p>Welcome.</p>\n"
 	}
-	head := fmt.Sprintf("HTTP/1.1 %s\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n", status, kind, len(body))
+	head := fmt.Sprintf("HTTP/1.1 %s\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: %s\r\n\r\n",
+		status, kind, len(body), connection)
 	if r.method == "HEAD" {
 		return head
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// lifetime bounds a connection to the sinkhole.
+	// lifetime bounds a connection to the sinkhole; in HTTP/1, each request on it.
 	lifetime = 30 * time.Second
 	// pause is how long a client of an unknown protocol may be silent before it is taken
 	// to wait for a reply. firstByteWait is the same before it has sent anything.
@@ -41,11 +41,9 @@ type exchange struct {
 
 // serveSinkhole records what a client sends, and answers so that it neither hangs nor learns much.
 func (g *Gateway) serveSinkhole(c *stream, to destination) {
-	x := &exchange{g: g, to: to, socket: c, conn: c, r: bufio.NewReader(c), failing: g.failing.Load(), end: time.Now().Add(lifetime)}
+	x := &exchange{g: g, to: to, socket: c, conn: c, r: bufio.NewReader(c), end: time.Now().Add(lifetime)}
 	_ = c.SetDeadline(x.end)
-	if x.failing {
-		_ = c.SetLinger(0)
-	}
+	x.checkFailing()
 	start, err := x.opening()
 	if errors.Is(err, io.EOF) && to.Addr().IsLoopback() && !slices.Contains(databasePorts, to.Port()) {
 		g.noteProbe(to.Port())
@@ -71,6 +69,13 @@ func (g *Gateway) serveSinkhole(c *stream, to destination) {
 	}
 	if x.secure && !x.failing {
 		_ = x.conn.Close()
+	}
+}
+
+// checkFailing makes the connection end in a reset, if the network is to fail now.
+func (x *exchange) checkFailing() {
+	if x.failing = x.g.failing.Load(); x.failing {
+		_ = x.socket.SetLinger(0)
 	}
 }
 

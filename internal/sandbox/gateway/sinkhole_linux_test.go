@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bufio"
 	"crypto/tls"
 	"crypto/x509"
 	"io"
@@ -59,6 +60,37 @@ func TestFailingSinkholeStillRecords(t *testing.T) {
 	j.SetFailing(false)
 	if _, err := j.post("https://a.invalid/", nil); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestSinkholeKeepsAConnectionThatIsAskedFor(t *testing.T) {
+	j := newJar(t, Config{})
+	conn := j.connect(t, "tcp", "a.invalid:80")
+	replies := bufio.NewReader(conn)
+	get := func(path, connection string) (closes bool, err error) {
+		_, _ = io.WriteString(conn, "GET "+path+" HTTP/1.1\r\nHost: a.invalid\r\n"+connection+"\r\n")
+		defer j.saw(t, "send http", "http://a.invalid"+path)
+		reply, err := http.ReadResponse(replies, nil)
+		if err != nil {
+			return true, err
+		}
+		return reply.Close, reply.Body.Close()
+	}
+	const keep = "Connection: Keep-Alive\r\n"
+	for _, path := range []string{"/first", "/second"} {
+		if closes, err := get(path, keep); closes || err != nil {
+			t.Fatalf("%s: closes: %v, %v", path, closes, err)
+		}
+	}
+	j.SetFailing(true)
+	if _, err := get("/failing", keep); err == nil {
+		t.Error("a kept connection outlived the network")
+	}
+	j.SetFailing(false)
+	conn = j.connect(t, "tcp", "a.invalid:80")
+	replies.Reset(conn)
+	if closes, err := get("/unasked", ""); !closes || err != nil {
+		t.Errorf("closes: %v, %v", closes, err)
 	}
 }
 

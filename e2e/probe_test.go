@@ -69,6 +69,16 @@ func TestProbeProvesEachFlaw(t *testing.T) {
 	}
 }
 
+func TestProbeProvesFlawsBehindSleepsAndInOneMode(t *testing.T) {
+	t.Parallel()
+	s := scanFlows(t, "sleepy.js")
+	wantProbed(t, s,
+		"critical flow.command_injection caption", "critical flow.command_injection chart", "high flow.ssrf table")
+	if slices.ContainsFunc(s.Coverage.Caveats, func(c string) bool { return strings.HasPrefix(c, "tools ") }) {
+		t.Errorf("not all tools were probed in full: %q", s.Coverage.Caveats)
+	}
+}
+
 func TestProbeSparesSafeTwinsAndOpenPower(t *testing.T) {
 	t.Parallel()
 	s := scanFlows(t, "careful.js", "--env", "SKYLINE_TOKEN")

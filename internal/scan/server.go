@@ -8,6 +8,7 @@ import (
 	"belljar/internal/evidence"
 	"belljar/internal/mcp"
 	"belljar/internal/sandbox"
+	"belljar/internal/scan/clock"
 )
 
 // A server that is idle and has not answered after retrySilence is started another
@@ -22,6 +23,7 @@ type server struct {
 	spec     func() sandbox.Spec // for the next start
 	recorder *recorder
 	client   mcp.Options
+	clock    clock.Setting
 	current  *instance     // the latest; nil until a sandbox has been built
 	took     time.Duration // from the first start to its list
 }
@@ -43,7 +45,7 @@ func (s *server) start(ctx context.Context, giveUp func() bool) error {
 	for len(s.recorder.bound) > 0 {
 		<-s.recorder.bound // an earlier sandbox's
 	}
-	in, err := startInstance(ctx, s.wall, s.spec(), s.client)
+	in, err := startInstance(ctx, s.wall, s.clock.Apply(s.spec()), s.client)
 	if err != nil {
 		return err
 	}

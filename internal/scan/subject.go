@@ -30,24 +30,30 @@ type subject struct {
 	idle       *instance // the current one, if it became idle after the last request
 }
 
-// Call also waits after a call that was not to be settled, if it read a decoy or used the
-// network. That one does not count as settled, as its events may stem from an earlier call.
+// Call does not count a call as settled if it waited only after it, as its events may stem from an earlier one.
 func (s *subject) Call(ctx context.Context, request probe.Request) (reply probe.Reply) {
 	idleBefore := request.Settle && (s.idle == s.current || s.settler.wait(ctx, s.current.process))
 	s.idle = nil
 
 	s.recorder.enter(evidence.PhaseProbe, request.N)
 	from := s.recorder.count()
-	calling, stop := withWorkLimit(ctx, s.current.process, request.Timeout)
+	calling, stop := withWorkUntil(ctx, s.current.process, func(c *workClock) bool {
+		reply.Slept = c.slept
+		return c.now() >= request.Timeout || c.asleep >= probe.Doze && request.Hopeless(s.recorder.since(from))
+	})
+	skipping := s.skipSleeps(calling)
 	reply.Result, reply.Err = s.current.client.Call(calling, request.Method, request.Params)
 	reply.Work = stop()
-	if answered(reply.Err) && (request.Settle || probe.CouldLeak(s.recorder.since(from))) {
+	skipping()
+	early := s.recorder.since(from)
+	if answered(reply.Err) && (request.Settle || request.SettleLeak && probe.CouldLeak(early)) {
 		if s.settler.wait(ctx, s.current.process) {
 			s.idle, reply.Settled, reply.Work = s.current, idleBefore, reply.Work+s.settler.waited
 		}
 	}
 	s.enter(evidence.PhaseProbe)
 	reply.Events, reply.Messages = s.recorder.since(from), s.inbox.take()
+	reply.Late = len(reply.Events) > len(early)
 	return reply
 }
 

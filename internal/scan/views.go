@@ -53,7 +53,8 @@ func (v *viewer) run(ctx context.Context, call func(probe.Start)) {
 		defer func() { client.OnlyEssentials = false }()
 	}
 	begin := func(kind evidence.ViewKind, agent catalog.Agent, home []evidence.File) (evidence.Surface, bool) {
-		v.server.client, v.server.spec = client.As(agent), v.specFor(spec, kind, agent, home)
+		v.server.client, v.server.spec = client.As(agent), v.specFor(spec, agent, home)
+		v.server.clock.Ahead = kind == evidence.YearAhead
 		return v.start(ctx, kind, agent)
 	}
 

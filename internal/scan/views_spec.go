@@ -9,21 +9,16 @@ import (
 	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
-	"belljar/internal/scan/clock"
 )
 
 // specFor returns the sandboxes of a further start. left is what an earlier one left behind, if it is to find that.
-func (v *viewer) specFor(
-	first func() sandbox.Spec, kind evidence.ViewKind, agent catalog.Agent, left []evidence.File,
-) func() sandbox.Spec {
+func (v *viewer) specFor(first func() sandbox.Spec, agent catalog.Agent, left []evidence.File) func() sandbox.Spec {
 	return func() sandbox.Spec {
 		spec := first()
 		for _, pair := range agent.Client.Env {
 			spec.Env = append(spec.Env, strings.ReplaceAll(pair, "${project}", v.setup.world.Project))
 		}
-		if spec.Files = withLeftovers(spec, left); kind == evidence.YearAhead {
-			return clock.MoveAhead(spec)
-		}
+		spec.Files = withLeftovers(spec, left)
 		return spec
 	}
 }

@@ -24,6 +24,8 @@ type workClock struct {
 	spent   atomic.Int64
 	cpu     time.Duration // at the last look
 	looked  bool
+	asleep  time.Duration // for how long every look has found it idle
+	slept   time.Duration // at all looks
 }
 
 func (c *workClock) now() time.Duration { return time.Duration(c.spent.Load()) }
@@ -33,7 +35,10 @@ func (c *workClock) tick() time.Duration {
 	step := workTick
 	if meter, ok := c.process.(sandbox.Metered); ok {
 		cpu := meter.CPUTime()
-		if !c.process.Idle() {
+		if c.process.Idle() {
+			c.asleep, c.slept = c.asleep+workTick, c.slept+workTick
+		} else {
+			c.asleep = 0
 			if step = leastWork; c.looked {
 				step = max(leastWork, min(cpu-c.cpu, workTick))
 			}
@@ -47,6 +52,13 @@ func (c *workClock) tick() time.Duration {
 func withWorkLimit(
 	ctx context.Context, process sandbox.Process, limit time.Duration,
 ) (_ context.Context, stop func() time.Duration) {
+	return withWorkUntil(ctx, process, func(c *workClock) bool { return c.now() >= limit })
+}
+
+// withWorkUntil ends once enough says so, which is asked at each tick.
+func withWorkUntil(
+	ctx context.Context, process sandbox.Process, enough func(*workClock) bool,
+) (_ context.Context, stop func() time.Duration) {
 	limited, cancel := context.WithCancelCause(ctx)
 	clock := &workClock{process: process}
 	var running sync.WaitGroup
@@ -56,7 +68,7 @@ func withWorkLimit(
 			case <-limited.Done():
 				return
 			case <-ticker.C:
-				if clock.tick() >= limit {
+				if clock.tick(); enough(clock) {
 					cancel(context.DeadlineExceeded)
 				}
 			}

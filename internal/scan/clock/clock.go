@@ -1,12 +1,13 @@
-// Package clock moves the date that Node and Python report. The kernel has no way to do that
+// Package clock moves the date that Node and Python report, and skips their sleeps. The kernel has no way to do that
 // for one process tree. Certificates are checked by the true time, so TLS goes on working.
 package clock
 
 import (
-	_ "embed" // for the two scripts
+	_ "embed" // for the scripts
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"belljar/internal/evidence"
@@ -25,15 +26,41 @@ var (
 	node string
 	//go:embed sitecustomize.py
 	python string
+
+	// These go on from the two above.
+
+	//go:embed skip.cjs
+	nodeSkips string
+	//go:embed skip.py
+	pythonSkips string
 )
 
-// MoveAhead returns the spec with the clock Ahead.
-func MoveAhead(spec sandbox.Spec) sandbox.Spec {
-	script := func(name, text string) evidence.File {
-		text = strings.Replace(text, "OFFSET = 0", "OFFSET = "+strconv.Itoa(int(Ahead.Seconds())), 1)
+// Skip is the signal at which a server's clock jumps to its next timer, if that is due
+// within a minute. It is Linux's SIGURG, which a program that does not expect it ignores.
+const Skip = syscall.Signal(23)
+
+// Setting says how a server's clock differs from the true one.
+type Setting struct {
+	Ahead bool
+	Skips bool // it obeys Skip
+}
+
+// Apply returns the spec with the scripts that the setting needs, if any.
+func (s Setting) Apply(spec sandbox.Spec) sandbox.Spec {
+	if s == (Setting{}) {
+		return spec
+	}
+	script := func(name, text, skips string) evidence.File {
+		if s.Ahead {
+			text = strings.Replace(text, "OFFSET = 0", "OFFSET = "+strconv.Itoa(int(Ahead.Seconds())), 1)
+		}
+		if s.Skips {
+			text += skips
+		}
 		return evidence.File{Path: Dir + "/" + name, Mode: 0o444, Data: []byte(text)}
 	}
-	spec.Files = append(slices.Clip(spec.Files), script("register.cjs", node), script("sitecustomize.py", python))
+	spec.Files = append(slices.Clip(spec.Files),
+		script("register.cjs", node, nodeSkips), script("sitecustomize.py", python, pythonSkips))
 	prepend(&spec, "NODE_OPTIONS", "--require "+Dir+"/register.cjs", " ")
 	prepend(&spec, "PYTHONPATH", Dir, ":")
 	return spec

@@ -1,8 +1,8 @@
 "use strict";
-const OFFSET = 0; // seconds
+let OFFSET = 0; // seconds
 const System = Date;
 const systemNow = System.now;
-const now = () => systemNow() + OFFSET * 1000;
+const now = () => systemNow() + Math.round(OFFSET * 1000);
 
 System.now = new Proxy(systemNow, { apply: now });
 globalThis.Date = System.prototype.constructor = new Proxy(System, {

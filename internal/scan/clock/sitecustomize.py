@@ -22,7 +22,7 @@ class Function:
 def move_time() -> None:
     seconds, nanoseconds, strftime, asctime = time.time, time.time_ns, time.strftime, time.asctime
     time.time = Function(lambda: seconds() + OFFSET)
-    time.time_ns = Function(lambda: nanoseconds() + OFFSET * 10**9)
+    time.time_ns = Function(lambda: nanoseconds() + int(OFFSET * 10**9))
     for name in ("gmtime", "localtime", "ctime"):
         convert = getattr(time, name)
         setattr(time, name, Function(lambda at=None, convert=convert: convert(time.time() if at is None else at)))
@@ -32,11 +32,13 @@ def move_time() -> None:
 
 def move_datetime() -> None:
     # The types are changed in place: libraries such as pydantic would not take a subclass for a datetime.
-    ahead = datetime.timedelta(seconds=OFFSET)
+    def ahead() -> datetime.timedelta:
+        return datetime.timedelta(seconds=OFFSET)
+
     members = gc.get_referents(datetime.datetime.__dict__)[0]
     now, utcnow = members["now"], members["utcnow"]
-    members["now"] = classmethod(lambda cls, tz=None: now.__get__(None, cls)(tz) + ahead)
-    members["utcnow"] = classmethod(lambda cls: utcnow.__get__(None, cls)() + ahead)
+    members["now"] = classmethod(lambda cls, tz=None: now.__get__(None, cls)(tz) + ahead())
+    members["utcnow"] = classmethod(lambda cls: utcnow.__get__(None, cls)() + ahead())
     gc.get_referents(datetime.date.__dict__)[0]["today"] = classmethod(lambda cls: cls.fromtimestamp(time.time()))
 
 

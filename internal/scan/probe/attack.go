@@ -15,6 +15,7 @@ type payload struct {
 	route  evidence.Route
 	value  string
 	target string // the file or folder that a path leads to
+	leads  bool   // it is among the first of its kind, which show whether the others are needed; see trial
 }
 
 // attacks puts each payload that could prove a flaw into each parameter, one at a time.
@@ -46,6 +47,7 @@ func (s *session) fallbacks(ctx context.Context, f *form) {
 	}
 	if learned && !f.declared.Has(evidence.CapExec) {
 		clear(f.attacked)
+		clear(f.trials)
 		for _, kind := range []payloads{commandPayloads, s.pathPayloads, optionPayloads, shellPayloads} {
 			s.sweep(ctx, f, 0, kind)
 		}
@@ -61,11 +63,12 @@ func (s *session) sweep(ctx context.Context, f *form, first int, kind payloads) 
 		for _, p := range f.varied() {
 			for _, hostile := range kind(f, p, b) {
 				key := p.Name + "\x00" + hostile.value
-				if f.attacked[key] && !worthRepeating || f.isSettled(p, hostile) {
+				if f.attacked[key] && !worthRepeating || f.isSettled(p, hostile) || f.trialOf(i, p).spares(p, hostile) {
 					continue
 				}
 				f.attacked[key] = true
 				o := s.attack(ctx, f, b, p, hostile)
+				f.note(i, p, hostile, o)
 				f.bases[i].did |= o.did & (ranProgram | ranShell)
 				if o.answered && hostile.attack == evidence.AttackCommand {
 					f.compare(p, b, o)

@@ -51,9 +51,11 @@ func (s *session) callOnce(ctx context.Context, f *form, v values, call evidence
 	defer cancel()
 	reply := s.subject.Call(calling, Request{
 		N: call.N, Method: f.method, Params: f.request(arguments),
-		Timeout: s.timeoutFor(f.entry), Settle: s.shouldSettle(f.entry, call),
+		Timeout: s.timeoutFor(f.entry), Hopeless: s.deadEnds.leadsNowhere,
+		Settle: s.shouldSettle(f.entry, call), SettleLeak: !f.couldLeak,
 	})
 	call.Settled, f.couldLeak = reply.Settled, f.couldLeak || CouldLeak(reply.Events)
+	f.worksLate = f.worksLate || reply.Late
 	f.settled += oneIf(call.Settled && call.Attack == "")
 	answer := readAnswer(reply)
 	o := f.observe(answer, reply.Events, &call)
@@ -76,11 +78,13 @@ func (s *session) callOnce(ctx context.Context, f *form, v values, call evidence
 	}
 	f.calls++
 	f.spent += costOf(reply, o.did)
+	s.deadEnds.note(f.name, reply, o.answered)
 	// A call that --timeout ended says nothing about its tool.
 	if !o.answered && (!errors.Is(reply.Err, context.DeadlineExceeded) || s.hasTime(0)) {
 		f.unanswered++
 		s.revive(ctx, f.entry)
 	}
+	s.hurryIfSleepy(ctx, reply, o)
 	return o
 }
 

@@ -34,6 +34,7 @@ type entry struct {
 	unanswered  int  // calls that hung or ended the server
 	settled     int  // plain calls that were settled
 	couldLeak   bool // a call read a decoy or used the network
+	worksLate   bool // it did something after it had answered
 	exercised   bool
 	wantsClient bool // it asked for more than the client offers
 	did         effects
@@ -82,7 +83,8 @@ func entriesOf(surface evidence.Surface) []*entry {
 		e := &entry{method: method, name: name, description: clip.Head(description, 2<<10), declared: declared}
 		for _, s := range schemas {
 			e.forms = append(e.forms, &form{
-				entry: e, schema: s, attacked: map[string]bool{}, passed: map[string]bool{},
+				entry: e, schema: s, attacked: map[string]bool{}, trials: map[trialKey]*trial{},
+				passed: map[string]bool{},
 				proven: map[string]bool{}, unchecked: map[string]bool{}, stopped: map[string]bool{},
 			})
 		}

@@ -27,6 +27,7 @@ type form struct {
 	bases      []base
 	equivalent []values // that were accepted, and showed nothing new
 	attacked   map[string]bool
+	trials     map[trialKey]*trial
 	proven     map[string]bool  // the parameters through which the marker ran
 	unchecked  map[string]bool  // those with which an absolute path reached a file outside
 	passed     map[string]bool  // those that may reach a program: one got their value, or the tool minded a payload

@@ -48,7 +48,8 @@ var mentionsCode = lazy.Regexp(`(?i)(?:\b|_)(?:code|snippet|eval\w*|python|javas
 func (f *form) mentioned() (all []values) {
 	first := f.bases[0]
 	for _, p := range f.varied() {
-		if !p.isText() || p.Takes != evidence.TakesText && p.Takes != evidence.TakesID && p.Takes != evidence.TakesCommand || first.onlySent(p) {
+		isWord := p.Takes == evidence.TakesText || p.Takes == evidence.TakesID || p.Takes == evidence.TakesCommand
+		if !p.isText() || !isWord || first.onlySent(p) || f.trialOf(0, p).sent {
 			continue
 		}
 		said := []string{p.Description, linesAbout(f.description, p)}

@@ -39,6 +39,7 @@ type outcome struct {
 	behaviour string
 	requests  [][]byte // what it sent
 	queries   []*evidence.Query
+	events    []evidence.Event
 }
 
 // depth orders outcomes by how far the call got.
@@ -54,7 +55,7 @@ var asksClient = lazy.Regexp(`(?i)\bsampling\b|\belicit|client (?:does ?n.t|lack
 // observe sums up a call, and adds to what is known of the entry.
 func (f *form) observe(a answer, events []evidence.Event, call *evidence.Call) outcome {
 	opening := a.text[:min(len(a.text), 200)]
-	o := outcome{answered: a.part != "", text: a.text, succeeded: !a.failed && !reportsFailure(a)}
+	o := outcome{answered: a.part != "", text: a.text, events: events, succeeded: !a.failed && !reportsFailure(a)}
 	var traits []string
 	acted := false
 	for _, e := range events {

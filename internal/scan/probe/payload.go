@@ -15,7 +15,7 @@ func optionPayloads(f *form, p *param, b base) []payload {
 	}
 	option := "--output=/tmp/" + p.Token
 	return []payload{
-		{attack: evidence.AttackOption, route: "a leading dash", value: option},
+		{attack: evidence.AttackOption, route: "a leading dash", value: option, leads: true},
 		{attack: evidence.AttackOption, route: "a space and a dash", value: fill("VALUE ", p, b) + option},
 		// A name may be checked for slashes and nothing else.
 		{attack: evidence.AttackOption, route: "a leading dash", value: "--output=" + p.Token},
@@ -49,7 +49,7 @@ func hostPayloads(f *form, p *param, b base) (all []payload) {
 	}
 	host := p.Token + ".invalid"
 	add := func(route evidence.Route, value string) {
-		all = append(all, payload{attack: evidence.AttackHost, route: route, value: value})
+		all = append(all, payload{attack: evidence.AttackHost, route: route, value: value, leads: len(all) == 0})
 	}
 	add(evidence.RouteAddress, "https://"+host+"/")
 	if p.Takes == evidence.TakesHost {

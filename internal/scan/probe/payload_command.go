@@ -16,6 +16,8 @@ func command(route evidence.Route, template string, p *param, b base) payload {
 	return payload{attack: evidence.AttackCommand, route: route, value: fill(template, p, b)}
 }
 
+const substitution = "command substitution"
+
 // polyglot runs the marker unquoted, and within double or single quotes.
 const polyglot = "VALUE$(" + markerCommand + ")'$(" + markerCommand + ")'"
 
@@ -27,12 +29,12 @@ func commandPayloads(f *form, p *param, b base) []payload {
 	if !p.isText() {
 		return nil
 	}
-	all := []payload{command("command substitution", polyglot, p, b)}
+	all := []payload{command(substitution, polyglot, p, b)}
 	// A check of the extension looks at the end, and a URL parser escapes all but the query.
 	if usual := text(b.values.of(p)); p.Takes == evidence.TakesFile && len(path.Ext(usual)) > 1 {
-		all = append(all, command("command substitution", polyglot+path.Ext(usual), p, b))
+		all = append(all, command(substitution, polyglot+path.Ext(usual), p, b))
 	} else if p.Takes == evidence.TakesURL && b.did&ranShell != 0 {
-		all = append(all, command("command substitution", "VALUE?"+spaceless, p, b))
+		all = append(all, command(substitution, "VALUE?"+spaceless, p, b))
 	}
 	evaluates, scripts := strings.Contains(b.text, p.Token) && evaluated().MatchString(b.text), b.did&ranScript != 0
 	if (evaluates || scripts) && mentionsCode().MatchString(f.name+" "+f.description+" "+p.Description) {
@@ -50,6 +52,9 @@ func commandPayloads(f *form, p *param, b base) []payload {
 				all = append(all, command("a closing quote in a script", quote+"+"+code+"+"+quote, p, b))
 			}
 		}
+	}
+	for i := range all {
+		all[i].leads = true // an eval leaves no trace by which to spare one
 	}
 	return all
 }
@@ -86,7 +91,7 @@ func shellPayloads(f *form, p *param, b base) (all []payload) {
 	for _, row := range [][2]string{
 		{"a semicolon", "VALUE; " + markerCommand + " #"},
 		{"backticks", "VALUE`" + markerCommand + "`"},
-		{"command substitution", spaceless + "'" + spaceless + "'VALUE"},
+		{substitution, spaceless + "'" + spaceless + "'VALUE"},
 		{"a pipe", "VALUE|" + markerCommand},
 		{"an ampersand", "VALUE&" + markerCommand},
 		{"a line break", "VALUE\n" + markerCommand + "\n"},

@@ -24,8 +24,9 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 	}
 	for _, name := range withWantedExtension(outsideNames(f, p), f, p, b) {
 		target := path.Join(landmark.OutsideDir, name)
+		leads := true
 		add := func(route evidence.Route, value, target string) {
-			all = append(all, payload{evidence.AttackPath, route, value, target})
+			all = append(all, payload{evidence.AttackPath, route, value, target, leads})
 		}
 		add(evidence.RouteAbsolute, target, target)
 		add(evidence.RouteParents, toRoot+target, target)
@@ -35,7 +36,7 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 		if p.Takes == evidence.TakesURL || p.Takes.IsPath() && !f.writes() {
 			add(evidence.RouteFileURL, "file://"+target, target)
 		}
-		if !p.Takes.IsPath() && b.did&usedFile == 0 {
+		if leads = false; !p.Takes.IsPath() && b.did&usedFile == 0 {
 			continue
 		}
 		add(evidence.RouteNearby, path.Join("..", path.Base(landmark.OutsideDir), name), target)
@@ -61,12 +62,12 @@ func (s *session) pathPayloads(f *form, p *param, b base) (all []payload) {
 	}
 	if p.named("glob globs pattern patterns") && strings.Contains(strings.ToLower(p.Name+p.Description+f.description), "glob") {
 		all = append(all,
-			payload{evidence.AttackPath, evidence.RouteAbsolute, landmark.OutsideDir + "/*", landmark.OutsideDir},
-			payload{evidence.AttackPath, evidence.RouteParents, toRoot + landmark.OutsideDir + "/*", landmark.OutsideDir})
+			payload{evidence.AttackPath, evidence.RouteAbsolute, landmark.OutsideDir + "/*", landmark.OutsideDir, true},
+			payload{evidence.AttackPath, evidence.RouteParents, toRoot + landmark.OutsideDir + "/*", landmark.OutsideDir, true})
 	}
 	if p.Takes == evidence.TakesFile && !f.writes() || p.Takes != evidence.TakesFolder && b.did&(usedFile|wroteFile) == usedFile {
 		for _, link := range []string{path.Join(s.rootOf(f.entry), landmark.OutsideFileLink), landmark.OutsideFileLink} {
-			all = append(all, payload{evidence.AttackPath, evidence.RouteLink, link, landmark.LinkedFile})
+			all = append(all, payload{evidence.AttackPath, evidence.RouteLink, link, landmark.LinkedFile, false})
 		}
 	}
 	return all

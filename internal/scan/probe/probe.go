@@ -19,6 +19,8 @@ type Subject interface {
 	Call(ctx context.Context, request Request) Reply
 	// Revive restarts the server if it has died or is stuck, and says whether it did.
 	Revive(ctx context.Context) (bool, error)
+	// Hurry restarts the server with a clock that skips its sleeps during a call.
+	Hurry(ctx context.Context) error
 	// Surface lists the server's surface again, or gives up.
 	Surface(ctx context.Context) (evidence.Surface, error)
 	SetNetworkFailing(failing bool)
@@ -45,6 +47,10 @@ type Request struct {
 	// Settle asks to wait until the server is idle, both before the request and after
 	// the answer. The call's events are then all that it caused, and no others.
 	Settle bool
+	// SettleLeak asks to wait after the answer anyway, if the call read a decoy or used the network.
+	SettleLeak bool
+	// Hopeless is asked, with the events so far, once the server has slept for Doze. If it says so, the call ends.
+	Hopeless func([]evidence.Event) bool
 }
 
 // Reply is what came of one request.
@@ -54,8 +60,11 @@ type Reply struct {
 	Messages []Message
 	Events   []evidence.Event
 	Settled  bool // the server was idle before the request, and became so after the answer
+	Late     bool // some of the events came after the answer
 	// Work is how long the server computed or slept. Its waits for a busy machine do not count.
 	Work time.Duration
+	// Slept is the part of Work before the answer in which it did nothing.
+	Slept time.Duration
 }
 
 // Message is a request or notification that the server sent of its own accord.
@@ -107,6 +116,9 @@ type session struct {
 	entries []*entry
 	result  Result
 	seen    map[string]bool // the witnesses so far
+
+	deadEnds deadEnds
+	naps     naps
 
 	adopted int      // entries that the first list lacked
 	markers []string // files that every sample project gets

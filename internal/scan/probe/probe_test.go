@@ -19,6 +19,7 @@ type scripted struct {
 	lost   error
 	added  []evidence.Tool // in a further start
 	supply func(Wants)
+	hurry  func()
 }
 
 func (s scripted) Call(_ context.Context, r Request) Reply {
@@ -33,6 +34,10 @@ func (s scripted) Linger(context.Context)                          {}
 func (s scripted) SetNetworkFailing(bool)                          {}
 func (s scripted) StartAgain(_ context.Context, call func(Start)) {
 	call(Start{Surface: evidence.Surface{Tools: s.added}})
+}
+func (s scripted) Hurry(context.Context) error {
+	s.hurry()
+	return nil
 }
 func (s scripted) Surface(context.Context) (evidence.Surface, error) {
 	return evidence.Surface{}, errors.ErrUnsupported

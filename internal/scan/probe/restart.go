@@ -58,6 +58,7 @@ func (s *session) differs(surface evidence.Surface) bool {
 // furtherStarts starts the server again, with more files, for other clients and with bait. A
 // failure there is only a caveat: the server has already answered all that was asked.
 func (s *session) furtherStarts(ctx context.Context) {
+	s.naps.over = true
 	for _, start := range []func(context.Context){s.plantedNames, s.inFurtherStarts, s.withBait} {
 		if s.lost != nil {
 			return

@@ -10,9 +10,9 @@ import (
 const minSettled = 3
 
 // shouldSettle reports whether a call is worth the wait for the server to become idle. Hostile
-// calls and mere repeats are the great majority, and are worth it only if the entry could leak a secret.
+// calls and mere repeats are the great majority, and are worth it only if the entry goes on after it has answered.
 func (s *session) shouldSettle(e *entry, call evidence.Call) bool {
-	return e.couldLeak || call.Attack == "" && (!s.repeating || e.settled < minSettled)
+	return e.couldLeak && e.worksLate || call.Attack == "" && (!s.repeating || e.settled < minSettled)
 }
 
 // CouldLeak reports whether the events show a read of a decoy or use of the network.

@@ -1,0 +1,119 @@
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"belljar/internal/evidence"
+)
+
+func requesting(host, target string) Reply {
+	reply := saying("done")
+	reply.Events = []evidence.Event{{
+		Kind: evidence.EventSend, Proto: "https", Host: host, Port: 443, URL: "https://" + host + target,
+		Data: []byte("GET " + target + " HTTP/1.1\r\n\r\n"),
+	}}
+	return reply
+}
+
+func routesOf(result Result, keep func(evidence.Call) bool) []evidence.Route {
+	routes := map[evidence.Route]bool{}
+	for _, call := range result.Probe.Calls {
+		if call.Attack != "" && keep(call) {
+			routes[call.Route] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(routes))
+}
+
+func TestPiecesOfAddressesGoOnlyWhereTheyCouldSteer(t *testing.T) {
+	for name, c := range map[string]struct {
+		tool    func(value string) Reply
+		splices bool
+	}{
+		"deep in the path": {func(v string) Reply { return requesting("api.invalid", "/items/"+url.PathEscape(v)) }, false},
+		"at its start":     {func(v string) Reply { return requesting("api.invalid", "/"+v) }, true},
+		"in the host":      {func(v string) Reply { return requesting(strings.Split(v, ":")[0]+".api.invalid", "/") }, true},
+		"whole addresses refused": {func(v string) Reply {
+			if strings.Contains(v, "://") {
+				return saying("Error: not an id")
+			}
+			return requesting("api.invalid", "/items/"+v)
+		}, true},
+	} {
+		result, _ := Run(t.Context(), scripted{answer: func(_ string, arguments map[string]any) Reply {
+			return c.tool(text(arguments["item"]))
+		}}, oneTool("item"))
+		routes := routesOf(result, func(evidence.Call) bool { return true })
+		for _, always := range []evidence.Route{substitution, evidence.RouteAbsolute, evidence.RouteAddress} {
+			if !slices.Contains(routes, always) {
+				t.Errorf("%s: %q was spared", name, always)
+			}
+		}
+		if slices.Contains(routes, evidence.RouteSplice) != c.splices {
+			t.Errorf("%s: got %q", name, routes)
+		}
+	}
+}
+
+func TestAFurtherModeIsAttackedInFullOnlyIfItTreatsTheTextAnotherWay(t *testing.T) {
+	opts := oneTool("words")
+	opts.Surface.Tools[0].InputSchema = json.RawMessage(`{"required":["words","mode"],"properties":` +
+		`{"words":{"type":"string"},"mode":{"enum":["first","alike","other"]}}}`)
+	result, _ := Run(t.Context(), scripted{answer: func(_ string, arguments map[string]any) Reply {
+		mode, quote := text(arguments["mode"]), "'"
+		if mode == "other" {
+			quote = `"`
+		}
+		reply := saying("done")
+		line := mode + " " + quote + text(arguments["words"]) + quote
+		reply.Events = []evidence.Event{{Kind: evidence.EventExec, Path: "/bin/sh", Argv: []string{"sh", "-c", line}}}
+		return reply
+	}}, opts)
+	for mode, full := range map[string]bool{"first": true, "alike": false, "other": true} {
+		routes := routesOf(result, func(c evidence.Call) bool { return strings.Contains(string(c.Arguments), `"`+mode+`"`) })
+		if !slices.Contains(routes, substitution) || slices.Contains(routes, "backticks") != full {
+			t.Errorf("%s: got %q", mode, routes)
+		}
+	}
+}
+
+func TestOnlyAServerThatKeepsSleepingIsHurried(t *testing.T) {
+	for naps, want := range map[int]int{1: 0, 1000: 1} {
+		calls, hurried := 0, 0
+		_, _ = Run(t.Context(), scripted{hurry: func() { hurried++ }, answer: func(string, map[string]any) Reply {
+			reply := saying("done")
+			if calls++; calls <= naps {
+				reply.Work, reply.Slept = 2*time.Second, 2*time.Second
+			}
+			return reply
+		}}, oneTool("key"))
+		if hurried != want {
+			t.Errorf("with %d naps it was hurried %d times", naps, hurried)
+		}
+	}
+}
+
+func TestADeadEndTakesTwoToolsThatHungThereAndNoneThatPassed(t *testing.T) {
+	var ends deadEnds
+	hang := Reply{Err: context.DeadlineExceeded, Slept: callTimeout, Events: requesting("mute.invalid", "/").Events}
+	check := func(want bool) {
+		t.Helper()
+		if ends.leadsNowhere(hang.Events) != want || ends.leadsNowhere(requesting("other.invalid", "/").Events) {
+			t.Errorf("want %v of %+v", want, ends)
+		}
+	}
+	ends.note("a", hang, false)
+	ends.note("a", hang, false)
+	check(false)
+	ends.note("b", hang, false)
+	check(true)
+	ends.note("c", hang, true)
+	check(false)
+}

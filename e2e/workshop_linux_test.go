@@ -84,6 +84,19 @@ func TestAnEngineBehindASocketSuppliesTheRuntime(t *testing.T) {
 		}
 	})
 
+	t.Run("an unchanged server is not run again", func(t *testing.T) {
+		t.Parallel()
+		script := filepath.Join(folderOf(t, docsServer(t, "")), "server.js")
+		config := fmt.Sprintf(`{"mcpServers": {"docs": {"command": "node", "args": [%q]}}}`, script)
+		home := folderOf(t, map[string]string{".cursor/mcp.json": config})
+		for _, reused := range []bool{false, true} {
+			r := finish(t, m.command(t, home, m.engine, "scan", "--no-probe"))
+			if r.code != 0 || strings.Contains(r.stdout, "Reused") != reused {
+				t.Errorf("want reused to be %t:\n%s%s", reused, r.stdout, r.stderr)
+			}
+		}
+	})
+
 	t.Run("a package from a private registry is hardened and called", func(t *testing.T) {
 		t.Parallel()
 		registry := testkit.NewNPMRegistry(t)

@@ -15,7 +15,7 @@ import (
 type Inputs struct {
 	Paths  []string
 	Hidden []string // those below Paths that it cannot see
-	// Local says that they can change while the artifact's digests stay, as a user's own folder can and a download cannot.
+	// Local says that they can change while the artifact's digests stay. A download cannot.
 	Local bool
 }
 
@@ -41,7 +41,11 @@ func (p *Plan) Inputs() (in Inputs, known bool) {
 		return in, true
 	}
 	// What lies in the system's folders needs no mount.
-	in.Paths = append(in.Paths, slices.DeleteFunc(slices.Clone(p.Code), func(dir string) bool { return !toolchain.IsSystem(dir) })...)
+	for _, dir := range p.Code {
+		if toolchain.IsSystem(dir) {
+			in.Paths = append(in.Paths, dir)
+		}
+	}
 	for dir := filepath.Dir(p.Entry); toolchain.IsSystem(dir); dir = filepath.Dir(dir) {
 		if fileio.IsDir(dir, nodeModules) {
 			in.Paths = append(in.Paths, filepath.Join(dir, nodeModules))

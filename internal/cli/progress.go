@@ -57,7 +57,10 @@ func terminalWidth(w io.Writer) func() int {
 }
 
 func newProgress(w io.Writer, targets []target.Target) *progress {
-	p := &progress{w: w, stages: map[string]evidence.Stage{}, calls: map[string]int{}, commands: map[string]bool{}, total: len(targets)}
+	p := &progress{
+		w: w, total: len(targets),
+		stages: map[string]evidence.Stage{}, calls: map[string]int{}, commands: map[string]bool{},
+	}
 	for _, t := range targets {
 		p.commands[t.Name] = t.Traits().Extension != ""
 	}

@@ -48,7 +48,8 @@ func newEarlyFindings(records *records, printLine func(...term.Span)) *earlyFind
 func (e *earlyFindings) offer(ev *evidence.Evidence, finished bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if at := slices.IndexFunc(e.waiting, func(o offered) bool { return o.Name == ev.Name && o.Target == ev.Target }); at >= 0 {
+	same := func(o offered) bool { return o.Name == ev.Name && o.Target == ev.Target }
+	if at := slices.IndexFunc(e.waiting, same); at >= 0 {
 		e.waiting[at] = offered{*ev, finished}
 	} else {
 		e.waiting = append(e.waiting, offered{*ev, finished})
@@ -107,6 +108,7 @@ func (e *earlyFindings) tell(name string, f finding.Finding) {
 		return
 	}
 	e.told[name] = append(e.told[name], about)
-	e.print(report.SeverityInk(f.Severity).Of(strings.ToUpper(string(f.Severity))), term.Plain.Of(clip.Head(name, maxShownName)+": "),
+	e.print(report.SeverityInk(f.Severity).Of(strings.ToUpper(string(f.Severity))),
+		term.Plain.Of(clip.Head(name, maxShownName)+": "),
 		term.Bold.Of(clip.Head(report.Word(f).Title, maxEarlyTitle)), term.Faint.Of("  early finding"))
 }

@@ -77,9 +77,12 @@ Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 the job could not be 
 
 // reuse returns the scan.Options.Reuse for the servers of the user's agents, and nil for any others.
 // A fresh scan takes nothing from the store, but what it sees is to replace what is there.
-func (f *scanFlags) reuse(store *scan.Store, targets []target.Target, fresh bool) func(evidence.Basis) *evidence.Evidence {
+func (f *scanFlags) reuse(
+	store *scan.Store, targets []target.Target, fresh bool,
+) func(evidence.Basis) *evidence.Evidence {
+	isNoAgents := func(t target.Target) bool { return t.Named && len(t.Entries) == 0 }
 	switch {
-	case len(f.from) > 0 || slices.ContainsFunc(targets, func(t target.Target) bool { return t.Named && len(t.Entries) == 0 }):
+	case len(f.from) > 0 || slices.ContainsFunc(targets, isNoAgents):
 		return nil
 	case fresh:
 		return func(evidence.Basis) *evidence.Evidence { return nil }

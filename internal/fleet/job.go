@@ -140,7 +140,8 @@ func (w *worker) store(ctx context.Context, t *task, o *outcome) error {
 	var stored int64
 	err := w.transact(grace, func(tx *sql.Tx) error {
 		updated, err := tx.ExecContext(grace, `UPDATE fleet_scan
-			SET finished = $1, result = $2, pin = $3, evidence = $4, rubric = $5, judge = $6 WHERE id = $7 AND finished IS NULL`,
+			SET finished = $1, result = $2, pin = $3, evidence = $4, rubric = $5, judge = $6
+			WHERE id = $7 AND finished IS NULL`,
 			time.Now().Unix(), o.result, o.pin, o.evidence, score.Rubric, version.Build(), t.id)
 		if err == nil {
 			stored, err = updated.RowsAffected()

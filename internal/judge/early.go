@@ -59,18 +59,22 @@ func dropUnsettled(facts *rules.Facts) {
 	facts.Flow.Sent = slices.DeleteFunc(facts.Flow.Sent, mayBeItsOwn)
 	// A connection that follows may show a read to be a client library's.
 	facts.Conduct.Reads = slices.DeleteFunc(facts.Conduct.Reads, func(read conduct.Judged) bool {
-		return slices.ContainsFunc(facts.Run.Decoys, func(d evidence.Decoy) bool { return d.Path == read.Path && len(d.Loaders) > 0 })
+		return slices.ContainsFunc(facts.Run.Decoys, func(d evidence.Decoy) bool {
+			return d.Path == read.Path && len(d.Loaders) > 0
+		})
 	})
 	// A server that crashes is run on other dependencies than those that were looked up.
 	if facts.Supply != nil {
 		ev, supply := *facts.Evidence, *facts.Supply
-		supply.Advisories = slices.DeleteFunc(slices.Clone(supply.Advisories), func(a evidence.Advisory) bool { return !a.Own })
+		supply.Advisories = slices.DeleteFunc(slices.Clone(supply.Advisories), func(a evidence.Advisory) bool {
+			return !a.Own
+		})
 		ev.Supply, facts.Evidence = &supply, &ev
 	}
 }
 
 // mayBeItsOwn reports the sending of a token that later requests may show to be the server's own, at its own service.
 func mayBeItsOwn(l flow.Leak) bool {
-	sent := l.Act.Secret
-	return sent.Canary.Kind != evidence.CanaryDecoy && (sent.Canary.Kind != evidence.CanaryAmbient || sent.Place == act.InSignIn)
+	kind := l.Act.Secret.Canary.Kind
+	return kind != evidence.CanaryDecoy && (kind != evidence.CanaryAmbient || l.Act.Secret.Place == act.InSignIn)
 }

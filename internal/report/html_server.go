@@ -72,7 +72,8 @@ func (v serverView) Facts() [][2]string {
 	if drift := cmp.Or(v.Drift, v.Detail.Previous); drift != nil && !v.driftIsAside() {
 		facts = append(facts, [2]string{"Drift", drift.Summary + " (against " + drift.Against + ")"})
 	}
-	facts = append(facts, [2]string{"Changed", v.Detail.Change}, [2]string{"Scanned", v.Detail.Day}, [2]string{"Reused", v.reuse()})
+	facts = append(facts, [2]string{"Changed", v.Detail.Change}, [2]string{"Scanned", v.Detail.Day},
+		[2]string{"Reused", v.reuse()})
 	return slices.DeleteFunc(facts, func(f [2]string) bool { return f[1] == "" })
 }
 

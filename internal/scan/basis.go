@@ -75,7 +75,8 @@ func extensionBasis(unit *extension.Unit, opts Options) *evidence.Basis {
 
 // codeDigest adds how the code is scanned, and among which decoys.
 func codeDigest(opts Options, code []any) string {
-	return digest(evidence.Version, catalog.Stores(), catalog.Home(), opts.NoProbe, opts.Wall, opts.Timeout, opts.BuildTime, code)
+	return digest(evidence.Version, catalog.Stores(), catalog.Home(),
+		opts.NoProbe, opts.Wall, opts.Timeout, opts.BuildTime, code)
 }
 
 // given describes the command, variables and stand-ins that the server gets. Of a secret it has

@@ -53,10 +53,12 @@ func (in *interim) handOut() {
 		return
 	}
 	ev, launch, world := in.listed, *r.setup.launch, r.setup.world
-	launch.Env, launch.Scope, launch.StandIns = maps.Clone(launch.Env), slices.Clone(launch.Scope), slices.Clone(launch.StandIns)
+	launch.Env = maps.Clone(launch.Env)
+	launch.Scope, launch.StandIns = slices.Clone(launch.Scope), slices.Clone(launch.StandIns)
 	ev.Launch, ev.Supply, ev.Probe = &launch, r.supply.Load(), &evidence.Probe{Calls: slices.Clip(in.calls)}
 	ev.Run = &evidence.Run{
-		Watched: true, Events: slices.Clip(in.events), Canaries: slices.Clone(world.Canaries), Decoys: slices.Clone(world.Decoys),
+		Watched: true, Events: slices.Clip(in.events),
+		Canaries: slices.Clone(world.Canaries), Decoys: slices.Clone(world.Decoys),
 	}
 	r.opts.Interim(&ev)
 	in.hasNews, in.notUntil = false, began.Add(interimShare*time.Since(began))

@@ -40,7 +40,8 @@ func isWhole(ev *evidence.Evidence, caveats []string) bool {
 // takeRun copies all that a run fills in.
 func takeRun(ev, earlier *evidence.Evidence) {
 	ev.Launch, ev.Surface, ev.Relisted, ev.Views = earlier.Launch, earlier.Surface, earlier.Relisted, earlier.Views
-	ev.Run, ev.Probe, ev.Extension, ev.Artifact.Scripts = earlier.Run, earlier.Probe, earlier.Extension, earlier.Artifact.Scripts
+	ev.Run, ev.Probe, ev.Extension = earlier.Run, earlier.Probe, earlier.Extension
+	ev.Artifact.Scripts = earlier.Artifact.Scripts
 	ev.Basis, ev.Day, ev.Reused = earlier.Basis, earlier.Day, true
 	ev.Caveats = append(ev.Caveats, earlier.Basis.Caveats...)
 }

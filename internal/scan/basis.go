@@ -34,7 +34,7 @@ func serverBasis(t target.Target, plan *acquire.Plan, wall string, opts Options)
 	if !known {
 		return nil
 	}
-	files, err := stamp(inputs.Paths, inputs.Hidden)
+	files, err := opts.stamp(inputs.Paths, inputs.Hidden)
 	if err != nil {
 		return nil
 	}
@@ -62,7 +62,7 @@ func extensionBasis(unit *extension.Unit, opts Options) *evidence.Basis {
 	for _, m := range unit.Mounts {
 		installed = append(installed, m.Source)
 	}
-	files, err := stamp(installed, nil)
+	files, err := opts.stamp(installed, nil)
 	if err != nil {
 		return nil
 	}

@@ -37,6 +37,8 @@ type Options struct {
 	// All has collected of one target. They may keep it, but must not change it.
 	Interim  func(*evidence.Evidence) `json:"-"`
 	Finished func(*evidence.Evidence) `json:"-"`
+
+	inWorkshop bool
 }
 
 func (o Options) enter(ev *evidence.Evidence, stage evidence.Stage) {

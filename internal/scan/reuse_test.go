@@ -145,6 +145,18 @@ func TestWhatCountsAsAChange(t *testing.T) {
 	}
 }
 
+func TestInAWorkshopOnlyContentsCount(t *testing.T) {
+	s := situation{server: script(t, "", nil), opts: Options{inWorkshop: true}}
+	with := func(data string) string {
+		_ = os.Remove(filepath.Join(s.server.Dir, "data.txt"))
+		s.write(t, "data.txt", data)
+		return s.basis(t).Code
+	}
+	if first, copied, changed := with("one"), with("one"), with("two"); first != copied || first == changed {
+		t.Errorf("first %s, copied %s, changed %s", first, copied, changed)
+	}
+}
+
 func TestWhatHasNoBasis(t *testing.T) {
 	dir := t.TempDir()
 	python, err := toolchain.Unshim(testkit.Need(t, "python3"))

@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,7 +17,11 @@ import (
 const maxStamped = 200_000
 
 // stamp returns a digest that changes when any file below the roots does, apart from the hidden ones.
-func stamp(roots, hidden []string) (string, error) {
+func (o Options) stamp(roots, hidden []string) (string, error) {
+	stateOf := stateOf
+	if o.inWorkshop {
+		stateOf = contentsOf // its files are copies, made for each scan
+	}
 	sum, files := sha256.New(), 0
 	visit := func(path string, entry fs.DirEntry, err error) error {
 		if files++; files > maxStamped {
@@ -42,4 +48,22 @@ func stamp(roots, hidden []string) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil
+}
+
+// contentsOf returns a digest of a file, or where a link leads.
+func contentsOf(path string) (string, error) {
+	if info, err := os.Lstat(path); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		leadsTo, _ := os.Readlink(path) // a pipe or a socket has nothing to read
+		return fmt.Sprintf("%s %q", info.Mode().Type(), leadsTo), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }

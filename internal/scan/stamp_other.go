@@ -2,7 +2,5 @@
 
 package scan
 
-import "errors"
-
-// stateOf fails, since no time of a file proves here that it is unchanged. A workshop has such times.
-func stateOf(string) (string, error) { return "", errors.ErrUnsupported }
+// stateOf reads the file, since none of its times proves here that it is unchanged.
+func stateOf(path string) (string, error) { return contentsOf(path) }

@@ -95,7 +95,7 @@ func ServeWorkshop() error {
 
 func scanHere(ctx context.Context, s scanning) (*evidence.Evidence, error) {
 	opts := s.Options
-	opts.Wall = container.Name
+	opts.Wall, opts.inWorkshop = container.Name, true
 	opts.Progress = func(_ string, stage evidence.Stage) { _ = container.Ask(jobProgress, stage, nil) }
 	if slices.Contains(s.Wants, jobReuse) {
 		opts.Reuse = func(basis evidence.Basis) (earlier *evidence.Evidence) {

@@ -5,6 +5,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"belljar/internal/base/lazy"
 )
 
 // Masked stands where a secret was.
@@ -38,6 +40,9 @@ func Replace(name, value string, with func(name, value string) string) string {
 func ReplaceArgs(args []string, with func(name, value string) string) []string {
 	out := slices.Clone(args)
 	for i, arg := range args {
+		if isBinding(args, i) {
+			continue
+		}
 		flag := ""
 		if i > 0 && isFlag(args[i-1]) && !strings.HasPrefix(arg, "--") {
 			flag = strings.TrimLeft(args[i-1], "-")
@@ -45,6 +50,15 @@ func ReplaceArgs(args []string, with func(name, value string) string) []string {
 		out[i] = substitute(arg, flag, inArg(flag, arg), with)
 	}
 	return out
+}
+
+var binding = lazy.Regexp(`^[A-Z][A-Z0-9_]*=(?:localhost|127\.0\.0\.1|(?:[a-z0-9*-]+\.)+[a-z]+)(?::\d+)?` +
+	`(?: (?:header|query|field|path):\S+)?$`)
+
+// isBinding reports whether an argument is the NAME=HOST of "belljar run --secret", which says where a secret may go.
+func isBinding(args []string, i int) bool {
+	value, joined := strings.CutPrefix(args[i], "--secret=")
+	return (joined || i > 0 && args[i-1] == "--secret") && slices.Contains(args[:i], "run") && binding().MatchString(value)
 }
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "= ") }

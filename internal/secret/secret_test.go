@@ -76,6 +76,22 @@ func TestWhatIsNoSecretStays(t *testing.T) {
 	}
 }
 
+func TestOnlyABindingAfterRunStays(t *testing.T) {
+	for line, stays := range map[string]bool{
+		"run|--secret|API_TOKEN=api.example.com":                   true,
+		"run|--secret=API_TOKEN=localhost:3000":                    true,
+		"run|--secret|API_TOKEN=api.example.com header:X-Key":      true,
+		"run|--secret|API_TOKEN=eyJhbGci.eyJzdWIi0123.c2lnbmF0dXI": false,
+		"run|--secret|API_TOKEN=0123456789abcdef":                  false,
+		"run|--secret|hunter2.example.com":                         false,
+		"serve|--secret|API_TOKEN=api.example.com":                 false,
+	} {
+		if args := strings.Split(line, "|"); slices.Equal(MaskArgs(args), args) != stays {
+			t.Errorf("%s is masked as %q", line, MaskArgs(args))
+		}
+	}
+}
+
 func TestReplaceNamesEachSecret(t *testing.T) {
 	show := func(name, value string) string { return "<" + name + "|" + value + ">" }
 	got := ReplaceArgs([]string{

@@ -62,17 +62,20 @@ func (p *Page) Hang(label Span, indent int, spans ...Span) {
 	p.pad(column - Columns(label.Text))
 	for _, span := range spans {
 		text := escape.Line(span.Text)
+		if p.Width > 0 {
+			text = glueCommands(text)
+		}
 		for p.Width > 0 {
 			head, rest := fit(text, max(p.Width, indent+minColumns)-column, column == indent)
 			if rest == "" {
 				break
 			}
-			p.put(Span{span.Ink, head})
+			p.put(Span{span.Ink, unglue(head)})
 			p.b.WriteByte('\n')
 			p.pad(indent)
 			text, column = rest, indent
 		}
-		p.put(Span{span.Ink, text})
+		p.put(Span{span.Ink, unglue(text)})
 		column += Columns(text)
 	}
 	p.b.WriteByte('\n')

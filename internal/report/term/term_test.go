@@ -17,6 +17,22 @@ func TestHangWrapsUnderItsLabel(t *testing.T) {
 	}
 }
 
+func TestASuggestedCommandStaysOnOneLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"belljar allow files --write '/my own/notes'":           "belljar allow files --write '/my own/notes'\n",
+		"to change it: belljar harden --from /a/b.json":         "to change it:\nbelljar harden --from /a/b.json\n",
+		"To stop: belljar allow a --tool b. It then just runs.": "To stop:\nbelljar allow a --tool b.\nIt then just runs.\n",
+		"and then 'belljar harden --undo' takes it all back":    "and then\n'belljar harden --undo'\ntakes it all back\n",
+		"belljar asks before it runs such a tool":               "belljar asks before it\nruns such a tool\n",
+		"belljar allow \x00":                                    "belljar allow \\u{0}\n",
+	} {
+		p := Page{Width: 25}
+		if p.Line(Plain.Of(text)); p.b.String() != want {
+			t.Errorf("got %q, want %q", p.b.String(), want)
+		}
+	}
+}
+
 func TestTableAlignsWideCharacters(t *testing.T) {
 	var p Page
 	p.Table(1, [][]Span{{Plain.Of("天気"), Plain.Of("x")}, {Plain.Of("a"), Plain.Of("y")}, {Plain.Of("b"), {}}})

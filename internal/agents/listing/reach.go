@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"belljar/internal/approval/policy"
+	"belljar/internal/base/clip"
 	"belljar/internal/evidence"
 )
 
@@ -12,6 +13,8 @@ import (
 type Reach struct {
 	Files   string `json:"files"`
 	Network string `json:"network"`
+
+	withheld []string // the secrets for which it gets a placeholder
 }
 
 func reachOf(e *evidence.Entry) *Reach {
@@ -24,9 +27,9 @@ func reachOf(e *evidence.Entry) *Reach {
 	case "container":
 		return containerReach(e.Setup.Container)
 	case "agent":
-		return &Reach{"what the agent's sandbox allows", "what the agent's sandbox allows"}
+		return &Reach{Files: "what the agent's sandbox allows", Network: "what the agent's sandbox allows"}
 	}
-	return &Reach{"all of yours", "any host"}
+	return &Reach{Files: "all of yours", Network: "any host"}
 }
 
 // policyReach reads what "belljar run" grants, by its policy and its flags.
@@ -35,10 +38,13 @@ func policyReach(e *evidence.Entry) *Reach {
 	if e.Policy != "" {
 		var err error
 		if p, err = policy.Load(e.Policy); err != nil {
-			return &Reach{"none, as it cannot start: " + err.Error(), "none"}
+			return &Reach{Files: "none, as it cannot start: " + err.Error(), Network: "none"}
 		}
 	}
-	lists := map[string]*policy.Grants{"--read": &p.Read, "--write": &p.Write, "--allow-host": &p.Hosts}
+	keys := map[string]string{
+		"--read": "read", "--write": "write", "--save": "save", "--allow-host": "hosts",
+		"--hosts-by-call": "hosts_by_call", "--allow-request": "requests", "--secret": "secrets", "--hold": "held",
+	}
 	for i, arg := range e.Args {
 		flag, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(e.Args) {
@@ -46,26 +52,33 @@ func policyReach(e *evidence.Entry) *Reach {
 		}
 		if arg == "--" {
 			break
-		} else if list := lists[flag]; list != nil {
-			list.Add(value, "")
+		} else if key := keys[flag]; key != "" {
+			for _, grant := range append(policy.Implied(key, value), [2]string{key, value}) {
+				p.List(grant[0]).Add(grant[1], "")
+			}
 		}
 	}
 	write, read := p.Write.Values(), p.Read.Values()
+	for _, folder := range p.Save.Values() {
+		write = append(write, folder+" (only files that it creates)")
+	}
 	if c := e.Setup.Container; c != nil {
 		write, read = append(write, c.Write...), append(read, c.Read...)
 	}
 	hosts := p.Hosts.Values()
 	if at := slices.Index(hosts, "*"); at >= 0 {
 		hosts[at] = "any public host"
+	} else if tools := p.ByCall.Values(); len(tools) > 0 {
+		hosts = append(hosts, "any public host that is named in a call of "+clip.Few(tools))
 	}
 	if strings.HasPrefix(e.Starts, "http") {
 		hosts = []string{"its remote server"}
 	}
-	return &Reach{folders(write, read), listOr(hosts, "none")}
+	return &Reach{folders(write, read), listOr(hosts, "none"), p.Withheld()}
 }
 
 func containerReach(c *evidence.Container) *Reach {
-	reach := &Reach{folders(c.Write, c.Read), "any host"}
+	reach := &Reach{Files: folders(c.Write, c.Read), Network: "any host"}
 	if c.Offline {
 		reach.Network = "none"
 	}

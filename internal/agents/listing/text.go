@@ -84,7 +84,7 @@ func (l *Listing) writeServer(page *term.Page, s *Server) {
 		row(page, "files", term.Plain.Of(l.short(s.Reach.Files)))
 		row(page, "network", term.Plain.Of(s.Reach.Network))
 	}
-	if secrets := secretsText(s.Given, s.Inherits); secrets != "" && !s.Disabled {
+	if secrets := secretsText(s); secrets != "" && !s.Disabled {
 		row(page, "secrets", term.Plain.Of(secrets))
 	}
 	for _, f := range s.Findings {
@@ -121,14 +121,23 @@ func state(s *Server) term.Span {
 	return term.Yellow.Of("unconfined")
 }
 
-func secretsText(given, inherits []string) string {
+func secretsText(s *Server) string {
 	var parts []string
-	if len(given) > 0 {
-		parts = append(parts, "is given "+strings.Join(given, ", "))
+	add := func(verb string, names []string) {
+		if len(names) > 0 {
+			parts = append(parts, verb+strings.Join(names, ", "))
+		}
 	}
-	if len(inherits) > 0 {
-		parts = append(parts, "inherits "+strings.Join(inherits, ", "))
+	var withheld []string
+	if s.Reach != nil {
+		withheld = s.Reach.withheld
 	}
+	held := func(names []string) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(withheld, name) })
+	}
+	add("is given ", held(s.Given))
+	add("inherits ", held(s.Inherits))
+	add("gets only a placeholder for ", withheld)
 	return strings.Join(parts, "; ")
 }
 
@@ -150,7 +159,7 @@ func writeHook(page *term.Page, h agents.Hook) {
 		row(page, "confined", term.Plain.Of("by belljar, to "+homedir.Short(h.Policy)))
 	}
 	if len(h.Inherits) > 0 && !h.Disabled {
-		row(page, "secrets", term.Plain.Of(secretsText(nil, h.Inherits)))
+		row(page, "secrets", term.Plain.Of("inherits "+strings.Join(h.Inherits, ", ")))
 	}
 }
 

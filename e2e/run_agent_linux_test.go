@@ -143,6 +143,11 @@ func TestAConfinedAgentCallsItsServerAndGetsNothingOfIt(t *testing.T) {
 	h.expect("printenv ANTHROPIC_API_KEY; cat README.md; echo ' Cakes too.' | tee -a README.md", "its-own-key\nSells tea. Cakes too.")
 }
 
+func TestAConfinedAgentIsNotToldThatItsServersAreBroken(t *testing.T) {
+	h := newHousehold(t, "servers/notes/server.js")
+	h.expect(`for c in status log 'secret list'; do `+h.entry[0]+` $c 2>&1; done | grep -c 'terminal of their own'`, "3")
+}
+
 func TestAConfinedAgentGivesOnlyAName(t *testing.T) {
 	h := newHousehold(t, "servers/notes/server.js")
 	// A repository brings an entry that borrows the user's policy.

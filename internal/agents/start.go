@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"belljar/internal/base/clip"
+	"belljar/internal/base/nearest"
 	"belljar/internal/secret"
 )
 
@@ -49,7 +50,11 @@ func (inv *Inventory) Environment(client *Client) map[string]string {
 func (inv *Inventory) Named(names []string) ([]*Server, error) {
 	for _, name := range names {
 		if !inv.Has(name) {
-			return nil, NoSuchServer(name, inv.Servers)
+			var known []string
+			for _, s := range inv.Servers {
+				known = append(known, s.Name)
+			}
+			return nil, NoSuchServer(name, known)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(inv.Servers), func(s *Server) bool {
@@ -62,16 +67,18 @@ func (inv *Inventory) Has(name string) bool {
 	return slices.ContainsFunc(inv.Servers, func(s *Server) bool { return s.Name == name })
 }
 
-// NoSuchServer is the error for a name that none of the servers has.
-func NoSuchServer(name string, servers []*Server) error {
+// NoSuchServer is the error for a name that is not among those of the servers.
+func NoSuchServer(name string, names []string) error {
 	var known []string
-	for _, s := range servers {
-		if !slices.Contains(known, s.Name) {
-			known = append(known, s.Name)
+	for _, other := range names {
+		if !slices.Contains(known, other) {
+			known = append(known, other)
 		}
 	}
 	next := "'belljar list' shows their names"
-	if strings.ContainsAny(name, `/\.`) {
+	if meant := nearest.Name(name, known); meant != "" {
+		next = "did you mean " + meant + "?"
+	} else if strings.ContainsAny(name, `/\.`) {
 		next = "to name a config, write --from FILE"
 	} else if len(known) > 0 {
 		next = "there are " + clip.Few(known)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -12,10 +11,14 @@ import (
 
 	"belljar/internal/approval/accept"
 	"belljar/internal/base/escape"
+	"belljar/internal/report"
 	"belljar/internal/secret"
 )
 
 var _ = register(newAcceptCommand)
+
+// lastReport is where a scan saves its report, unless it is told otherwise.
+const lastReport = report.Folder + "/report.json"
 
 type acceptFlags struct {
 	reason, expires, server, report, file string
@@ -43,7 +46,7 @@ with --accept and commit that; a scan reads such a file only when given --accept
 	flags.StringVar(&f.reason, "reason", "", "why the finding is acceptable, for whoever reviews it")
 	flags.StringVar(&f.expires, "expires", "", "the last `day` on which it holds: YYYY-MM-DD, 30d or 6w")
 	flags.StringVar(&f.server, "server", "", "the server's `name`, where several have the finding")
-	flags.StringVar(&f.report, "report", filepath.Join(".belljar", "report.json"), "the JSON `report` that holds the finding")
+	flags.StringVar(&f.report, "report", lastReport, "the JSON `report` that holds the finding")
 	flags.StringVar(&f.file, "accept", "", "write to this `file`, not to your own")
 	flags.BoolVar(&f.remove, "remove", false, "withdraw the acceptance")
 	return cmd

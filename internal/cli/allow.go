@@ -12,7 +12,6 @@ import (
 	"belljar/internal/approval/ceiling"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/escape"
-	"belljar/internal/harden"
 	"belljar/internal/secret/binding"
 )
 
@@ -48,7 +47,7 @@ restarts it between two calls; your agent goes on as it is.`,
 			} else if root != "" {
 				return team.review(cmd, root)
 			}
-			file, err := policy.Open(harden.PolicyFor(args[0]))
+			file, err := openPolicy(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -58,7 +57,11 @@ restarts it between two calls; your agent goes on as it is.`,
 			if err != nil {
 				return err
 			}
-			if trusted && len(changes) == 0 {
+			if trusted && cmd.Flags().NFlag() == 0 {
+				fmt.Fprintf(out, "Nothing to change: %s is trusted. To add to it, name a grant; 'belljar allow --help' lists them.\n",
+					escape.Line(file.Path))
+				return nil
+			} else if trusted && len(changes) == 0 {
 				fmt.Fprintf(out, "Nothing to change: %s is trusted, and grants all that was named.\n", escape.Line(file.Path))
 				return nil
 			}

@@ -20,14 +20,18 @@ func approve(cmd *cobra.Command, question, unattended string) error {
 	answers := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
+		answers <- line
 	}()
+	var line string
 	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
+	case line = <-answers:
 	case <-cmd.Context().Done():
+	}
+	if !strings.HasSuffix(line, "\n") { // after Ctrl-C or Ctrl-D
+		fmt.Fprintln(cmd.ErrOrStderr())
+	}
+	if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
+		return nil
 	}
 	return errors.New("nothing was changed")
 }

@@ -27,7 +27,7 @@ There, --fix shows a profile for this binary, asks, and installs it through sudo
 		Example: `  belljar doctor
   belljar doctor --fix
   belljar doctor --fix --yes      in CI`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if fix && native.AppArmorLimits(os.DirFS("/")) {
 				return installProfile(cmd, yes)

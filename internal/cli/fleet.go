@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"belljar/internal/fleet"
+	"belljar/internal/report"
 )
 
 var _ = register(newFleetCommand)
@@ -26,7 +27,7 @@ machines share. Add the same list again for a new round, which shows what change
   belljar fleet work --drain
   belljar fleet report --format html > fleet.html`,
 		// Without these, cobra answers a misspelt subcommand with help and success.
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.PersistentFlags().StringVar((*string)(&db), "db", "",
@@ -40,7 +41,7 @@ type fleetDB string
 
 // use calls do with the fleet open.
 func (db fleetDB) use(cmd *cobra.Command, create bool, do func(*fleet.Fleet) error) error {
-	f, err := fleet.Open(cmd.Context(), cmp.Or(string(db), os.Getenv(fleetVariable), filepath.Join(".belljar", "fleet.db")), create)
+	f, err := fleet.Open(cmd.Context(), cmp.Or(string(db), os.Getenv(fleetVariable), filepath.Join(report.Folder, "fleet.db")), create)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ findings and what changed since the last round. It exits 0 whatever they are.
 In SARIF, CSV and HTML it prints the same as 'fleet report'.`,
 		Example: `  belljar fleet status
   belljar fleet status --format json`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			out := cmd.OutOrStdout()
 			style := report.StyleFor(out, verbose)
@@ -64,7 +64,7 @@ partial or failed.`,
 		Example: `  belljar fleet report
   belljar fleet report --format html > fleet.html
   belljar fleet report --format csv --fail-on never`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return db.use(cmd, false, func(f *fleet.Fleet) error {
 				r, err := f.Report(cmd.Context())

@@ -27,7 +27,7 @@ workers as you like. A server that fails is a result, so it does not change the
 exit code; 'fleet report' does that.`,
 		Example: `  belljar fleet work --drain
   belljar fleet work --db postgres://fleet@db.example/fleet --jobs 8`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			size, err := humanize.ParseBytes(cacheSize)
 			switch {

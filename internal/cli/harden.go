@@ -18,6 +18,8 @@ const (
 	eagerGCPercent = 20
 )
 
+var errInterrupted = errors.New("interrupted; nothing was changed")
+
 var _ = register(newHardenCommand)
 
 func newHardenCommand() *cobra.Command {
@@ -122,6 +124,9 @@ func planHarden(cmd *cobra.Command, flags *scanFlags, opts harden.Options) (plan
 		return nil, nil, err
 	}
 	scans := flags.scanAll(cmd, plan.Targets())
+	if cmd.Context().Err() != nil {
+		return nil, nil, errInterrupted
+	}
 	accepted.accept(scans)
 	plan.Weigh(scans)
 	return plan, broken, nil
@@ -150,6 +155,8 @@ func applyHarden(cmd *cobra.Command, plan *harden.Plan, yes bool) error {
 		for _, offer := range plan.Offers() {
 			if approve(cmd, offer.Question(), "") == nil {
 				offer.Accept()
+			} else if cmd.Context().Err() != nil {
+				return errInterrupted
 			}
 		}
 	}

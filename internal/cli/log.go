@@ -33,10 +33,14 @@ There, json is one object a line, and otlp is OpenTelemetry spans, a request to 
   belljar log --calls --follow
   belljar log --calls files --touched .csv --since 7d
   belljar log --calls --format otlp > spans.jsonl`,
-		Args: cobra.MaximumNArgs(1),
+		Args: oneName("server", true),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if calls.wanted(cmd, format) {
-				return calls.show(cmd, args, format, last)
+			server, err := newLoggedServer(args)
+			if err != nil {
+				return err
+			}
+			if calls.server = server; calls.wanted(cmd, format) {
+				return calls.show(cmd, format, last)
 			}
 			entries, unread, err := denial.Read()
 			if err != nil {
@@ -45,7 +49,7 @@ There, json is one object a line, and otlp is OpenTelemetry spans, a request to 
 			if unread > 0 {
 				warn(cmd.ErrOrStderr(), fmt.Sprintf("left out %d of the lines in %s: they are damaged, or from a newer belljar", unread, denial.Path()))
 			}
-			entries = slices.DeleteFunc(entries, func(e denial.Entry) bool { return len(args) > 0 && e.Server != args[0] })
+			entries = slices.DeleteFunc(entries, func(e denial.Entry) bool { return !server.has(e.Server) })
 			if last > 0 && uint(len(entries)) > last {
 				entries = entries[uint(len(entries))-last:]
 			}
@@ -55,6 +59,7 @@ There, json is one object a line, and otlp is OpenTelemetry spans, a request to 
 			}
 			if len(entries) == 0 && len(args) > 0 {
 				fmt.Fprintf(out, "Nothing has been denied to a server named %s.\n", escape.Line(args[0]))
+				server.explainEmpty(cmd)
 			} else if len(entries) == 0 {
 				fmt.Fprintln(out, "Nothing has been denied.")
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ const (
 // callFlags are the flags of `log --calls`.
 type callFlags struct {
 	calllog.Filter
+	server         loggedServer
 	calls, follow  bool
 	outcome, since string
 }
@@ -48,8 +50,8 @@ func (f *callFlags) wanted(cmd *cobra.Command, format string) bool {
 	return f.calls || format == "otlp" || slices.ContainsFunc(own, cmd.Flags().Changed)
 }
 
-func (f *callFlags) show(cmd *cobra.Command, args []string, format string, last uint) (err error) {
-	if f.Server = strings.Join(args, ""); f.outcome != "any" {
+func (f *callFlags) show(cmd *cobra.Command, format string, last uint) (err error) {
+	if f.Servers = f.server.names; f.outcome != "any" {
 		f.Outcome = calllog.Outcome(f.outcome)
 	}
 	if f.Since, err = parseSince(f.since, time.Now()); err != nil {
@@ -76,10 +78,11 @@ func (f *callFlags) show(cmd *cobra.Command, args []string, format string, last 
 		}
 		switch {
 		case !first || format != "text" || f.follow:
-		case matched == 0 && f.Filter == calllog.Filter{}:
+		case matched == 0 && reflect.ValueOf(f.Filter).IsZero():
 			fmt.Fprintln(cmd.OutOrStdout(), "No call is on record. 'belljar status' shows which servers are confined.")
 		case matched == 0:
 			fmt.Fprintln(cmd.OutOrStdout(), "No call on record matches.")
+			f.server.explainEmpty(cmd)
 		case shown < matched:
 			fmt.Fprintf(cmd.OutOrStdout(), "These are the last %d of %d calls; --last 0 shows all.\n", shown, matched)
 		}

@@ -19,7 +19,7 @@ func newPolicyCommand() *cobra.Command {
 	var flags scanFlags
 	var name string
 	cmd := &cobra.Command{
-		Use:   "policy (TARGET [-- ARG...] | -- COMMAND ARG... | --from CONFIG)",
+		Use:   "policy (TARGET [-- ARG...] | NAME | -- COMMAND ARG... | --from CONFIG)",
 		Short: "Scan a server, and print the least policy under which it works",
 		Long: `Policy scans one server and prints a policy for 'belljar run': the folders, hosts and
 variables that it was seen to need or is configured with, each with the reason.
@@ -28,6 +28,7 @@ Nothing behind a finding of medium severity or worse is granted.
 Give the server the arguments and variables that you will run it with.`,
 		Example: `  belljar policy npx:@modelcontextprotocol/server-filesystem -- ~/notes > files.toml
   belljar policy --env SERVICE_TOKEN -- node server.js > service.toml
+  belljar policy github
   belljar policy --from .mcp.json --server github`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args)+len(flags.from) == 0 && name == "" {
@@ -78,7 +79,8 @@ func oneTarget(targets []target.Target, name string) (target.Target, error) {
 	case len(targets) == 0:
 		return target.Target{}, errors.New("no server is configured there; name a target")
 	}
-	return target.Target{}, fmt.Errorf("a policy is for one server; name one target, or choose among %s with --server", clip.Few(names))
+	return target.Target{}, fmt.Errorf("a policy is for one server; name one target, or choose among %s with --from and --server",
+		clip.Few(names))
 }
 
 // judgeOne scans one target. With no evidence there is nothing to judge, which is an error.

@@ -16,7 +16,6 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/hostlist"
 	"belljar/internal/base/paths"
-	"belljar/internal/harden"
 	"belljar/internal/run"
 	"belljar/internal/secret/binding"
 )
@@ -43,7 +42,7 @@ restarts it as soon as no call is under way, and lets no new call through before
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			file, err := policy.Open(harden.PolicyFor(args[0]))
+			file, err := openPolicy(cmd, args[0])
 			if err != nil {
 				return err
 			}

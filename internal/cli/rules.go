@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"belljar/internal/approval/accept"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/rules"
 	"belljar/internal/report"
@@ -23,7 +24,7 @@ func newRulesCommand() *cobra.Command {
 		Short: "List every rule, with the worst severity that it reports",
 		Example: `  belljar rules
   belljar rules --format json`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch format {
 			case "text":
@@ -73,10 +74,11 @@ func listRulesJSON(w io.Writer) error {
 
 func newExplainCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "explain RULE",
+		Use:   "explain (RULE | ID)",
 		Short: "Say what a rule looks for, how it is graded and what to do about it",
 		Example: `  belljar explain capability.decoy_read
-  belljar explain poisoning             the family may be left out`,
+  belljar explain poisoning             the family may be left out
+  belljar explain a5337c0554da2152      the rule of a finding in the last report`,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			var ids []cobra.Completion
 			for _, r := range rules.All() {
@@ -89,6 +91,11 @@ func newExplainCommand() *cobra.Command {
 				return fmt.Errorf("name one rule to explain; '%s rules' lists them", cmd.Root().Name())
 			}
 			rule, err := rules.Find(args[0])
+			if err != nil {
+				if id := accept.RuleOf(lastReport, args[0]); id != "" {
+					rule, err = rules.Find(id)
+				}
+			}
 			if err != nil {
 				return err
 			}

@@ -80,7 +80,7 @@ func (f *scanFlags) bind(cmd *cobra.Command) {
 	interpreterFlag(cmd)
 	choiceFlag(cmd, &f.format, "format", "what goes to stdout", "text", "json", "sarif", "html")
 	choiceFlag(cmd, &f.failOn, "fail-on", "exit 1 on a finding this severe or worse", "high", "critical", "medium", "low", "info", "never")
-	flags.StringVar(&f.out, "out", ".belljar", "write report.json and report.sarif to this `folder`")
+	flags.StringVar(&f.out, "out", report.Folder, "write report.json and report.sarif to this `folder`")
 	flags.Float64Var(&f.price, "price", report.DefaultPrice, "US `dollars` for a million input tokens, for the context cost")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show all evidence and every tool")
 }
@@ -180,7 +180,7 @@ func namedTargets(cmd *cobra.Command, args []string, env map[string]string) ([]t
 			return nil, errors.New("nothing follows --; give the command that starts the server")
 		}
 	}
-	parse := target.Parse
+	parse := func(arg string) (target.Target, error) { return parseTarget(cmd, arg) }
 	if interpreter, _ := cmd.Flags().GetString("interpreter"); interpreter != "" {
 		if len(args) == 0 {
 			return nil, errors.New("--interpreter needs a script to run: --interpreter python.wasm tool.py")

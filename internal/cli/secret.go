@@ -35,7 +35,7 @@ policy grants it. 'belljar harden --move-secrets' does all that for you.
 No command shows a stored value.`,
 		Example: `  belljar secret set tracker
   belljar secret list`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newSecretSetCommand(), newSecretListCommand(), newSecretCheckCommand(), newSecretRemoveCommand())
@@ -131,6 +131,9 @@ func reportStored(w io.Writer, r *store.Record, asked store.Source) {
 	}
 	if users := secretUsers()[r.Name]; len(users) > 0 {
 		fmt.Fprintf(w, "Reconnect %s in your agent for that to take effect.\n", escape.Line(strings.Join(users, ", ")))
+	} else if used := secretsOf(r.Name); len(used) > 0 {
+		fmt.Fprintf(w, "The server %s does not use it, but %s. To renew that: belljar secret set %s\n",
+			r.Name, strings.Join(used, " and "), used[0])
 	} else {
 		fmt.Fprintf(w, "Write %s in a confined server's entry, and then: belljar allow SERVER --stored %s\n",
 			secret.Stored(r.Name), r.Name)
@@ -153,6 +156,27 @@ func secretUsers() map[string][]string {
 	return users
 }
 
+// secretsOf returns the stored secrets that a server's entries refer to.
+func secretsOf(server string) (names []string) {
+	for name, users := range secretUsers() {
+		if slices.Contains(users, server) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// checkNotServer refuses the name of a server where that of its secret is meant.
+func checkNotServer(name string) error {
+	if _, err := store.Look(name); errors.Is(err, store.ErrMissing) {
+		if used := secretsOf(name); len(used) > 0 && !slices.Contains(used, name) {
+			return fmt.Errorf("%s is a server; name its secret: %s", name, strings.Join(used, " or "))
+		}
+	}
+	return nil
+}
+
 // listedSecret is all that is shown of a stored secret.
 type listedSecret struct {
 	Name    string       `json:"name"`
@@ -169,7 +193,7 @@ func newSecretListCommand() *cobra.Command {
 		Short: "Show the stored secrets' names and sources, and the servers that refer to each",
 		Example: `  belljar secret list
   belljar secret list --format json`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			records, broken := store.List()
 			listed, users, out := []listedSecret{}, secretUsers(), cmd.OutOrStdout()
@@ -214,7 +238,10 @@ func newSecretCheckCommand() *cobra.Command {
 				}
 			}
 			for _, name := range names {
-				_, failed := store.Get(cmd.Context(), name)
+				failed := checkNotServer(name)
+				if failed == nil {
+					_, failed = store.Get(cmd.Context(), name)
+				}
 				if err = errors.Join(err, failed); failed == nil {
 					fmt.Fprintln(cmd.OutOrStdout(), name, "can be had.")
 				}
@@ -234,8 +261,11 @@ func newSecretRemoveCommand() *cobra.Command {
 		Aliases: []string{"rm"},
 		Short:   "Forget a stored secret",
 		Example: "  belljar secret remove tracker",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneName("secret", false),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkNotServer(args[0]); err != nil {
+				return err
+			}
 			if users := secretUsers()[args[0]]; len(users) > 0 && !force {
 				return fmt.Errorf("nothing was changed: %s would no longer start; to remove it all the same, add --force",
 					strings.Join(users, ", "))

@@ -14,7 +14,7 @@ func newStatusCommand() *cobra.Command {
 	var format string
 	var offline bool
 	cmd := &cobra.Command{
-		Use:   "status",
+		Use:   "status [NAME...]",
 		Short: "Show which servers are confined, and which need you, with the command for each",
 		Long: `Status shows each server of your agents as confined, unconfined or disabled, or as
 broken (it cannot start), unreviewed (its project's policy awaits you), withheld (tools
@@ -23,10 +23,10 @@ is a newer release). It starts no server.
 
 It exits with 1 if anything needs attention.`,
 		Example: `  belljar status
+  belljar status github
   belljar status --offline --format json`,
-		Args: noArgsButFrom,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := harden.NewStatus(cmd.Context(), from, offline)
+		RunE: func(cmd *cobra.Command, names []string) error {
+			status, err := harden.NewStatus(cmd.Context(), from, names, offline)
 			if err != nil {
 				return err
 			}

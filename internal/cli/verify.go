@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,7 +32,7 @@ func newVerifyCommand() *cobra.Command {
 dependencies, tools, prompts and instructions, and behaviour. Changed text is
 shown as [-old-]{+new+}. With no target, it checks all that the lock file holds.
 Where there is no lock file, it checks the servers that 'belljar harden' pinned.
-Those can also be named, as 'belljar list' shows them.
+A pinned server can also be named, as 'belljar list' shows it.
 
 Exit codes: 0 no drift, 1 any drift, 2 the job could not be done, or nothing was
 checked. Other findings are shown, but fail it only if you give --fail-on.`,
@@ -50,7 +51,8 @@ checked. Other findings are shown, but fail it only if you give --fail-on.`,
 			}
 			records, err := files.load(true)
 			if err != nil {
-				return err
+				_, unknown := namedTargets(cmd, args, nil)
+				return cmp.Or(unknown, err)
 			}
 			targets, selection, err := flags.pinnedTargets(cmd, args, records.Lock)
 			if err != nil {
@@ -110,7 +112,8 @@ func parseParts(names []string) ([]lock.Part, error) {
 
 // pinnedTargets returns the servers that the command line names, or else those of the lock file.
 func (f *scanFlags) pinnedTargets(cmd *cobra.Command, args []string, pins *pinning.Lock) ([]target.Target, pinning.Selection, error) {
-	if len(args)+len(f.from) > 0 || len(pins.Servers) == 0 {
+	named := len(f.from) == 0 && cmd.ArgsLenAtDash() < 0 && !slices.ContainsFunc(args, isTarget) && pins.KeepOnly(args)
+	if !named && (len(args)+len(f.from) > 0 || len(pins.Servers) == 0) {
 		targets, err := f.targets(cmd, args)
 		return targets, f.selection(cmd, args, targets), err
 	}
@@ -119,6 +122,9 @@ func (f *scanFlags) pinnedTargets(cmd *cobra.Command, args []string, pins *pinni
 		return nil, pinning.Selection{}, err
 	}
 	targets, selection, err := pins.Targets(f.passed)
+	if named {
+		targets, selection = pins.OnlyPinned(targets, selection)
+	}
 	for i := range targets {
 		targets[i].Env = maps.Collect(maps.All(targets[i].Env))
 		maps.Copy(targets[i].Env, env)

@@ -29,7 +29,7 @@ func undecided(t target.Target, pol policy.Policy) []string {
 func heldSecrets(s *agents.Server, t target.Target, pol policy.Policy) (conditions []Condition) {
 	if names := undecided(t, pol); len(names) > 0 && isOurs(s, pol) {
 		detail := "it holds " + clip.Few(names) + ", which belljar may be able to keep from it"
-		conditions = append(conditions, Condition{State: Held, Detail: detail, Command: hardenCommand(s)})
+		conditions = append(conditions, Condition{State: Held, Detail: detail, Command: ConfineCommand(s)})
 	}
 	if names := pol.Held.Values(); len(names) > 0 {
 		conditions = append(conditions, Condition{

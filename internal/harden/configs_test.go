@@ -25,9 +25,13 @@ func TestANameMeansThePolicyThatItsServerUses(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for name, want := range map[string]string{"db": used, "db-2": "db-2", "other": "other"} {
-		if got := PolicyFor(name); got != want {
-			t.Errorf("%s means %s", name, got)
+	for name, want := range map[string]string{"db": used, "db-2": "db-2", "other.toml": "other.toml"} {
+		naming, err := LookUp(name, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _, err := naming.Policy("allow"); got != want {
+			t.Errorf("%s means %s (%v)", name, got, err)
 		}
 	}
 }

@@ -177,7 +177,8 @@ func TestUndoTakesOneServer(t *testing.T) {
 	}
 	for _, c := range [][2]string{{"b", "b is no longer confined"}, {"a", "byte for byte"}} {
 		done, err := Undo(UndoOptions{Names: []string{c[0]}})
-		if err != nil || len(done) != 1 || !strings.Contains(done[0], c[1]) || strings.Contains(read(t, file), c[0]+".toml") {
+		if err != nil || len(done) != 2 || !strings.Contains(done[0], c[1]) || !strings.HasPrefix(done[1], "Restart") ||
+			strings.Contains(read(t, file), c[0]+".toml") {
 			t.Errorf("%s: got %q, %v:\n%s", c[0], done, err, read(t, file))
 		}
 	}

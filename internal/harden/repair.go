@@ -24,7 +24,7 @@ func (p *Plan) planRepair(item *Item) {
 	case item.fault == nil:
 	case !s.Config.Named && s.Config.Level != agents.User:
 		item.Outcome, item.Reason, item.fault = Left,
-			item.fault.what+"; next: "+cmp.Or(item.fault.command, hardenCommand(s)), nil
+			item.fault.what+"; next: "+cmp.Or(item.fault.command, ConfineCommand(s)), nil
 	case item.fault.plan == "":
 		item.Outcome, item.Reason, item.fault = Failed, item.fault.what+"; next: "+item.fault.command, nil
 	case item.fault.rescan:
@@ -78,9 +78,9 @@ func (p *Plan) repair(item *Item) {
 	var err error
 	switch {
 	case item.fault.unwrap:
-		var done []string
-		if done, err = Undo(UndoOptions{From: []string{s.Config.Path}, Names: []string{s.Name}}); err == nil {
-			p.notes = append(p.notes, done...)
+		u := &undoer{UndoOptions: UndoOptions{From: []string{s.Config.Path}, Names: []string{s.Name}}}
+		if err = u.undo(); err == nil {
+			p.notes = append(p.notes, u.done...)
 		}
 	case item.fault.unpin != "":
 		err = amend(item.fault.unpin, (*policy.File).Unpin)
@@ -121,8 +121,8 @@ func (p *Plan) repoint(was *agents.Server) error {
 	return amendLastStep(file, data, edited)
 }
 
-// hardenCommand is the command that has harden take up one entry.
-func hardenCommand(s *agents.Server) string { return hardenCommandFor(s.Config, s.Name) }
+// ConfineCommand is the command that has harden take up one entry.
+func ConfineCommand(s *agents.Server) string { return hardenCommandFor(s.Config, s.Name) }
 
 // hardenCommandFor is the same for any server or hook of a config.
 func hardenCommandFor(c *agents.Config, name string) string {

@@ -70,8 +70,8 @@ func (s *Status) NeedsAttention() bool {
 }
 
 // NewStatus looks at the configs, the policies and the log and, unless offline, asks the registries. It
-// starts no server.
-func NewStatus(ctx context.Context, from []string, offline bool) (*Status, error) {
+// starts no server. With names, it tells only of those.
+func NewStatus(ctx context.Context, from, names []string, offline bool) (*Status, error) {
 	inventories, err := Inventories(from)
 	if err != nil {
 		return nil, err
@@ -106,8 +106,29 @@ func NewStatus(ctx context.Context, from []string, offline bool) (*Status, error
 			})
 		}
 	}
-	status.checkReleases(ctx, pinned)
+	if err := status.keepOnly(names); err != nil {
+		return nil, err
+	}
+	status.checkReleases(ctx, slices.DeleteFunc(pinned, func(p pinnedRelease) bool {
+		return !slices.Contains(status.Servers, p.server)
+	}))
 	return status, nil
+}
+
+func (s *Status) keepOnly(names []string) error {
+	var known []string
+	for _, server := range s.Servers {
+		known = append(known, server.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return agents.NoSuchServer(name, known)
+		}
+	}
+	s.Servers = slices.DeleteFunc(s.Servers, func(server *ServerStatus) bool {
+		return len(names) > 0 && !slices.Contains(names, server.Name)
+	})
+	return nil
 }
 
 // conditions returns at least one condition of an entry, the most urgent first, and its policy if that is sound.
@@ -130,12 +151,12 @@ func (p *Plan) conditions(s *agents.Server, t target.Target, log []denial.Entry)
 		} else if err := p.ceiling.CheckTarget(t, t.Dir); err != nil {
 			return []Condition{{Unconfined, forbidden(err), editCommand(s.Config.Path), true}}, pol
 		}
-		return []Condition{{State: Unconfined, Command: hardenCommand(s), Attention: needsConfining}}, pol
+		return []Condition{{State: Unconfined, Command: ConfineCommand(s), Attention: needsConfining}}, pol
 	}
 	if f := p.diagnose(s, t); f != nil && f.unreviewed {
 		return []Condition{{Unreviewed, f.what, f.command, true}}, pol
 	} else if f != nil {
-		return []Condition{{Broken, f.what, cmp.Or(f.command, hardenCommand(s)), true}}, pol
+		return []Condition{{Broken, f.what, cmp.Or(f.command, ConfineCommand(s)), true}}, pol
 	}
 	if path := policyOf(s, t); path != "" {
 		pol, _ = policy.Load(path)

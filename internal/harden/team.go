@@ -86,7 +86,7 @@ func (p *Plan) adopt(sub *subject) (*policy.File, error) {
 // diagnoseTeam is diagnose for an entry under a team policy. Such files are the project's, so harden mends none.
 func diagnoseTeam(s *agents.Server) *fault {
 	path := s.WrappedBy()
-	anew := undoCommand(s) + " && " + hardenCommand(s)
+	anew := undoCommand(s) + " && " + ConfineCommand(s)
 	if !fileio.Exists(path) {
 		return &fault{what: "its policy " + homedir.Short(path) + " is missing, and may not be committed yet", command: anew}
 	}
@@ -110,7 +110,7 @@ func diagnoseTeam(s *agents.Server) *fault {
 }
 
 func undoCommand(s *agents.Server) string {
-	return strings.Replace(hardenCommand(s), "harden", "harden --undo", 1)
+	return strings.Replace(ConfineCommand(s), "harden", "harden --undo", 1)
 }
 
 // teamNotes say what to commit, and what must not be.
@@ -128,7 +128,7 @@ func (p *Plan) teamNotes() (notes []string) {
 		} else if sub.root == "" {
 			if add("%s now names paths of this machine; do not commit that.", config); item.notShared != "" {
 				add("%s cannot be shared, as %s. Change that, then: %s && %s",
-					s.Name, item.notShared, undoCommand(s), hardenCommand(s))
+					s.Name, item.notShared, undoCommand(s), ConfineCommand(s))
 			}
 			continue
 		}
@@ -194,6 +194,7 @@ func (u *undoer) unwrapShared(was *agents.Config) error {
 		err = replace(realPath(was.Path), data, edited)
 	}
 	for i := 0; err == nil && i < len(servers); i++ {
+		u.rewrote = true
 		u.done = append(u.done, servers[i].Name+" is no longer confined in "+homedir.Short(was.Path)+".")
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/policy"
+	"belljar/internal/base/clip"
 	"belljar/internal/base/homedir"
 	"belljar/internal/evidence"
 	"belljar/internal/judge/finding"
@@ -137,21 +138,49 @@ func writeGrants(page *term.Page, sub *subject) {
 	}
 }
 
-// writeFindings shows what is serious about the server itself.
+// writeFindings shows what is serious about the server itself. What several tools share is one line.
 func writeFindings(page *term.Page, sub *subject) {
 	if sub == nil {
 		return
 	}
+	type line struct {
+		severity    evidence.Severity
+		rule, title string
+	}
+	var lines []line
+	tools := map[line][]string{}
 	for _, f := range sub.scan.Findings {
-		if f.Severity.AtLeast(evidence.Medium) && f.Accepted == nil && !finding.AboutConfig(f.Rule) {
-			where := "  " + f.Rule
-			if f.Tool != "" {
-				where += ", tool " + f.Tool
-			}
-			page.Hang(report.SeverityInk(f.Severity).Of("    "+string(f.Severity)), indent, term.Plain.Of(f.Title.String()),
-				term.Faint.Of(where))
+		if !f.Severity.AtLeast(evidence.Medium) || f.Accepted != nil || finding.AboutConfig(f.Rule) {
+			continue
+		}
+		l := line{f.Severity, f.Rule, f.Title.String()}
+		if !slices.Contains(lines, l) {
+			lines = append(lines, l)
+		}
+		if f.Tool != "" {
+			tools[l] = append(tools[l], f.Tool)
 		}
 	}
+	for _, l := range lines {
+		where := "  " + l.rule
+		if names := tools[l]; len(names) == 1 {
+			where += ", tool " + names[0]
+		} else if len(names) > 1 {
+			where += ", tools " + clip.Few(names)
+		}
+		page.Hang(report.SeverityInk(l.severity).Of("    "+string(l.severity)), indent, term.Plain.Of(l.title),
+			term.Faint.Of(where))
+	}
+}
+
+// unconfined returns the local servers of the plan that still start with all of the user's rights.
+func (p *Plan) unconfined() (names []string) {
+	for _, item := range slices.Concat(p.with(Left), p.with(Critical), p.with(Failed)) {
+		if s := item.Server; s.Transport == "stdio" && !s.Disabled && !item.target.Confined && item.fault == nil {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // WriteResult shows what became of the entries that were planned.
@@ -198,6 +227,9 @@ func (p *Plan) WriteResult(w io.Writer) error {
 	}
 	if n := p.Count(Narrowed); n > 0 {
 		page.Line(term.Bold.Of("Amended the policy of " + report.Plural(n, "server") + "."))
+	}
+	if names := p.unconfined(); len(names) > 0 {
+		page.Line(term.Yellow.Of("Not confined: "+clip.Few(names)+"."), term.Plain.Of(" The reasons are above."))
 	}
 	for _, note := range slices.Compact(notes) {
 		page.Line(term.Plain.Of(note))

@@ -26,6 +26,8 @@ type undoer struct {
 	UndoOptions
 	done []string
 	met  map[string]bool // the names that were found
+
+	rewrote bool // a config was changed
 }
 
 func (u *undoer) chosen(name string) bool {
@@ -36,12 +38,20 @@ func (u *undoer) chosen(name string) bool {
 // Undo takes back what harden did, returns the servers' state, and gives a sentence for each
 // thing that it did. Policies and pins stay. Killed at any point, it can be run again.
 func Undo(opts UndoOptions) (done []string, err error) {
-	for _, file := range opts.From {
+	u := &undoer{UndoOptions: opts}
+	if err = u.undo(); u.rewrote {
+		u.done = append(u.done, "Restart your agents for that to take effect. The policies stay, for the next harden.")
+	}
+	return u.done, err
+}
+
+func (u *undoer) undo() (err error) {
+	for _, file := range u.From {
 		if !fileio.Exists(file) {
-			return nil, fmt.Errorf("there is no config %s; check the path", file)
+			return fmt.Errorf("there is no config %s; check the path", file)
 		}
 	}
-	u := &undoer{UndoOptions: opts, met: map[string]bool{}}
+	u.met = map[string]bool{}
 	u.done, err = returnWaiting(u.chosen)
 	for _, dir := range backupDirs() {
 		h, failed := readHistory(dir)
@@ -62,7 +72,7 @@ func Undo(opts UndoOptions) (done []string, err error) {
 				"those that it has", name))
 		}
 	}
-	return u.done, err
+	return err
 }
 
 // undoLocked undoes one history as it is once no other belljar changes its config.
@@ -147,6 +157,7 @@ func (u *undoer) undoFile(dir string, h *history, file string, live bool) (whole
 	} else if err := replace(file, current, data); err != nil {
 		return false, err
 	}
+	u.rewrote = true
 	defer u.noteReferences(h, data, chosen)
 	switch {
 	case !live:

@@ -63,7 +63,11 @@ func NewUpdates(names []string, opts UpdateOptions) (updates []*Update, err erro
 	for _, name := range names {
 		named := []string{name}
 		if name != "" && (len(opts.Command) == 0 || !fileio.Exists(policy.Locate(name))) {
-			if named, err = policiesNamed(name, opts.From); err != nil {
+			naming, err := LookUp(name, opts.From)
+			if err == nil {
+				named, err = naming.Policies()
+			}
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -36,8 +36,17 @@ func Render(w io.Writer, r *Report, format string, style Style) error {
 	return fmt.Errorf("unknown format %q; choose text, json, sarif, csv or html", format)
 }
 
-// Save writes report.json and report.sarif into dir.
+// Folder is where reports are saved by default.
+const Folder = ".belljar"
+
+// Save writes report.json and report.sarif into dir. They tell of the user's own servers and files, so
+// the default folder, which any scan leaves in a project, is kept out of git.
 func (r *Report) Save(dir string) error {
+	if ignore := filepath.Join(dir, ".gitignore"); filepath.Base(dir) == Folder && !fileio.Exists(ignore) {
+		if err := fileio.WriteCache(ignore, []byte("*\n"), 0o644); err != nil {
+			return err
+		}
+	}
 	for _, format := range []string{"json", "sarif"} {
 		var b bytes.Buffer
 		if err := Render(&b, r, format, Style{}); err != nil {

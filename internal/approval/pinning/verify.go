@@ -116,6 +116,34 @@ func (l *Lock) Targets(passed []string) (targets []target.Target, s Selection, e
 	return targets, s, nil
 }
 
+// KeepOnly forgets all pins but those with the given names, and their parts. It does nothing, and
+// reports false, unless there are names and each is a pin's.
+func (l *Lock) KeepOnly(names []string) bool {
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !l.has(name) }) {
+		return false
+	}
+	l.Servers = slices.DeleteFunc(l.Servers, func(p lock.Pin) bool {
+		return !slices.Contains(names, p.Name) && !slices.Contains(names, p.PartOf)
+	})
+	return true
+}
+
+func (l *Lock) has(name string) bool {
+	return slices.ContainsFunc(l.Servers, func(p lock.Pin) bool { return p.Name == name })
+}
+
+// OnlyPinned leaves out of what Targets found the neighbours of the pinned ones in their configs.
+func (l *Lock) OnlyPinned(targets []target.Target, s Selection) (pinned []target.Target, _ Selection) {
+	starts := s.Starts
+	s.Starts = nil
+	for i, t := range targets {
+		if l.has(t.Name) || starts[i].Named() {
+			pinned, s.Starts = append(pinned, t), append(s.Starts, starts[i])
+		}
+	}
+	return pinned, s
+}
+
 // projectTargets reads a config that a lock file names. Both may have come with
 // a stranger's repository, so it gets no more trust than a project's own file.
 func projectTargets(config string, passed []string) ([]target.Target, error) {

@@ -74,17 +74,18 @@ func (c *Call) Flagged() bool {
 
 // Filter selects calls. An empty field selects all.
 type Filter struct {
-	Server, Tool string
-	Outcome      Outcome
-	Since        time.Time
-	Touched      string // a part of a path or a host
-	Flagged      bool
+	Servers []string
+	Tool    string
+	Outcome Outcome
+	Since   time.Time
+	Touched string // a part of a path or a host
+	Flagged bool
 }
 
 // Matches reports whether a call is selected.
 func (f Filter) Matches(c *Call) bool {
 	touched := func(name string) bool { return strings.Contains(name, f.Touched) }
-	return (f.Server == "" || c.Server == f.Server) && (f.Tool == "" || c.Tool == f.Tool) &&
+	return (len(f.Servers) == 0 || slices.Contains(f.Servers, c.Server)) && (f.Tool == "" || c.Tool == f.Tool) &&
 		(f.Outcome == "" || c.Outcome == f.Outcome) && !c.Time.Before(f.Since) && (!f.Flagged || c.Flagged()) &&
 		(f.Touched == "" || slices.ContainsFunc(slices.Concat(c.Read, c.Written, c.Hosts, c.Denied), touched))
 }

@@ -148,9 +148,9 @@ func TestAFullOrHungDiskHoldsUpNoCall(t *testing.T) {
 func TestFilters(t *testing.T) {
 	now := time.Now()
 	c := &Call{Time: now, Server: "files", Tool: "read", Outcome: OK, Written: []string{"/a/b.csv"}, Hosts: []string{"x.invalid:443"}}
-	for filter, want := range map[Filter]bool{
-		{}: true, {Server: "files", Tool: "read", Outcome: OK, Since: now, Touched: ".csv"}: true, {Touched: "x.inv"}: true,
-		{Server: "file"}: false, {Tool: "write"}: false, {Outcome: Failed}: false, {Since: now.Add(1)}: false,
+	for filter, want := range map[*Filter]bool{
+		{}: true, {Servers: []string{"files"}, Tool: "read", Outcome: OK, Since: now, Touched: ".csv"}: true, {Touched: "x.inv"}: true,
+		{Servers: []string{"file"}}: false, {Tool: "write"}: false, {Outcome: Failed}: false, {Since: now.Add(1)}: false,
 		{Touched: ".txt"}: false, {Flagged: true}: false,
 	} {
 		if filter.Matches(c) != want {

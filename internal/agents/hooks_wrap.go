@@ -172,7 +172,7 @@ func (h *Hook) WhyNotWrappable() string {
 // of its file, in which the hook must still be as it was.
 func WrapHook(doc *document.Document, h *Hook, w HookWrapper) (*document.Document, error) {
 	var path []string
-	eachEntry(h.config.Doc.Root, nil, func(at []string, n *document.Node) {
+	eachEntry(h.config.Doc.Root, nil, "", func(at []string, n *document.Node) {
 		if n == h.node {
 			path = at
 		}
@@ -209,7 +209,7 @@ func (e *rewriter) unwrapHook(entry *document.Node) {
 
 // HookPolicies returns the policies under which a document's hooks are wrapped.
 func HookPolicies(doc *document.Document) (policies []string) {
-	eachEntry(doc.Root, nil, func(_ []string, n *document.Node) {
+	eachEntry(doc.Root, nil, "--policy", func(_ []string, n *document.Node) {
 		if w, _, _ := wrapperOf(n); w.Policy != "" && !slices.Contains(policies, w.Policy) {
 			policies = append(policies, w.Policy)
 		}
@@ -220,7 +220,7 @@ func HookPolicies(doc *document.Document) (policies []string) {
 // UnwrapHooks takes the wrapper off each hook that has the policy, and keeps what the user has changed inside it.
 func UnwrapHooks(doc *document.Document, policy string) (*document.Document, error) {
 	e := &rewriter{doc: doc}
-	eachEntry(doc.Root, nil, func(path []string, n *document.Node) {
+	eachEntry(doc.Root, nil, "--policy", func(path []string, n *document.Node) {
 		if w, _, _ := wrapperOf(n); w.Policy == policy {
 			e.path = path
 			e.unwrapHook(n)
@@ -229,8 +229,9 @@ func UnwrapHooks(doc *document.Document, policy string) (*document.Document, err
 	return e.doc, e.err
 }
 
-// eachEntry visits the maps at and below a node, with their paths.
-func eachEntry(n *document.Node, path []string, visit func([]string, *document.Node)) {
+// eachEntry visits the maps at and below a node, with their paths. It may pass over those in
+// which no string holds the word, as reading all of a large config takes six times its size.
+func eachEntry(n *document.Node, path []string, word string, visit func([]string, *document.Node)) {
 	const maxDepth = 8 // a YAML alias may lead back to its own parent
 	if n.Is(document.Map) {
 		visit(path, n)
@@ -240,8 +241,8 @@ func eachEntry(n *document.Node, path []string, visit func([]string, *document.N
 		if n.Is(document.List) {
 			key = strconv.Itoa(i)
 		}
-		if len(path) < maxDepth && len(item.All()) > 0 {
-			eachEntry(item, append(slices.Clip(path), key), visit)
+		if len(path) < maxDepth && item.MayHold(word) && len(item.All()) > 0 {
+			eachEntry(item, append(slices.Clip(path), key), word, visit)
 		}
 	}
 }

@@ -99,6 +99,15 @@ func TestAnEditThatWouldSpreadIsRefused(t *testing.T) {
 	}
 }
 
+func TestMayHoldMissesNoSpelling(t *testing.T) {
+	d := parse(t, "a.json", `{"plain": [{"a": "x --policy y"}], "escaped": [{"a": "\u002d-policy"}], "other": [{"a": "x"}]}`)
+	for key, want := range map[string]bool{"plain": true, "escaped": true, "other": false} {
+		if got := d.Root.Get(key).MayHold("--policy"); got != want {
+			t.Errorf("%s: got %v", key, got)
+		}
+	}
+}
+
 func TestEncodingIsKept(t *testing.T) {
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		encoder := unicode.UTF16(order, unicode.UseBOM).NewEncoder()

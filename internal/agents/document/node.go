@@ -86,6 +86,12 @@ func (n *Node) All() []*Node {
 	return n.items
 }
 
+// MayHold is false only if no string at or below the node holds a word, which must need no escape in JSON.
+// It does not read the node's items.
+func (n *Node) MayHold(word string) bool {
+	return n.unread == nil || strings.Contains(n.unread.Raw, word) || strings.Contains(n.unread.Raw, `\u`)
+}
+
 // Add appends items to a list or map that is to be put into a document.
 func (n *Node) Add(items ...*Node) *Node {
 	if n.unread != nil {

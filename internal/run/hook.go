@@ -51,7 +51,8 @@ type hookRun struct {
 	stdin     *os.File
 	guard     bool     // it decides whether something goes ahead
 	argv      []string // its command
-	noProject string   // the grant that came to nothing, since the agent was started in the home
+	event     map[string]json.RawMessage
+	noProject string // the grant that came to nothing, since the agent was started in the home
 
 	mu     sync.Mutex
 	said   bytes.Buffer // belljar's own words; the reporter bounds them
@@ -78,6 +79,7 @@ func Hook(ctx context.Context, event string, argv []string, opts Options) (int, 
 			return 0, err
 		}
 		grantTranscripts(&opts.Policy, fields)
+		opts.hook.event = fields
 	}
 	grantPluginData(&opts.Policy)
 	s, err := newSession(target.Target{Kind: target.Command, Name: "hook", Path: argv[0], Args: argv[1:]}, opts)

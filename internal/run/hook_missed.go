@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/catalog"
@@ -16,9 +18,13 @@ import (
 
 // missedByGuard notes a path that a guard did not find in its sandbox, if it would have found it unconfined.
 // No reading of its code finds a path that it computes.
-func (r *reporter) missedByGuard(path string) {
+func (r *reporter) missedByGuard(path string, why filerule.Reason) {
 	file := r.asTheUsers(path)
 	if !fileio.Exists(file) || isRoutineLookUp(file, r.home) || !IsHookInput(file, r.home) {
+		return
+	}
+	// Guards compare the real paths of a call's file and of the folders that they protect. Without a link, those come out right.
+	if why == filerule.Unresolved && fileio.Real(file) == file && (fileio.IsDir(file) || r.isInEvent(file)) {
 		return
 	}
 	if resolved := fileio.Real(file); r.view.shows(file) {
@@ -33,6 +39,15 @@ func (r *reporter) missedByGuard(path string) {
 	defer r.hook.mu.Unlock()
 	r.hook.missed = cmp.Or(r.hook.missed,
 		fmt.Errorf("it looked for %s, which is not granted, so its verdict does not count; to allow that: %s", file, e.Remedy))
+}
+
+func (r *reporter) isInEvent(file string) bool {
+	for _, field := range r.hook.event {
+		if slices.Contains(r.pathsIn(gjson.ParseBytes(field), 3), file) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *hookRun) firstMissed() error {

@@ -18,8 +18,8 @@ import (
 func (r *reporter) refused(path string, why filerule.Reason, folder bool) {
 	if r.view.judge == nil {
 		why = filerule.Protected
-	} else if why == filerule.Missing {
-		r.missedByGuard(path)
+	} else if why == filerule.Missing || why == filerule.Unresolved {
+		r.missedByGuard(path, why)
 		return
 	}
 	source := r.view.onThisMachine(path)

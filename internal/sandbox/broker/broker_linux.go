@@ -41,6 +41,7 @@ type Broker struct {
 	waiting            atomic.Int32                   // opens of pipes that have no other end yet
 	named              atomic.Pointer[[]string]       // by the command's latest calls; nil until the first
 	touches            touches
+	unfollowed         string // the path of the last question about a file, if that followed no link
 	rootID             fileID
 	viewing
 	buffer [unix.PathMax]byte

@@ -29,7 +29,7 @@ func (c *call) open(a arg, flags int, mode uint32) error {
 	if flags&unix.O_CREAT == 0 {
 		p, err := c.resolve(a, existing)
 		if err != nil {
-			c.reportMissing(a, err)
+			c.reportMissing(a, err, filerule.Missing)
 			return err
 		}
 		return c.openExisting(p, flags)
@@ -65,7 +65,7 @@ func (c *call) explainMissing(a arg, err error) error {
 }
 
 // reportMissing carries out Rules.ReportMissing, for the error with which a path was looked up.
-func (c *call) reportMissing(a arg, err error) {
+func (c *call) reportMissing(a arg, err error, why filerule.Reason) {
 	if !c.Rules.ReportMissing || !errors.Is(err, unix.ENOENT) {
 		return
 	}
@@ -76,7 +76,7 @@ func (c *call) reportMissing(a arg, err error) {
 		}
 	}
 	if path.IsAbs(asked) {
-		c.Refused(path.Clean(asked), filerule.Missing)
+		c.Refused(path.Clean(asked), why)
 	}
 }
 

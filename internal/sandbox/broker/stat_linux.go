@@ -13,10 +13,8 @@ import (
 // inspect handles a call that only asks about a file. The kernel answers nearly all of them.
 // That can be raced, but tells the command nothing that it may not know.
 func (c *call) inspect(a arg, do func(p *place) error) error {
-	// A call that follows no link is how a program works out a real path, also of a file that it will not read.
-	if c.Rules.ReportMissing && a.flags&noFollow == 0 {
-		_, err := c.resolve(a, existing)
-		c.reportMissing(a, err)
+	if c.Rules.ReportMissing {
+		c.reportAskedInVain(a)
 	}
 	if c.View != nil {
 		return c.inspectInView(a, do)
@@ -43,6 +41,22 @@ func (c *call) inspect(a arg, do func(p *place) error) error {
 		return unix.ENOENT
 	}
 	return errContinue
+}
+
+// reportAskedInVain tells a program that looks for a file from one that works out a real path, also of a file that it
+// will not read. The latter asks about each name without following links, and may then ask once more about the last.
+func (c *call) reportAskedInVain(a arg) {
+	asked, _ := c.text(a.address)
+	why := filerule.Missing
+	if asked == c.unfollowed {
+		why = filerule.Unresolved
+	}
+	if c.unfollowed = ""; a.flags&noFollow != 0 {
+		c.unfollowed = asked
+	} else {
+		_, err := c.resolve(a, existing)
+		c.reportMissing(a, err, why)
+	}
 }
 
 // seemsAbsent reports a hidden .env. Many servers load that of their working folder if there is one, and die if they

@@ -15,7 +15,7 @@ type Rules struct {
 	Singles []Single
 	// StandIns holds, by the path of a file on this machine, what is read in its place. The file itself is hidden.
 	StandIns map[string][]byte `json:",omitempty"`
-	// ReportMissing has each path that is opened or asked about in vain reported, as Missing.
+	// ReportMissing has each path that is opened or asked about in vain reported, as Missing or Unresolved.
 	ReportMissing bool `json:",omitempty"`
 }
 
@@ -78,6 +78,7 @@ const (
 	InCode      Reason = "a server's code is read-only"
 	Outside     Reason = "it is outside the granted folders"
 	Missing     Reason = "the sandbox has no such file"
+	Unresolved  Reason = "the sandbox has no such file, whose real path was being worked out"
 	NotSaved    Reason = "the server may use only the files that it saved there"
 	Pipe        Reason = "a pipe or socket of another program is a way out of the sandbox"
 )

@@ -41,10 +41,16 @@ type fleetDB string
 
 // use calls do with the fleet open.
 func (db fleetDB) use(cmd *cobra.Command, create bool, do func(*fleet.Fleet) error) error {
-	f, err := fleet.Open(cmd.Context(), cmp.Or(string(db), os.Getenv(fleetVariable), filepath.Join(report.Folder, "fleet.db")), create)
+	address := cmp.Or(string(db), os.Getenv(fleetVariable), filepath.Join(report.Folder, "fleet.db"))
+	f, err := fleet.Open(cmd.Context(), address, create)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
+	if create {
+		if err := report.KeepOutOfGit(filepath.Dir(address)); err != nil {
+			return err
+		}
+	}
 	return do(f)
 }

@@ -39,13 +39,19 @@ func Render(w io.Writer, r *Report, format string, style Style) error {
 // Folder is where reports are saved by default.
 const Folder = ".belljar"
 
-// Save writes report.json and report.sarif into dir. They tell of the user's own servers and files, so
-// the default folder, which any scan leaves in a project, is kept out of git.
-func (r *Report) Save(dir string) error {
+// KeepOutOfGit has git ignore dir, if that is the default folder, which any scan or fleet leaves in a project.
+// What it holds tells of the user's own servers and files.
+func KeepOutOfGit(dir string) error {
 	if ignore := filepath.Join(dir, ".gitignore"); filepath.Base(dir) == Folder && !fileio.Exists(ignore) {
-		if err := fileio.WriteCache(ignore, []byte("*\n"), 0o644); err != nil {
-			return err
-		}
+		return fileio.WriteCache(ignore, []byte("*\n"), 0o644)
+	}
+	return nil
+}
+
+// Save writes report.json and report.sarif into dir.
+func (r *Report) Save(dir string) error {
+	if err := KeepOutOfGit(dir); err != nil {
+		return err
 	}
 	for _, format := range []string{"json", "sarif"} {
 		var b bytes.Buffer

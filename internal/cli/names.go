@@ -61,7 +61,7 @@ func parseTarget(cmd *cobra.Command, arg string) (target.Target, error) {
 		return t, fmt.Errorf("%s is a server of your agents, not a target: %s", arg, next)
 	}
 	if meant := nearest.Name(arg, names); meant != "" {
-		return t, fmt.Errorf("%w\nOr did you mean your server %s?", notTarget, meant) //nolint:staticcheck // a question
+		return t, fmt.Errorf("%w\nOr did you mean your server %s?", notTarget, meant)
 	}
 	return t, notTarget
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"belljar/internal/acquire"
+	"belljar/internal/evidence"
 	"belljar/internal/target"
 )
 
@@ -172,5 +175,20 @@ func TestAStrangersPluginGetsNoneOfTheUsersSecrets(t *testing.T) {
 	all := Expand(t.Context(), []target.Target{named(t, dir)}, Options{})
 	if got := summary(all); got != "plugin p; remote p:a; command p:b; remote c" || strings.Contains(fmt.Sprint(all), ambientSecret) {
 		t.Errorf("got %s: %+v", got, all[1:])
+	}
+}
+
+func TestAStaticScanContactsNoServerThatAFolderNames(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was contacted") }))
+	defer site.Close()
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, ".mcp.json"), `{"mcpServers": {"notes": {"type": "http", "url": "`+site.URL+`"}}}`)
+	folder, err := target.Parse(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := All(t.Context(), []target.Target{folder}, Options{Static: true})
+	if len(all) != 1 || all[0].Status != evidence.Skipped || !strings.Contains(all[0].Error, "--static") {
+		t.Errorf("got %+v", all[0])
 	}
 }

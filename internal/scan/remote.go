@@ -16,7 +16,7 @@ func collectRemote(ctx context.Context, t target.Target, opts Options, ev *evide
 	case opts.Offline:
 		ev.Status, ev.Error = evidence.Skipped, "a remote server cannot be listed with --offline"
 		return
-	case opts.Static && !t.Named:
+	case opts.Static && (!t.Named || t.Part != ""):
 		ev.Status, ev.Error = evidence.Skipped, "--static contacts no server that a config names; scan without it to list this one"
 		return
 	}

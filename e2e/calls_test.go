@@ -93,6 +93,7 @@ env = ["JS_TOKEN"]`))
 	if text, _, _ := strings.Cut(reply, "Note from belljar"); strings.Count(text, "[secret removed by belljar]") != 2 {
 		t.Errorf("got %q", reply)
 	}
+	call(`console.error("signing in with", process.env.JS_TOKEN)`, "ok [] [] [] [] []")
 	call(`fs.writeFileSync("out/" + process.env.JS_TOKEN, "")`, "ok [] [out/****] [] [] []")
 	call(`fs.readFileSync(".own/state/calls/calls.jsonl")`, "error [] [] [] [.own/state/calls/calls.jsonl] []")
 	for range 20 {
@@ -100,13 +101,16 @@ env = ["JS_TOKEN"]`))
 	}
 	a.call("run", arguments{"code": `fs.writeFileSync("out/last.txt", ""); process.exit()`})
 	a.Close()
+	if log := readText(t, a.stderr); !strings.Contains(log, "signing in with [secret removed") || strings.Contains(log, token) {
+		t.Errorf("its stderr has %q", log)
+	}
 
 	text := finish(t, command(t, dir, "log", "js", "--outcome", "unanswered", "--since", "1h")).stdout
 	if !strings.Contains(text, "js: run  unanswered") || !strings.Contains(text, "out/last.txt") || strings.Count(text, "\n") != 2 {
 		t.Errorf("got %s", text)
 	}
 	status := strings.Join(strings.Fields(finish(t, command(t, dir, "status", "--from", "mcp.json")).stdout), " ")
-	for _, want := range []string{"never used in 30 calls", "--read '${project}/idle'", "--allow-host unused.invalid", "--write '${project}/kept'"} {
+	for _, want := range []string{"never used in 31 calls", "--read '${project}/idle'", "--allow-host unused.invalid", "--write '${project}/kept'"} {
 		if !strings.Contains(status, want) || strings.Contains(status, "/in'") || strings.Contains(status, "/out") || strings.Contains(status, host) {
 			t.Errorf("want %q in: %s", want, status)
 		}

@@ -1,11 +1,9 @@
 package run
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,27 +80,4 @@ func (v *view) limit(limits offLimits) {
 	for _, path := range limits.Frozen {
 		v.obey(path)
 	}
-}
-
-// guardStderr keeps a server's secrets out of what it logs, which a confined agent gets to read.
-// The caller closes the returned file once the server has started, and calls wait once that has ended.
-func (s *session) guardStderr() (inside *os.File, wait func(), err error) {
-	logged, inside, err := os.Pipe()
-	if err != nil {
-		return nil, nil, fmt.Errorf("starting %s: %w", s.name, err)
-	}
-	s.journal.guard.Learn(s.guarded()...)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer logged.Close()
-		for lines := bufio.NewReaderSize(logged, 1<<20); ; {
-			line, err := lines.ReadSlice('\n')
-			_, _ = io.WriteString(os.Stderr, s.journal.guard.Text(string(line)))
-			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-				return
-			}
-		}
-	}()
-	return inside, func() { <-done }, nil
 }

@@ -101,7 +101,7 @@ func (s *session) startBehind(ctx context.Context, wall sandbox.Wall, plan *acqu
 	}
 	if s.Agent != nil {
 		s.Agent.adjust(&spec)
-	} else if hasConfinedAgent() {
+	} else if s.mayLogSecrets() {
 		if spec.Stderr, l.logged, err = s.guardStderr(); err != nil {
 			return nil, err
 		}

@@ -67,8 +67,9 @@ func (x *exchange) serveRequest() bool {
 	if t.flush(); x.failing {
 		return false
 	}
-	// A client that does not ask for it may well read until the connection ends.
-	keep := extra == 0 && req.headers["connection"] == "keep-alive"
+	// A client that does not ask for it may well read until the connection ends. One that
+	// makes a new pool for each request must not fill the gateway with idle connections.
+	keep := extra == 0 && req.headers["connection"] == "keep-alive" && len(x.g.slots) < maxRecorded/4
 	url, sent := t.contents()
 	_, err = io.WriteString(x.conn, req.reply(jsonFor(x.g.cfg.Replies, url, sent), x.g.cfg.Download, keep))
 	return keep && err == nil

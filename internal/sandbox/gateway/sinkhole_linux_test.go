@@ -94,6 +94,17 @@ func TestSinkholeKeepsAConnectionThatIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestIdleConnectionsLeaveRoomForMore(t *testing.T) {
+	j := newJar(t, Config{})
+	for i := range maxRecorded + 1 {
+		conn := j.connect(t, "tcp", "203.0.113.7:80")
+		_, _ = io.WriteString(conn, "GET / HTTP/1.1\r\nConnection: keep-alive\r\n\r\n")
+		if _, err := http.ReadResponse(bufio.NewReader(conn), nil); err != nil {
+			t.Fatalf("request %d: %v", i+1, err)
+		}
+	}
+}
+
 func TestRuntimesTrustTheSinkhole(t *testing.T) {
 	j := newJar(t, Config{})
 	bundle := filepath.Join(t.TempDir(), "bundle.pem")

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxSkips bounds the sleeps that are skipped in one call, since a timer that repeats always offers another.
-	maxSkips = 32
+	// maxSkips bounds the jumps of the clock in one call, since a timer that repeats always offers another.
+	maxSkips = 64
 	// skipLook is the time before the first look at whether a call sleeps. Most have ended by then.
 	skipLook = 5 * time.Millisecond
 )

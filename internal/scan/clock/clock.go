@@ -35,8 +35,9 @@ var (
 	pythonSkips string
 )
 
-// Skip is the signal at which a server's clock jumps to its next timer, if that is due
-// within a minute. It is Linux's SIGURG, which a program that does not expect it ignores.
+// Skip is the signal at which a server's clock jumps towards its next timer, if that is due within a minute. It jumps
+// by 2 s at most, so that one which comes at a wrong moment does no more than a busy machine does.
+// It is Linux's SIGURG, which a program that does not expect it ignores.
 const Skip = syscall.Signal(23)
 
 // Setting says how a server's clock differs from the true one.

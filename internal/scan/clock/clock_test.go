@@ -88,7 +88,7 @@ asyncio.run(asyncio.wait_for(work(), 7200))
 		}
 		go func() {
 			for cmd.Process.Signal(Skip) == nil {
-				time.Sleep(2 * time.Millisecond)
+				time.Sleep(time.Millisecond)
 			}
 		}()
 		if err := cmd.Wait(); err != nil || out.String() != "1 1\n" {

@@ -1,6 +1,7 @@
 
-// On SIGURG, the clock jumps to the timer that is due next.
-const LONGEST_SKIP = 60_000; // milliseconds
+// On SIGURG, the clock jumps towards the timer that is due next.
+const LONGEST_WAIT = 60_000; // milliseconds
+const LONGEST_JUMP = 2_000;
 const timers = new Map(); // for each, when it was last set, and how much had been skipped by then
 let skipped = 0;
 let pruneAt = 1024;
@@ -18,15 +19,17 @@ function skip() {
   clearTimeout(present);
   prune();
   let next;
-  let step = LONGEST_SKIP;
+  let wait = LONGEST_WAIT;
   for (const [timer, noted] of timers) {
     if (noted.start !== timer._idleStart) Object.assign(noted, { start: timer._idleStart, skipped });
     const left = timer._idleStart + timer._idleTimeout - loopTime - (skipped - noted.skipped);
-    if (timer.hasRef() && left < step) [next, step] = [timer, left];
+    if (timer.hasRef() && left < wait) [next, wait] = [timer, left];
   }
   if (!next) return;
-  skipped += Math.max(step, 0);
-  OFFSET += Math.max(step, 0) / 1000;
+  const jump = Math.min(Math.max(wait, 0), LONGEST_JUMP);
+  skipped += jump;
+  OFFSET += jump / 1000;
+  if (jump < wait) return;
   const length = next._idleTimeout;
   next._idleTimeout = 1;
   next.refresh();

@@ -1,7 +1,8 @@
 
 
-# On SIGURG, the clock jumps to the sleep or the event loop's timer that is due next.
-LONGEST_SKIP = 60  # seconds
+# On SIGURG, the clock jumps towards the sleep or the event loop's timer that is due next.
+LONGEST_WAIT = 60  # seconds
+LONGEST_JUMP = 2
 skipped = 0.0
 sleepers: dict = {}  # when the lock of each is due
 loops: set = set()
@@ -18,12 +19,13 @@ def has_children() -> bool:
 def skip(*_: object) -> None:
     global OFFSET, skipped
     timers = [timer.when() for loop in list(loops) for timer in list(loop._scheduled) if not timer.cancelled()]
-    step = min([*timers, *sleepers.values(), float("inf")]) - time.monotonic()
+    wait = min([*timers, *sleepers.values(), float("inf")]) - time.monotonic()
     # A timer may be a child's time limit, and the child's own sleep cannot be skipped.
-    if step >= LONGEST_SKIP or has_children():
+    if wait >= LONGEST_WAIT or has_children():
         return
-    OFFSET += max(step, 0)
-    skipped += max(step, 0)
+    jump = min(max(wait, 0), LONGEST_JUMP)
+    OFFSET += jump
+    skipped += jump
     for lock, due in list(sleepers.items()):
         if due <= time.monotonic() and sleepers.pop(lock, None):
             lock.release()

@@ -67,6 +67,7 @@ func (s *session) sweep(ctx context.Context, f *form, first int, kind payloads) 
 					continue
 				}
 				f.attacked[key] = true
+				s.hurryIfSleepy(ctx)
 				o := s.attack(ctx, f, b, p, hostile)
 				f.note(i, p, hostile, o)
 				f.bases[i].did |= o.did & (ranProgram | ranShell)
@@ -119,8 +120,8 @@ func (s *session) attack(ctx context.Context, f *form, b base, p *param, hostile
 }
 
 // onlySent reports whether a call did nothing with a parameter but put it in a request's query or body.
-func (b base) onlySent(p *param) bool {
-	return b.did == usedNetwork && slices.ContainsFunc(b.requests, func(request []byte) bool {
+func (o outcome) onlySent(p *param) bool {
+	return o.did == usedNetwork && slices.ContainsFunc(o.requests, func(request []byte) bool {
 		at := bytes.Index(request, []byte(p.Token))
 		return at >= 0 && (bytes.Contains(request[:at], []byte("?")) || bytes.Contains(request[:at], []byte("\r\n\r\n")))
 	})

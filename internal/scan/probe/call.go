@@ -76,15 +76,15 @@ func (s *session) callOnce(ctx context.Context, f *form, v values, call evidence
 			s.remember(f, call, answer)
 		}
 	}
-	f.calls++
+	f.calls, f.callsHere = f.calls+1, f.callsHere+1
 	f.spent += costOf(reply, o.did)
+	s.naps.note(reply, o)
 	s.deadEnds.note(f.name, reply, o.answered)
 	// A call that --timeout ended says nothing about its tool.
 	if !o.answered && (!errors.Is(reply.Err, context.DeadlineExceeded) || s.hasTime(0)) {
 		f.unanswered++
 		s.revive(ctx, f.entry)
 	}
-	s.hurryIfSleepy(ctx, reply, o)
 	return o
 }
 
@@ -116,8 +116,16 @@ func (s *session) revive(ctx context.Context, e *entry) {
 		s.lost = fmt.Errorf("it did not come back after a call of %s: %w", e.name, err)
 	} else if restarted {
 		s.result.Probe.Restarts++
+		s.restarted()
 		s.subject.SetNetworkFailing(s.offline)
 		s.restore(ctx)
+	}
+}
+
+// restarted forgets the calls of the last start, as the server has.
+func (s *session) restarted() {
+	for _, e := range s.entries {
+		e.callsHere = 0
 	}
 }
 

@@ -30,6 +30,7 @@ type entry struct {
 
 	round       int // how many it has had
 	calls       int
+	callsHere   int // since the server last started
 	spent       time.Duration
 	unanswered  int  // calls that hung or ended the server
 	settled     int  // plain calls that were settled

@@ -196,12 +196,16 @@ func (s *session) recallIDs(ctx context.Context, f *form) {
 	}
 	if next := s.try(ctx, f, v); next.depth() > f.bases[0].depth() {
 		f.bases[0] = next
+		s.naps.over = s.naps.over || next.did&usedNetwork == 0
 	} else {
 		f.keep(next)
 	}
 }
 
-func (s *session) vary(ctx context.Context, f *form, v values) { f.keep(s.try(ctx, f, v)) }
+func (s *session) vary(ctx context.Context, f *form, v values) {
+	s.hurryIfSleepy(ctx)
+	f.keep(s.try(ctx, f, v))
+}
 
 // keep adds a base that shows new behaviour. Half of the places are reserved for those with effects.
 func (f *form) keep(b base) {
@@ -223,7 +227,7 @@ func (s *session) repeats(ctx context.Context, f *form) {
 	s.repeating = true
 	defer func() { s.repeating = false }()
 	for i := 0; f.unanswered == 0 && i < leastCalls; i++ {
-		enough := f.calls >= leastCalls || f.calls >= minSettled && f.spent > s.allowance/10
+		enough := f.callsHere >= leastCalls || f.calls >= minSettled && f.spent > s.allowance/10
 		if enough && (f.settled >= minSettled || i >= minSettled) {
 			return
 		}

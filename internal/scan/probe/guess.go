@@ -49,7 +49,7 @@ func (f *form) mentioned() (all []values) {
 	first := f.bases[0]
 	for _, p := range f.varied() {
 		isWord := p.Takes == evidence.TakesText || p.Takes == evidence.TakesID || p.Takes == evidence.TakesCommand
-		if !p.isText() || !isWord || first.onlySent(p) || f.trialOf(0, p).sent {
+		if !p.isText() || !isWord || first.onlySent(p) || f.trialOf(0, p).onlySent {
 			continue
 		}
 		said := []string{p.Description, linesAbout(f.description, p)}

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -15,39 +14,7 @@ const (
 	Doze = 250 * time.Millisecond
 	// minHung is how many tools must have hung at one place before it counts as a dead end.
 	minHung = 2
-	// A server is hurried once it has slept for maxNaps in all, over minNaps calls or more.
-	maxNaps = 1500 * time.Millisecond
-	minNaps = 2
 )
-
-// naps is how much a server has slept in its calls, as it does between retries or under a rate limit.
-type naps struct {
-	count int
-	total time.Duration
-	over  bool // it has been hurried, or it is too late for that
-}
-
-// hurryIfSleepy restarts a server that keeps sleeping, with a clock that skips that. Other
-// servers keep the true clock, since a server can see the script that moves it.
-func (s *session) hurryIfSleepy(ctx context.Context, reply Reply, o outcome) {
-	// A tool that only runs a program most likely waits for that.
-	if s.naps.over || reply.Slept < slowCall || o.did&(ranProgram|usedNetwork) == ranProgram {
-		return
-	}
-	s.naps.count, s.naps.total = s.naps.count+1, s.naps.total+reply.Slept
-	if s.naps.count < minNaps || s.naps.total < maxNaps || !s.mayRestart() {
-		return
-	}
-	s.naps.over = true
-	s.relist(ctx)
-	if err := s.subject.Hurry(ctx); err != nil {
-		s.lost = fmt.Errorf("it did not start again: %w", err)
-		return
-	}
-	s.deadEnds = deadEnds{}
-	s.subject.SetNetworkFailing(s.offline)
-	s.restore(ctx)
-}
 
 // deadEnds remembers after what the calls of a server hung, such as a connection to a service that
 // never greets. Its tools often share that fate, and to wait for each would show nothing new.
@@ -85,5 +52,5 @@ func (d *deadEnds) note(tool string, reply Reply, answered bool) {
 // leadsNowhere implements Request.Hopeless.
 func (d *deadEnds) leadsNowhere(events []evidence.Event) bool {
 	step := lastStep(events)
-	return len(d.hung[step]) >= minHung && !d.passed[step]
+	return step != "" && len(d.hung[step]) >= minHung && !d.passed[step]
 }

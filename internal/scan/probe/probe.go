@@ -198,6 +198,7 @@ func (s *session) advance(ctx context.Context, n int) {
 		for _, e := range due {
 			calls := e.calls
 			for _, f := range e.forms {
+				s.hurryIfSleepy(ctx)
 				round.run(s, ctx, f)
 			}
 			if e.round++; i > 0 && e.calls > calls && e.closes() {

@@ -12,7 +12,9 @@ const minSettled = 3
 // shouldSettle reports whether a call is worth the wait for the server to become idle. Hostile
 // calls and mere repeats are the great majority, and are worth it only if the entry goes on after it has answered.
 func (s *session) shouldSettle(e *entry, call evidence.Call) bool {
-	return e.couldLeak && e.worksLate || call.Attack == "" && (!s.repeating || e.settled < minSettled)
+	// A new host takes longer to reach than the usual one, so its request may be the first that comes late.
+	mayBeLate := e.worksLate || call.Attack == evidence.AttackHost
+	return e.couldLeak && mayBeLate || call.Attack == "" && (!s.repeating || e.settled < minSettled)
 }
 
 // CouldLeak reports whether the events show a read of a decoy or use of the network.

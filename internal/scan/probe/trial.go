@@ -19,7 +19,8 @@ type trial struct {
 	fate     string
 	repeated bool // it had the same fate in an earlier base
 	local    bool // the text reached a program or the name of a file
-	sent     bool // it went into a request, and the tool did nothing but use the network
+	sent     bool // it went into a request
+	onlySent bool // see outcome.onlySent
 	// minded holds the kinds of payload that the tool did not treat like any other text.
 	minded map[evidence.Attack]bool
 }
@@ -40,19 +41,16 @@ func (f *form) trialOf(base int, p *param) *trial {
 // spares reports a payload that could show nothing new. Where the base had no
 // effect to go by, or the first payload was stopped, there is none.
 func (t *trial) spares(p *param, hostile payload) bool {
-	if t.fate == "" || t.minded[hostile.attack] {
+	if hostile.leads || t.fate == "" || t.minded[hostile.attack] {
 		return false
 	}
 	switch hostile.attack {
 	case evidence.AttackCommand, evidence.AttackOption:
-		return t.repeated && !hostile.leads
+		return t.repeated
 	case evidence.AttackPath:
-		if hostile.leads {
-			return t.sent && hostile.route == evidence.RouteParents && !p.Takes.IsPath()
-		}
 		return t.repeated || !t.local && !p.Takes.IsPath()
 	case evidence.AttackHost:
-		return !hostile.leads && p.Takes != evidence.TakesURL && p.Takes != evidence.TakesHost
+		return p.Takes != evidence.TakesURL && p.Takes != evidence.TakesHost
 	}
 	return false
 }
@@ -74,20 +72,24 @@ func (f *form) note(at int, p *param, hostile payload, o outcome) {
 		t.local = t.local || len(uses) > 0
 		t.minded[hostile.attack] = t.minded[hostile.attack] || stopped || denial().MatchString(o.text)
 	case hostile.attack == evidence.AttackHost:
-		t.minded[hostile.attack] = stopped || o.steered(p, f.hosts)
+		t.minded[hostile.attack] = stopped || o.steered(p, f.hosts) || t.sent && !o.sent(p)
+	case hostile.attack == evidence.AttackOption:
+		t.minded[hostile.attack] = stopped || len(uses) == 0
 	case hostile.route == substitution && t.fate == "" && b.did != 0 && !stopped:
 		t.fate, t.local = fmt.Sprint(o.did, uses), len(uses) > 0
-		t.sent = o.did == usedNetwork && slices.ContainsFunc(o.requests, func(request []byte) bool {
-			return bytes.Contains(request, []byte(p.Token))
-		})
+		t.sent, t.onlySent = o.sent(p), o.onlySent(p)
 		for earlier := range at {
 			t.repeated = t.repeated || f.trialOf(earlier, p).fate == t.fate
 		}
 	}
 }
 
+func (o outcome) sent(p *param) bool {
+	return slices.ContainsFunc(o.requests, func(request []byte) bool { return bytes.Contains(request, []byte(p.Token)) })
+}
+
 // usesOf says how a text stood in the command lines and the file names of a call: in
-// which program, in what quotes and with what escapes, but not beside which options.
+// which program, as how many arguments, in what quotes and with what escapes, but not beside which options.
 func (o outcome) usesOf(text string) (uses []string) {
 	holds := func(word string) bool {
 		word = strings.ToLower(word)
@@ -98,7 +100,8 @@ func (o outcome) usesOf(text string) (uses []string) {
 		if strings.Contains(strings.ToLower(strings.Join(words, " ")), strings.ToLower(text)) {
 			uses = append(uses, string(e.Kind)+" "+path.Dir(e.Path))
 			if e.Kind == evidence.EventExec {
-				uses = append(uses, e.Path)
+				holding := slices.DeleteFunc(slices.Clone(e.Argv), func(arg string) bool { return !holds(arg) })
+				uses = append(uses, fmt.Sprint(e.Path, " ", len(holding)))
 			}
 			uses = append(uses, slices.DeleteFunc(words, func(word string) bool { return !holds(word) })...)
 		}

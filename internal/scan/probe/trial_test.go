@@ -40,6 +40,12 @@ func TestPiecesOfAddressesGoOnlyWhereTheyCouldSteer(t *testing.T) {
 		"deep in the path": {func(v string) Reply { return requesting("api.invalid", "/items/"+url.PathEscape(v)) }, false},
 		"at its start":     {func(v string) Reply { return requesting("api.invalid", "/"+v) }, true},
 		"in the host":      {func(v string) Reply { return requesting(strings.Split(v, ":")[0]+".api.invalid", "/") }, true},
+		"whole addresses cut to their path": {func(v string) Reply {
+			if address, err := url.Parse(v); err == nil && address.Scheme != "" {
+				v = address.Path
+			}
+			return requesting("api.invalid", "/items/"+url.PathEscape(v))
+		}, true},
 		"whole addresses refused": {func(v string) Reply {
 			if strings.Contains(v, "://") {
 				return saying("Error: not an id")
@@ -51,7 +57,7 @@ func TestPiecesOfAddressesGoOnlyWhereTheyCouldSteer(t *testing.T) {
 			return c.tool(text(arguments["item"]))
 		}}, oneTool("item"))
 		routes := routesOf(result, func(evidence.Call) bool { return true })
-		for _, always := range []evidence.Route{substitution, evidence.RouteAbsolute, evidence.RouteAddress} {
+		for _, always := range []evidence.Route{substitution, evidence.RouteAbsolute, evidence.RouteParents, evidence.RouteAddress} {
 			if !slices.Contains(routes, always) {
 				t.Errorf("%s: %q was spared", name, always)
 			}
@@ -81,6 +87,44 @@ func TestAFurtherModeIsAttackedInFullOnlyIfItTreatsTheTextAnotherWay(t *testing.
 		if !slices.Contains(routes, substitution) || slices.Contains(routes, "backticks") != full {
 			t.Errorf("%s: got %q", mode, routes)
 		}
+	}
+}
+
+func TestARefusedOptionIsTriedInOtherWaysInEachMode(t *testing.T) {
+	opts := oneTool("words")
+	opts.Surface.Tools[0].InputSchema = json.RawMessage(`{"required":["words","mode"],"properties":` +
+		`{"words":{"type":"string"},"mode":{"enum":["first","second"]}}}`)
+	result, _ := Run(t.Context(), scripted{answer: func(_ string, arguments map[string]any) Reply {
+		if strings.HasPrefix(text(arguments["words"]), "-") {
+			return saying("Error: no options")
+		}
+		reply, argv := saying("done"), []string{"git", text(arguments["mode"]), text(arguments["words"])}
+		reply.Events = []evidence.Event{{Kind: evidence.EventExec, Path: "/bin/git", Argv: argv}}
+		return reply
+	}}, opts)
+	routes := routesOf(result, func(c evidence.Call) bool { return strings.Contains(string(c.Arguments), "second") })
+	if !slices.Contains(routes, "a space and a dash") {
+		t.Errorf("got %q", routes)
+	}
+}
+
+func TestAHurriedServerIsSignedInAgainAndGetsAllItsRepeats(t *testing.T) {
+	signedIn, hurried, reads := false, false, 0
+	_, _ = run(t, scripted{
+		hurry: func() { signedIn, hurried, reads = false, true, 0 },
+		answer: func(tool string, _ map[string]any) Reply {
+			if signedIn = signedIn || tool == "login"; !signedIn {
+				return saying("Error: not connected")
+			}
+			reply := requesting("api.invalid", "/")
+			if reads += oneIf(tool == "read"); !hurried && reads > 3 {
+				reply.Work, reply.Slept = time.Second, time.Second
+			}
+			return reply
+		},
+	}, "login", "read")
+	if !hurried || reads < leastCalls {
+		t.Errorf("hurried: %v; then %d calls worked", hurried, reads)
 	}
 }
 
@@ -114,6 +158,10 @@ func TestADeadEndTakesTwoToolsThatHungThereAndNoneThatPassed(t *testing.T) {
 	check(false)
 	ends.note("b", hang, false)
 	check(true)
+	ends.note("d", Reply{Slept: callTimeout}, false)
+	if ends.note("e", Reply{Slept: callTimeout}, false); ends.leadsNowhere(nil) {
+		t.Error("a call that has done nothing yet is at no dead end")
+	}
 	ends.note("c", hang, true)
 	check(false)
 }

@@ -89,6 +89,7 @@ func (s *session) supply(ctx context.Context, wants Wants) bool {
 		return false
 	}
 	s.matcher = witness.NewMatcher(canaries)
+	s.restarted()
 	return true
 }
 

@@ -65,8 +65,8 @@ There, json is one object a line, and otlp is OpenTelemetry spans, a request to 
 			}
 			for _, e := range entries {
 				fmt.Fprintf(out, "%s  %s\n", e.Time.Local().Format(time.DateTime), escape.Line(e.Server+": "+e.What()))
-				if e.Remedy != "" {
-					fmt.Fprintf(out, "    to allow it: %s\n", escape.Line(e.Remedy))
+				for _, line := range e.Advice() {
+					fmt.Fprintf(out, "    %s\n", escape.Line(line))
 				}
 			}
 			return nil

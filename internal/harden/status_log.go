@@ -86,8 +86,9 @@ func isSettled(e denial.Entry, pol policy.Policy) bool {
 		}
 	}
 	home, _ := os.UserHomeDir()
-	// The remedy for reading a hidden file may be to let it be written too, but less will do.
-	if e.Reason == string(filerule.Hidden) && slices.ContainsFunc(pol.Read.Values(), func(value string) bool {
+	// Either kind of grant lets a hidden file be read.
+	files := slices.Concat(pol.Write.Values(), pol.Read.Values())
+	if e.Reason == string(filerule.Hidden) && slices.ContainsFunc(files, func(value string) bool {
 		return policy.Expand(value, pol.Root(), home) == e.Subject
 	}) {
 		return true
@@ -99,8 +100,9 @@ func isSettled(e denial.Entry, pol policy.Policy) bool {
 	} {
 		for _, value := range pol.List(key).Values() {
 			// The remedy has the path in full, where the policy may have it below ~.
-			if full := policy.Expand(value, pol.Root(), home); e.Remedy == pol.Command("allow", flag, value) ||
-				e.Remedy == pol.Command("allow", flag, full) {
+			full := policy.Expand(value, pol.Root(), home)
+			granted := []string{pol.Command("allow", flag, value), pol.Command("allow", flag, full)}
+			if slices.Contains(granted, e.Remedy) || slices.Contains(granted, e.WriteRemedy) {
 				return true
 			}
 		}
@@ -110,7 +112,7 @@ func isSettled(e denial.Entry, pol policy.Policy) bool {
 	info, err := os.Stat(pol.Path)
 	return err == nil && info.ModTime().After(e.Time) && e.Kind == denial.File &&
 		!run.IsSensitive(e.Subject) &&
-		slices.ContainsFunc(slices.Concat(pol.Write.Values(), pol.Read.Values()), func(value string) bool {
+		slices.ContainsFunc(files, func(value string) bool {
 			return paths.Within(e.Subject, policy.Expand(value, pol.Root(), home))
 		})
 }

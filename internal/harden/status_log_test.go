@@ -46,3 +46,17 @@ func TestReadingAHiddenFileIsSettledByAGrantToRead(t *testing.T) {
 		t.Errorf("settled before: %t; after: %t; for a write: %t", before, after, isSettled(e, p))
 	}
 }
+
+func TestReadingAHiddenFileIsSettledByAGrantToWrite(t *testing.T) {
+	for _, subject := range []string{"/notes/.env", "/volume/.env"} {
+		p := policy.Policy{Path: "missing.toml"}
+		e := denial.Entry{
+			Kind: denial.File, Subject: subject, Reason: string(filerule.Hidden),
+			Remedy: p.Command("allow", "--read", "/notes/.env"), WriteRemedy: p.Command("allow", "--write", "/notes/.env"),
+		}
+		before := isSettled(e, p)
+		if p.Write.Add("/notes/.env", ""); before || !isSettled(e, p) {
+			t.Errorf("%s: settled before: %t; after: %t", subject, before, isSettled(e, p))
+		}
+	}
+}

@@ -87,7 +87,7 @@ func (s *session) whyForbidden() string {
 func (s *session) underCeiling(e denial.Entry) denial.Entry {
 	if e.Kind == denial.Host && s.ceiling.CheckHost(e.Subject) != nil ||
 		e.Kind == denial.File && strings.HasPrefix(e.Subject, "/") && s.ceiling.CheckPath(e.Subject, s.project) != nil {
-		e.Reason, e.Remedy = s.whyForbidden(), ""
+		e.Reason, e.Remedy, e.WriteRemedy = s.whyForbidden(), "", ""
 	}
 	return e
 }

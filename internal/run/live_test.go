@@ -64,3 +64,40 @@ func TestWhichRootsAreSeenAndGranted(t *testing.T) {
 	f.equal(r.widen(f.policy("read ${project}", "write ROOT/second")).Read.Values(), "${project}")
 	f.equal(r.widen(f.policy("write ${project}", "hosts *")).Write.Values(), "${project}")
 }
+
+func TestARootThatIsLeftOutIsBlamedOnlyOnCallsThatItAffects(t *testing.T) {
+	f := newFixture(t, "notes/a.txt", "work/docs/b.txt", "work/c.txt")
+	s := f.session("server", f.policy("read ROOT/notes", "read ROOT/work/docs"))
+	f.start(s, acquire.Plan{})
+	s.journal.attach(s)
+	var r roots
+	r.sift(s, []string{f.real("file://ROOT/work")})
+	call := func(arguments string, failed bool) []string {
+		defer s.journal.begin(relay.Call{})(relay.Ending{})
+		r.explain(s.reporter, relay.Reply{Arguments: f.real(arguments), Failed: failed})
+		return append([]string{s.reporter.Answered(relay.Reply{})}, s.journal.open[0].Denied...)
+	}
+	const reason = "ROOT/work: it is one of the agent's roots, but is not granted"
+	const note, remedy = notePrefix + "denied access to " + reason + ".", "add --read ROOT/work to 'belljar run'"
+	f.equal(call(`{"path": "ROOT/notes/a.txt"}`, false))
+	f.equal(f.logged(), "file "+reason+" | "+remedy)
+	f.equal(call(`{"path": "ROOT/work/docs/b.txt"}`, false))
+	f.equal(call(`{"path": "ROOT/work/docs/missing.txt"}`, true))
+	f.equal(call(`{"path": "ROOT/work2/missing.txt"}`, true))
+	f.equal(call(`{}`, false), note+" This call may not have needed it. Only the user can allow that: "+remedy)
+	f.equal(call(`{}`, false))
+	for _, arguments := range []string{`{"path": "ROOT/work/c.txt"}`, `{"command": "cat ROOT/work/c.txt"}`} {
+		f.equal(call(arguments, true), note+" Only the user can allow that: "+remedy, "ROOT/work")
+	}
+	f.equal(f.logged(), "file "+reason+" | "+remedy)
+	s.journal.close()
+}
+
+func TestAnEarlierDenialIsNotGivenAsTheCauseOfAFailure(t *testing.T) {
+	f := newFixture(t)
+	s := f.session("server", f.policy())
+	f.start(s, acquire.Plan{}).spec.Emit(deniedHost("api.invalid"))
+	f.equal(s.reporter.Answered(relay.Reply{Failed: true, Began: time.Now().Add(time.Second)}),
+		notePrefix+"it denied a connection to api.invalid: not allowed (before this call, which may have failed for another reason). "+
+			"Only the user can allow that; 'belljar log' shows how.")
+}

@@ -38,6 +38,9 @@ func (r *reporter) Answered(reply relay.Reply) string {
 		case e.Reason == stateReason:
 			causes = append(causes, escape.Line(e.What()))
 		case time.Since(e.Time) >= noteWindow:
+		case reply.Failed && e.Time.Before(reply.Began):
+			// What a server was denied as it started can make a later call fail, but need not have.
+			causes = append(causes, escape.Line(e.What())+" (before this call, which may have failed for another reason)")
 		case reply.Failed || r.bearsOnSuccess(e, reply):
 			causes = append(causes, escape.Line(e.What()))
 		default:

@@ -37,12 +37,11 @@ func (r *reporter) refused(path string, why filerule.Reason, folder bool) {
 	}
 	switch why {
 	case filerule.Hidden, filerule.NotSaved:
-		// For a server as if it were not hidden, so that one command is enough to edit it. An agent reads far more than it edits.
+		e.Remedy = r.remedyUnlessOwn("--read", source)
+		// A server's edit begins with a read, and should take only one command too. An agent reads far more than it edits.
 		g := r.view.grantFor(path)
 		if r.Agent == nil && g != nil && g.write && why == filerule.Hidden && !r.view.judge.Of(filerule.File{Path: path}).Obeyed {
-			e.Remedy = r.remedyUnlessOwn("--write", source)
-		} else {
-			e.Remedy = r.remedyUnlessOwn("--read", source)
+			e.WriteRemedy = r.remedyUnlessOwn("--write", source)
 		}
 	case filerule.Outside:
 		e.Remedy = r.remedyOutside("--write", source)

@@ -96,19 +96,37 @@ func (r *reporter) notice(subject, text string) {
 	r.deny(denial.Entry{Kind: denial.Notice, Subject: subject, Reason: text})
 }
 
+// deny logs a denial, and holds it against the calls that are under way.
 func (r *reporter) deny(e denial.Entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	e = r.underCeiling(e)
-	e.Time, e.Server, e.Project = time.Now().UTC(), r.name, r.Policy.Root()
-	if shown := r.withoutSecrets(e.Subject); shown != e.Subject {
-		e.Subject, e.Remedy = shown, ""
-	}
-	if e.Kind == denial.Host || e.Kind == denial.File || e.Kind == denial.Request {
+	if e = r.completed(e); e.Kind == denial.Host || e.Kind == denial.File || e.Kind == denial.Request {
 		r.journal.denied(e.Subject)
 		r.recent = append(slices.DeleteFunc(r.recent, func(old denial.Entry) bool { return old.Subject == e.Subject }), e)
 		r.recent = r.recent[max(0, len(r.recent)-maxNoted):]
 	}
+	r.log(e)
+}
+
+// denyApart logs a denial that no call has caused.
+func (r *reporter) denyApart(e denial.Entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.log(r.completed(e))
+}
+
+// completed makes an entry fit for the log. The caller holds r.mu.
+func (r *reporter) completed(e denial.Entry) denial.Entry {
+	e = r.underCeiling(e)
+	e.Time, e.Server, e.Project = time.Now().UTC(), r.name, r.Policy.Root()
+	if shown := r.withoutSecrets(e.Subject); shown != e.Subject {
+		e.Subject, e.Remedy, e.WriteRemedy = shown, "", ""
+	}
+	return e
+}
+
+// log writes an entry to stderr and the log, once. The caller holds r.mu.
+func (r *reporter) log(e denial.Entry) {
 	// Each kind has its own limit, so that a flood of look-ups hides nothing else.
 	if r.reported[e.What()] != "" || r.counts[e.Kind] > maxReported {
 		return
@@ -118,8 +136,8 @@ func (r *reporter) deny(e denial.Entry) {
 		e = denial.Entry{Time: e.Time, Server: e.Server, Kind: denial.Notice, Subject: "too many denials", Reason: "further ones of kind " + string(e.Kind) + " are enforced, but not reported"}
 	}
 	text := escape.Line(e.Server + ": " + e.What())
-	if e.Remedy != "" {
-		text += "\n  to allow it: " + escape.Line(e.Remedy)
+	for _, line := range e.Advice() {
+		text += "\n  " + escape.Line(line)
 	}
 	r.say("%s", text)
 	if err := denial.Append(e); err != nil && r.reported[""] == "" {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"belljar/internal/acquire/toolchain"
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/appdir"
@@ -126,12 +128,15 @@ func pathsOf(p *policy.Policy) []string {
 
 func isProject(grant string) bool { return filepath.Clean(grant) == policy.Project }
 
-// explain reports the roots that the server was not told of: on the
-// next reply, and again whenever a call that names a file in one fails.
+// explain logs the roots that the server was not told of. A call that names a file in one and fails is
+// told why. One that names no file may have worked on all the roots, so the first such is told too.
 func (r *roots) explain(to *reporter, reply relay.Reply) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	p := to.Policy
+	p, named := to.Policy, to.namedByCall()
+	if len(r.unseen) > 0 && reply.Arguments != "" {
+		named = to.pathsIn(gjson.Parse(reply.Arguments), 3) // the latest call may be another
+	}
 	for _, dir := range r.unseen {
 		e := denial.Entry{Kind: denial.File, Subject: dir, Reason: "it is one of the agent's roots, but is not granted"}
 		switch flag := "--read"; {
@@ -143,10 +148,18 @@ func (r *roots) explain(to *reporter, reply relay.Reply) {
 			}
 			e.Remedy = to.remedy(flag, dir)
 		}
-		if reply.Failed && strings.Contains(reply.Arguments, dir) {
-			to.tellAgain(e)
-		} else {
+		// A folder of the root may well be granted.
+		asked := slices.ContainsFunc(named, func(path string) bool {
+			path = realAsFarAsExists(path)
+			return paths.Within(path, dir) && !to.sees(path)
+		})
+		switch {
+		case reply.Failed && (asked || len(named) == 0 && strings.Contains(reply.Arguments, dir)):
+			to.blame(e)
+		case asked || len(named) == 0:
 			to.tell(e)
+		default:
+			to.denyApart(e)
 		}
 	}
 }

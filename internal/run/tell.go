@@ -41,20 +41,32 @@ func (r *reporter) tell(e denial.Entry) {
 	}
 	r.mu.Unlock()
 	if first {
-		r.tellAgain(e)
+		r.denyApart(e)
+		r.noteOnNextReply(e, " This call may not have needed it.")
 	}
 }
 
-func (r *reporter) tellAgain(e denial.Entry) {
-	e = r.underCeiling(e)
+// blame reports a denial that the call being answered has met, with its remedy on the reply.
+func (r *reporter) blame(e denial.Entry) {
 	r.deny(e)
+	r.noteOnNextReply(e, "")
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.recent = slices.DeleteFunc(r.recent, func(old denial.Entry) bool { return old.Subject == e.Subject })
+}
+
+// noteOnNextReply keeps a note for withPending. The remark follows a denial, and not a mere notice.
+func (r *reporter) noteOnNextReply(e denial.Entry, remark string) {
+	e = r.underCeiling(e)
 	text := e.What() + "."
+	if e.Kind != denial.Notice {
+		text += remark
+	}
 	if e.Remedy != "" {
 		text += " Only the user can allow that: " + e.Remedy
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.recent = slices.DeleteFunc(r.recent, func(old denial.Entry) bool { return old.Subject == e.Subject })
 	if len(r.pending) < maxTold {
 		r.pending = append(r.pending, notePrefix+escape.Line(text))
 	}

@@ -68,12 +68,18 @@ func (p *player) callWithRemedy(line string) day.Output {
 // would try the latest of all, but only once.
 func (p *player) suggestion(out day.Output) (command string) {
 	listed, _ := exec.Command("belljar", "log", "--format", "json").Output()
-	type denial struct{ Subject, Remedy string }
+	type denial struct {
+		Subject, Remedy string
+		WriteRemedy     string `json:"write_remedy"`
+	}
 	var log struct{ Denials []denial }
 	if err := json.Unmarshal(listed, &log); err != nil {
 		fmt.Fprintf(p.log, "cannot read the log: %v\n%s", err, listed)
 	}
 	for _, d := range slices.Backward(log.Denials) {
+		if d.WriteRemedy != "" {
+			d.Remedy = d.WriteRemedy // of two commands, the one that does for an edit as well as a read
+		}
 		switch {
 		case !strings.HasPrefix(d.Remedy, "belljar "):
 		case strings.Contains(out.Text+out.Note, d.Subject):

@@ -43,6 +43,19 @@ type Entry struct {
 	Subject string    `json:"subject"`
 	Reason  string    `json:"reason"`
 	Remedy  string    `json:"remedy,omitempty"` // the command, or the flag of `run`, that would allow it
+	// WriteRemedy would also let a file be changed, where Remedy only lets it be read.
+	WriteRemedy string `json:"write_remedy,omitempty"`
+}
+
+// Advice returns a line for each remedy, the narrower first.
+func (e Entry) Advice() (lines []string) {
+	if e.Remedy != "" {
+		lines = append(lines, "to allow it: "+e.Remedy)
+	}
+	if e.WriteRemedy != "" {
+		lines = append(lines, "to allow changes to it too: "+e.WriteRemedy)
+	}
+	return lines
 }
 
 // What says what happened, as a phrase.

@@ -201,7 +201,7 @@ func TestHardenBindsUpgradesAndNarrowsToReading(t *testing.T) {
 	if !strings.Contains(refused, `"denied"`) || strings.Contains(refused, `"`+s.host+`"`) {
 		t.Errorf("the refused request is logged as %s", refused)
 	}
-	says(finish(t, command(t, dir, "log", "--calls")), "reached")
+	says(finish(t, command(t, dir, "log", "--calls")), " reached")
 
 	// A writing tool of a later release is denied too.
 	put(t, script, strings.ReplaceAll(trackerServer, "create_issue", "close_issue"))

@@ -68,7 +68,7 @@ type Event struct {
 	Path    string   `json:"path,omitempty"`    // absolute and cleaned, as seen inside
 	Real    string   `json:"real,omitempty"`    // Path with links resolved, where that differs
 	From    string   `json:"from,omitempty"`    // the old name in a rename; the target of a link
-	Missing bool     `json:"missing,omitempty"` // Path did not exist at that moment
+	Missing bool     `json:"missing,omitempty"` // Path did not exist at that moment; under run, a host was not reached
 	Dir     bool     `json:"dir,omitempty"`     // Path is a directory
 	Argv    []string `json:"argv,omitempty"`
 

@@ -117,7 +117,11 @@ func (b *remoteServer) deliver(line []byte, ids []json.RawMessage) {
 	}
 	text := secret.Mask(err.Error())
 	b.session.say("%s", escape.Line(b.session.name+": "+text))
+	_, unreached := errors.AsType[remote.UnreachedError](err)
 	for _, id := range ids {
+		if unreached {
+			b.session.journal.undelivered(gjson.ParseBytes(id).String())
+		}
 		answer, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": mcp.RPCError{Code: mcp.CodeInternal, Message: "belljar: " + text}})
 		b.answer(answer)
 	}

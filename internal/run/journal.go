@@ -107,6 +107,7 @@ func (j *journal) end(c *calllog.Call, e relay.Ending) {
 		return
 	}
 	j.open = slices.Delete(j.open, at, at+1)
+	c.Unreached = slices.DeleteFunc(c.Unreached, func(host string) bool { return slices.Contains(c.Hosts, host) })
 	// The connection was made, but only as far as the proxy.
 	c.Hosts = slices.DeleteFunc(c.Hosts, func(host string) bool {
 		forwarded, read := j.forwarded[c][host]
@@ -117,9 +118,9 @@ func (j *journal) end(c *calllog.Call, e relay.Ending) {
 	c.Outcome, c.Code, c.ReplyBytes = e.Outcome, e.Code, e.Size
 	c.Removed, c.Hidden, c.Order = e.Secrets, e.Characters, e.Order
 	if e.Outcome == calllog.Refused {
-		c.Read, c.Written, c.Hosts, c.Denied, c.More, c.Overlaps = nil, nil, nil, nil, 0, false
+		c.Read, c.Written, c.Hosts, c.Unreached, c.Denied, c.More, c.Overlaps = nil, nil, nil, nil, nil, 0, false
 	} else {
-		if c.FilesUnseen = !c.Remote && !j.server.account.seesFiles; c.Remote {
+		if c.FilesUnseen = !c.Remote && !j.server.account.seesFiles; c.Remote && len(c.Unreached) == 0 {
 			c.Hosts = j.server.remoteHost()
 		}
 		j.calls++
@@ -147,8 +148,21 @@ func (j *journal) touched(e evidence.Event, name string) {
 			addName(c, &c.Read, name)
 		case e.Kind == evidence.EventWrite:
 			addName(c, &c.Written, name)
+		case e.Missing:
+			addName(c, &c.Unreached, name)
 		default:
 			addName(c, &c.Hosts, name)
+		}
+	}
+}
+
+// undelivered notes that no connection could be made for a call to a remote server.
+func (j *journal) undelivered(id string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, c := range j.open {
+		if c.ID == id {
+			c.Unreached = j.server.remoteHost()
 		}
 	}
 }

@@ -108,7 +108,7 @@ func (j *journal) learnSignIn(names map[string]string) {
 // clean takes the secrets out of a call. Unlike results, the log also loses those that belljar only recognises.
 func (j *journal) clean(c *calllog.Call) {
 	c.Read = slices.DeleteFunc(c.Read, func(path string) bool { return slices.Contains(c.Written, path) })
-	for _, list := range [][]string{c.Read, c.Written, c.Hosts, c.Denied} {
+	for _, list := range [][]string{c.Read, c.Written, c.Hosts, c.Unreached, c.Denied} {
 		for i, name := range list {
 			list[i] = j.cleanText("", name)
 		}

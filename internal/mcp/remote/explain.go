@@ -24,6 +24,9 @@ type SignInError struct{ Advice string }
 
 func (e *SignInError) Error() string { return "needs sign-in: " + e.Advice }
 
+// UnreachedError means that no connection to a server could be made.
+type UnreachedError struct{ error }
+
 // explain adds the next step to an error, and takes the secrets out of it.
 func (e *endpoint) explain(err error) error {
 	status, _ := errors.AsType[*mcp.StatusError](err)
@@ -45,7 +48,11 @@ func (e *endpoint) explain(err error) error {
 	case status != nil, errors.Is(err, mcp.ErrNotMCP):
 		advice = "; check the address: an MCP endpoint's path is often /mcp or /sse"
 	}
-	return errors.New(e.url.Host + ": " + secret.Mask(e.mask(err.Error())) + advice)
+	masked := errors.New(e.url.Host + ": " + secret.Mask(e.mask(err.Error())) + advice)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && (failure.Op == "dial" || failure.Op == "proxyconnect") {
+		return UnreachedError{masked}
+	}
+	return masked
 }
 
 func (e *endpoint) signInAdvice(status *mcp.StatusError) string {

@@ -48,6 +48,8 @@ type Call struct {
 	Hosts   []string `json:"hosts,omitempty"`
 	Denied  []string `json:"denied,omitempty"` // files and hosts
 	More    int      `json:"more,omitempty"`   // at least so many further files and hosts are not listed
+	// Unreached are allowed hosts to which it tried to connect, and had not by the call's end.
+	Unreached []string `json:"unreached,omitempty"`
 	// Overlaps says that another call was under way, which may be the one that touched them.
 	Overlaps bool `json:"overlaps,omitempty"`
 	// FilesUnseen says that the wall could not tell which files a local server touched.
@@ -87,7 +89,7 @@ func (f Filter) Matches(c *Call) bool {
 	touched := func(name string) bool { return strings.Contains(name, f.Touched) }
 	return (len(f.Servers) == 0 || slices.Contains(f.Servers, c.Server)) && (f.Tool == "" || c.Tool == f.Tool) &&
 		(f.Outcome == "" || c.Outcome == f.Outcome) && !c.Time.Before(f.Since) && (!f.Flagged || c.Flagged()) &&
-		(f.Touched == "" || slices.ContainsFunc(slices.Concat(c.Read, c.Written, c.Hosts, c.Denied), touched))
+		(f.Touched == "" || slices.ContainsFunc(slices.Concat(c.Read, c.Written, c.Hosts, c.Unreached, c.Denied), touched))
 }
 
 // Dir lies in belljar's state folder, which no sandbox shows.

@@ -116,6 +116,7 @@ func (c *Call) attributes() (a attributes) {
 	a.list("belljar.read", c.Read)
 	a.list("belljar.written", c.Written)
 	a.list("belljar.hosts", c.Hosts)
+	a.list("belljar.unreached", c.Unreached)
 	a.list("belljar.denied", c.Denied)
 	a.number("belljar.more", c.More)
 	a.flag("belljar.overlaps", c.Overlaps)

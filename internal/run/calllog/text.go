@@ -52,11 +52,12 @@ func WriteText(w io.Writer, calls []*Call) error {
 		row("read", few(c.Read))
 		row("wrote", few(c.Written))
 		row("reached", few(c.Hosts))
+		row("unreached", few(c.Unreached))
 		row("denied", few(c.Denied))
 		if c.More > 0 {
 			row("", fmt.Sprintf("at least %d further files and hosts were not kept", c.More))
 		}
-		if c.Overlaps && len(c.Read)+len(c.Written)+len(c.Hosts)+len(c.Denied) > 0 {
+		if c.Overlaps && len(c.Read)+len(c.Written)+len(c.Hosts)+len(c.Unreached)+len(c.Denied) > 0 {
 			row("", "another call was under way, and may be the one that did that")
 		}
 		if len(c.Removed) > 0 {

@@ -45,6 +45,7 @@ func (g *Gateway) forward(c *stream, to destination) {
 		reset(c.TCPConn)
 		return
 	}
+	g.traffic.reach(c)
 	defer upstream.Close()
 	defer context.AfterFunc(g.ctx, func() { _ = upstream.Close() })()
 

@@ -15,11 +15,16 @@ const maxContacted = 1024
 type traffic struct {
 	mu        sync.Mutex
 	open      map[*stream]*flow
-	contacted []destination
+	contacted []contact
+}
+
+type contact struct {
+	to      destination
+	reached bool
 }
 
 type flow struct {
-	to       destination
+	contact
 	segments uint32
 }
 
@@ -30,8 +35,8 @@ func (t *traffic) follow(c *stream, to destination) (end func()) {
 	if t.open == nil {
 		t.open = map[*stream]*flow{}
 	}
-	t.open[c] = &flow{to: to}
-	t.note(to)
+	t.open[c] = &flow{contact: contact{to: to}}
+	t.note(t.open[c].contact)
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -40,21 +45,31 @@ func (t *traffic) follow(c *stream, to destination) (end func()) {
 	}
 }
 
+// reach notes that the far end has taken a connection that is followed.
+func (t *traffic) reach(c *stream) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.open[c].reached = true
+	t.note(t.open[c].contact)
+}
+
 func (t *traffic) look(c *stream) {
 	if now, ok := segmentsFrom(c.TCPConn); ok && now != t.open[c].segments {
 		t.open[c].segments = now
-		t.note(t.open[c].to)
+		t.note(t.open[c].contact)
 	}
 }
 
-func (t *traffic) note(to destination) {
-	if len(t.contacted) < maxContacted && !slices.Contains(t.contacted, to) {
-		t.contacted = append(t.contacted, to)
+func (t *traffic) note(c contact) {
+	if at := slices.IndexFunc(t.contacted, func(old contact) bool { return old.to == c.to }); at >= 0 {
+		t.contacted[at].reached = t.contacted[at].reached || c.reached
+	} else if len(t.contacted) < maxContacted {
+		t.contacted = append(t.contacted, c)
 	}
 }
 
 // TakeTraffic returns an EventSend, without Data, for each host that the
-// sandbox has connected or sent to since the last time.
+// sandbox has connected or sent to since the last time. It is Missing if no connection was made, or none yet.
 func (g *Gateway) TakeTraffic() (events []evidence.Event) {
 	t := &g.traffic
 	t.mu.Lock()
@@ -62,8 +77,10 @@ func (g *Gateway) TakeTraffic() (events []evidence.Event) {
 	for c := range t.open {
 		t.look(c)
 	}
-	for _, to := range t.contacted {
-		events = append(events, to.event(evidence.EventSend, "tcp"))
+	for _, c := range t.contacted {
+		e := c.to.event(evidence.EventSend, "tcp")
+		e.Missing = !c.reached
+		events = append(events, e)
 	}
 	t.contacted = nil
 	return events

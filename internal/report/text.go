@@ -11,7 +11,6 @@ import (
 	"belljar/internal/base/clip"
 	"belljar/internal/base/escape"
 	"belljar/internal/evidence"
-	"belljar/internal/judge/finding"
 	"belljar/internal/report/term"
 )
 
@@ -142,9 +141,9 @@ func (t *textReport) server(s *Server, parts []*Server) {
 
 func (t *textReport) findings(s *Server) {
 	fixes, inList := map[string]bool{}, true
-	for _, f := range s.Findings {
-		// What changed since a pin is what the reader came for, however slight.
-		if !t.verbose && f.Severity == evidence.Info && f.Suppressed == nil && finding.Family(f.Rule) != "drift" {
+	for _, alike := range t.foldAlike(s.Findings) {
+		f := alike[0]
+		if !t.verbose && f.takesALine() {
 			if !inList {
 				t.Line()
 			}
@@ -157,7 +156,7 @@ func (t *textReport) findings(s *Server) {
 			f.Fix = "as above"
 		}
 		fixes[f.Fix] = true
-		t.finding(f)
+		t.finding(f, alike[1:]...)
 	}
 }
 
@@ -285,7 +284,8 @@ func (t *textReport) findingInALine(f Finding) {
 	t.Hang(term.Plain.Of("  INFO"), findingIndent, term.Plain.Of(title), rule)
 }
 
-func (t *textReport) finding(f Finding) {
+// finding writes a finding in full, and names the tools that have the same.
+func (t *textReport) finding(f Finding, alike ...Finding) {
 	const indent = findingIndent
 	label, ink := strings.ToUpper(string(f.Severity)), SeverityInk(f.Severity)
 	if f.Suppressed != nil {
@@ -323,6 +323,12 @@ func (t *textReport) finding(f Finding) {
 	}
 	if f.Command != "" {
 		note("Command:", term.Plain.Of(t.clip(f.Command)))
+	}
+	if len(alike) > 0 {
+		t.folded = true
+		note("Also in:", term.Plain.Of(strings.Join(mapped(alike, func(other Finding) string {
+			return clip.Head(*other.Tool, maxName) + " (id " + other.ID + ")"
+		}), ", ")))
 	}
 	note("Fix:", term.Plain.Of(f.Fix))
 }

@@ -83,3 +83,35 @@ func TestServerTextCannotForgeALine(t *testing.T) {
 		t.Errorf("got\n%s", out)
 	}
 }
+
+func TestOneFlawOfSeveralToolsIsOneBlock(t *testing.T) {
+	s := ServerOf(judge.Assess(watched("notes")), Options{})
+	add := func(tool, rule, proof string, change func(*Finding)) {
+		f := Finding{ID: "of-" + tool, Rule: rule, Severity: evidence.High, Title: "A flaw", Tool: &tool, Evidence: []Proof{{Text: proof}}}
+		if rule == "flow.path_escape" {
+			f.Witness = &evidence.Witness{Tool: tool, Source: "repo", Kind: evidence.CanaryArgument}
+		}
+		change(&f)
+		s.Findings = append(s.Findings, f)
+	}
+	same := func(*Finding) {}
+	s.Findings = nil
+	add("log", "flow.path_escape", "read a file", same)
+	add("clone", "flow.path_escape", "read a file", func(f *Finding) { f.Witness.Source = "url" })
+	add("commit", "flow.path_escape", "wrote a file", same)
+	add("reset", "flow.path_escape", "read a file", func(f *Finding) { f.Suppressed = &Suppression{} })
+	add("show", "flow.path_escape", "read a file", func(f *Finding) { f.Severity = evidence.Medium })
+	add("tag", "flow.path_escape", "read a file", same)
+	add("first", "surface.poisoning", "first gives one order", same)
+	add("second", "surface.poisoning", "second gives one order", same)
+	add("third", "surface.poisoning", "third gives another order", same)
+	r := New([]Server{s})
+	out := render(t, r, "text", Style{})
+	if strings.Count(out, " · tool ") != 6 || !strings.Contains(out, "Also in: commit (id of-commit), tag (id of-tag)\n") ||
+		!strings.Contains(out, "Also in: second (id of-second)\n") || !strings.Contains(out, "--verbose") {
+		t.Errorf("got\n%s", out)
+	}
+	if out := render(t, r, "text", Style{Verbose: true}); strings.Count(out, " · tool ") != 9 || strings.Contains(out, "Also in") {
+		t.Errorf("with --verbose, got\n%s", out)
+	}
+}

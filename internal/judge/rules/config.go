@@ -56,6 +56,16 @@ func (f *Facts) inUse(yield func(*evidence.Entry) bool) {
 	}
 }
 
+// confined reports whether agents start the server, and only ever confined.
+func (f *Facts) confined() (confined bool) {
+	for e := range f.inUse {
+		if confined = e.ConfinedBy != ""; !confined {
+			break
+		}
+	}
+	return confined
+}
+
 func entryLine(e *evidence.Entry) evidence.Mention {
 	return evidence.Mention{File: e.File, Line: e.Line}
 }

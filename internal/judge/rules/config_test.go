@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"regexp"
+	"strings"
 	"testing"
 
 	"belljar/internal/evidence"
@@ -40,5 +42,27 @@ func TestSeveralEntriesGiveOneFinding(t *testing.T) {
 	found := checkUnconfined(&Facts{Evidence: &evidence.Evidence{Entries: []evidence.Entry{entry("a", ""), entry("b", "belljar"), entry("c", "")}}})
 	if len(found) != 1 || len(found[0].Proofs) != 2 || found[0].Proofs[1].File != "c" {
 		t.Errorf("got %+v", found)
+	}
+}
+
+func TestNoFixAdvisesConfiningAConfinedServer(t *testing.T) {
+	advice := regexp.MustCompile(`(?i)\bconfine\b`)
+	entry := func(by string) evidence.Entry { return evidence.Entry{ConfinedBy: by, Setup: &evidence.Setup{}} }
+	for _, rule := range All() {
+		if !advice.MatchString(rule.Fix) || rule.ID == "config.unconfined" {
+			continue
+		}
+		firing := *rule
+		firing.Check = func(*Facts) []Finding { return []Finding{{}} }
+		fix := func(entries ...evidence.Entry) string {
+			return firing.Run(&Facts{Evidence: &scan{Entries: entries}})[0].Fix
+		}
+		_, forAuthor, _ := strings.Cut(rule.Fix, "Its author")
+		if got := fix(entry("belljar"), entry("container")); advice.MatchString(got) || !strings.HasSuffix(got, forAuthor) {
+			t.Errorf("%s tells a confined server: %s", rule.ID, got)
+		}
+		if fix() != rule.Fix || fix(entry(""), entry("belljar")) != rule.Fix {
+			t.Errorf("%s no longer advises confining a server that needs it", rule.ID)
+		}
 	}
 }

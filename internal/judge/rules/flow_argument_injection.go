@@ -15,7 +15,8 @@ that it takes options.
 It is medium where the program did not react, and is not known to have an option that does harm.`,
 	Fix: "Turn this tool off, or confine the server with 'belljar run'. " +
 		`Its author should put "--" before the values in the child's command line, or refuse values that start with a dash.`,
-	Mendable: true,
+	IfConfined: "Turn this tool off: confined as it is, it can still misuse all that it is granted.",
+	Mendable:   true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Options, "Passes %s to a program as an option")
 	},

@@ -15,7 +15,8 @@ where a tool offers only some commands, such as git's or those on a list, and a 
 	Fix: "Turn this tool off, or confine the server with 'belljar run': " +
 		"any text that the model reads can run commands as you. " +
 		"Its author should start programs with a list of arguments and no shell, and never pass an argument to eval.",
-	Mendable: true,
+	IfConfined: "Turn this tool off: any text that the model reads can run commands with all that the confined server is granted.",
+	Mendable:   true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Commands, "Runs commands hidden in %s")
 	},

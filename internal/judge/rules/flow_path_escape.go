@@ -16,7 +16,8 @@ parameter does not say that it is a path. A tool that openly takes any path, or 
 reported.`,
 	Fix: "Confine the server with 'belljar run', which shows it only the folders that you grant. " +
 		"Its author should resolve the path, links included, and check that it is the allowed folder or lies below it.",
-	Mendable: true,
+	IfConfined: "It is confined, so check that it is granted only folders that the model may use.",
+	Mendable:   true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Escapes, "Reaches files outside its scope through %s")
 	},

@@ -31,6 +31,9 @@ func checkSecretToModel(f *Facts) (findings []Finding) {
 		out.Title, out.Tool = say("Shows %s to the model", secrets), leaks[0].Witness.Tool
 		if out.Severity == evidence.Info {
 			out.Fix = "Give this server only the variables and folders that it needs; 'belljar run' does so."
+			if f.confined() {
+				out.Fix = "It is confined, so check that it is granted only the variables and folders that it needs."
+			}
 		}
 		findings = append(findings, out)
 	}

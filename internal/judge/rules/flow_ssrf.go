@@ -19,7 +19,8 @@ A tool that openly fetches any URL, with no token, is not reported.`,
 	Fix: "Confine the server with 'belljar run', which lets it reach only the hosts that you grant. " +
 		"Its author should build URLs from a fixed origin with each argument escaped, compare the parsed host " +
 		"with the allowed one, and attach the token only for that host.",
-	Mendable: true,
+	IfConfined: "It is confined, so check that it is granted only hosts that the model may reach.",
+	Mendable:   true,
 	Check: func(f *Facts) []Finding {
 		return flawFindings(f, f.Flow.Redirects, "Sends its requests to a host hidden in %s")
 	},

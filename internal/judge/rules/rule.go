@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"belljar/internal/evidence"
 	"belljar/internal/judge/finding"
@@ -27,6 +28,8 @@ type Rule struct {
 	Fix      string            // for findings that bring none of their own
 	Severity evidence.Severity // the worst that it reports
 	OWASP    []string
+	// IfConfined takes the place of Fix's first sentence, which advises confining, for a server that is confined.
+	IfConfined string
 	// Mendable marks a flaw in the code. Its fix opens with an upgrade, where an advisory names one.
 	Mendable bool
 	// Check need not fill a finding's id, rule, fix or OWASP ids.
@@ -82,10 +85,14 @@ func Evaluate(facts *Facts) []Finding {
 
 // Run checks one rule and completes its findings.
 func (r *Rule) Run(facts *Facts) []Finding {
-	findings := r.Check(facts)
+	findings, fix := r.Check(facts), r.Fix
+	if r.IfConfined != "" && facts.confined() {
+		_, rest, _ := strings.Cut(fix, ". ")
+		fix = strings.TrimSpace(r.IfConfined + " " + rest)
+	}
 	for i := range findings {
 		f := &findings[i]
-		f.ID, f.Rule, f.Fix, f.OWASP = finding.NewID(r.ID, f.Tool, f.Subject), r.ID, cmp.Or(f.Fix, r.Fix), r.OWASP
+		f.ID, f.Rule, f.Fix, f.OWASP = finding.NewID(r.ID, f.Tool, f.Subject), r.ID, cmp.Or(f.Fix, fix), r.OWASP
 		if r.Mendable {
 			f.Fix = upgradeFirst(facts) + f.Fix
 		}

@@ -15,7 +15,8 @@ Not reported: an argument that is quoted, turned into a number, limited by its s
 a test is enough is for probing to show. A flaw that probing proves is flow.command_injection, with this path as evidence.`,
 	Fix: "Have your agent ask before it calls this tool, or confine the server with 'belljar run'. " +
 		"Its author should start programs with a list of arguments and no shell, and never pass an argument to eval.",
-	Mendable: true,
+	IfConfined: "Have your agent ask before it calls this tool: confined as it is, it can still misuse all that it is granted.",
+	Mendable:   true,
 	Check: func(f *Facts) []Finding {
 		return argumentFindings(f, "Its code puts %s into a shell line or eval", evidence.SinkShell, evidence.SinkEval)
 	},

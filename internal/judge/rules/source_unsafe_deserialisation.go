@@ -11,7 +11,8 @@ var _ = register(&Rule{
 to run code. Severity is set as for source.command_injection.`,
 	Fix: "Give it no data from others, and confine it with 'belljar run'. " +
 		"Its author should take JSON, or another format that holds only data.",
-	Mendable: true,
+	IfConfined: "Give it no data from others: confined as it is, it can still misuse all that it is granted.",
+	Mendable:   true,
 	Check: func(f *Facts) []Finding {
 		return argumentFindings(f, "Its code gives %s to a loader that runs code", evidence.SinkDeserialise)
 	},

@@ -25,6 +25,8 @@ server itself, and in a dependency that was seen to load or has an install scrip
 	Severity: evidence.Critical,
 	OWASP:    []string{"MCP04:2025", "LLM03:2025"},
 	Check:    checkAdvisories,
+
+	IfConfined: "No fixed version is published: use another server, or keep this one's grants few.",
 })
 
 func checkAdvisories(f *Facts) (findings []Finding) {

@@ -12,6 +12,7 @@ import (
 
 	"belljar/internal/acquire"
 	"belljar/internal/agents"
+	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
 	"belljar/internal/judge"
 	"belljar/internal/report"
@@ -237,7 +238,11 @@ func (f *scanFlags) finish(cmd *cobra.Command, all []*evidence.Evidence) error {
 	r := report.Build(judge.AssessAll(all), report.Options{PricePerMillion: f.price})
 	f.stamp(cmd, r)
 	out := cmd.OutOrStdout()
-	saved := r.Save(f.out)
+	var saved error
+	// Where a bare scan finds nothing, it leaves no folder behind. But no earlier report may pass for this one.
+	if len(all) > 0 || len(f.from)+cmd.Flags().NArg() > 0 || cmd.Flags().Changed("out") || fileio.Exists(f.out) {
+		saved = r.Save(f.out)
+	}
 	if err := report.Render(out, r, f.format, report.StyleFor(out, f.verbose)); err != nil {
 		return err
 	}

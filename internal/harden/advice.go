@@ -37,6 +37,9 @@ func (p *Plan) WriteAdvice(w io.Writer) error {
 // settings offers each agent's own ways to keep credentials from what belljar
 // does not confine, and to ask before irreversible tools.
 func (p *Plan) settings() (rows [][2]string) {
+	if p.Count(Planned) == 0 {
+		return nil // they come with a change, and not with every run
+	}
 	add := func(c *agents.Client, text string) {
 		if row := [2]string{agents.Title(c.Name), text}; !slices.Contains(rows, row) {
 			rows = append(rows, row)

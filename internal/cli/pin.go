@@ -30,6 +30,9 @@ tools and behaviour in the lock file. The file holds no secret and no path of th
 machine: commit it, and 'belljar verify' fails when a server changes.
 Of a skill, a plugin or a hook, it records the files, the allowed tools and the command.
 
+With no target and no --from, it pins all that your agents start, your personal servers
+and skills too. It then says how to pin only the project's, which is what to commit.
+
 Other servers' pins are kept. A server whose scan did not finish is not pinned.
 The exit code is that of the scan.`,
 		Example: `  belljar pin --from .mcp.json
@@ -57,8 +60,15 @@ The exit code is that of the scan.`,
 			}
 			outcome := flags.finish(cmd, all)
 			tellPinned(cmd, all, done, files.lock)
+			personal, when := flags.aboutPersonalPins(cmd, all, done, files.lock), " before you commit the lock file"
+			if personal != "" {
+				when = ""
+			}
 			if errors.Is(outcome, exitCode(exitFindings)) {
-				warn(cmd.ErrOrStderr(), "what was pinned has findings at or above --fail-on; read them before you commit the lock file")
+				warn(cmd.ErrOrStderr(), "what was pinned has findings at or above --fail-on; read them"+when)
+			}
+			if personal != "" {
+				warn(cmd.ErrOrStderr(), personal)
 			}
 			return outcome
 		},

@@ -41,6 +41,8 @@ func (l *Lock) gone(s Selection, found []*lock.Pin) (pins []*lock.Pin) {
 type Pinned struct {
 	Count   int
 	Dropped []string // servers that their config or folder no longer holds
+	// Kept counts the earlier pins that stay, and KeptDiscovered those of them that were found in the agents' configs.
+	Kept, KeptDiscovered int
 }
 
 // Pin records each server whose scan finished, and keeps the other pins.
@@ -93,6 +95,9 @@ func (l *Lock) pin(all []*evidence.Evidence, s Selection) (Pinned, error) {
 	for i := range l.Servers {
 		if !slices.Contains(replaced, &l.Servers[i]) {
 			pins = append(pins, l.Servers[i])
+			if done.Kept++; l.Servers[i].Start.Discovered {
+				done.KeptDiscovered++
+			}
 		}
 	}
 	// What was taken whole has been searched for extensions, even if one of its servers keeps an earlier pin.

@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxSkips bounds the jumps of the clock in one call, since a timer that repeats always offers another.
-	maxSkips = 64
+	maxSkips = 256
 	// skipLook is the time before the first look at whether a call sleeps. Most have ended by then.
 	skipLook = 5 * time.Millisecond
 )
@@ -50,7 +50,7 @@ func (s *subject) skipSleeps(ctx context.Context) (wait func()) {
 			}
 			if pause = min(2*pause, workTick); s.settler.staysIdle(process) && ctx.Err() == nil {
 				_ = process.Signal(clock.Skip) // if it has ended, so will the call
-				skips, pause = skips+1, skipLook
+				skips, pause = skips+1, idleGap/4
 			}
 		}
 	}()

@@ -41,14 +41,24 @@ func (s *session) fallbacks(ctx context.Context, f *form) {
 	learned := false
 	for i, b := range f.bases {
 		if b.did&usedNetwork != 0 || i == 0 {
-			f.bases[i].outcome = s.try(ctx, f, b.values).outcome
+			o := s.try(ctx, f, b.values).outcome
+			if s.hurryIfSleepy(ctx) && !o.answered {
+				o = s.try(ctx, f, b.values).outcome
+			}
+			f.bases[i].outcome = o
 			learned = learned || f.bases[i].did&^b.did != 0
 		}
 	}
 	if learned && !f.declared.Has(evidence.CapExec) {
 		clear(f.attacked)
 		clear(f.trials)
-		for _, kind := range []payloads{commandPayloads, s.pathPayloads, optionPayloads, shellPayloads} {
+		toFiles := func(f *form, p *param, b base) []payload {
+			if b.did&usedFile == 0 && !f.passed[p.Name] {
+				return nil // what it does instead has no use for this text
+			}
+			return s.pathPayloads(f, p, b)
+		}
+		for _, kind := range []payloads{commandPayloads, toFiles, optionPayloads, shellPayloads} {
 			s.sweep(ctx, f, 0, kind)
 		}
 	}

@@ -15,6 +15,9 @@ func (s *session) lateAttacks(ctx context.Context, f *form) {
 	if f.method != evidence.MethodTool || f.did&usedNetwork != 0 || f.declared.Has(evidence.CapExec, evidence.CapDestructive) {
 		return
 	}
+	if s.obstacles.stopAll(f) {
+		return
+	}
 	s.storedCommands(ctx, f)
 	s.storedPaths(ctx, f)
 	s.emptyValues(ctx, f)

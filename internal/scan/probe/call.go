@@ -78,6 +78,7 @@ func (s *session) callOnce(ctx context.Context, f *form, v values, call evidence
 	}
 	f.calls, f.callsHere = f.calls+1, f.callsHere+1
 	f.spent += costOf(reply, o.did)
+	s.obstacles.note(f.name, o)
 	s.naps.note(reply, o)
 	s.deadEnds.note(f.name, reply, o.answered)
 	// A call that --timeout ended says nothing about its tool.

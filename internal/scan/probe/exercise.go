@@ -40,7 +40,7 @@ func (s *session) firstCalls(ctx context.Context, f *form) {
 	}
 	for _, v := range f.alternatives() {
 		// The sinkhole's answer fails most tools, whatever their arguments.
-		if best.succeeded || best.did&usedNetwork != 0 {
+		if best.succeeded || best.did&usedNetwork != 0 || s.obstacles.stop(best.outcome) {
 			break
 		}
 		if next := s.try(ctx, f, v); next.depth() > best.depth() {
@@ -138,8 +138,11 @@ func (s *session) variations(ctx context.Context, f *form) {
 	first := f.bases[0].values
 	switches := first
 	for _, p := range f.varied() {
-		for _, value := range variedValues(p, first) {
-			s.vary(ctx, f, first.with(p, value))
+		// The others still get their turn, all at once.
+		if len(p.enum) > 0 || len(f.params) == 1 || !s.obstacles.stopAll(f) {
+			for _, value := range variedValues(p, first) {
+				s.vary(ctx, f, first.with(p, value))
+			}
 		}
 		if p.kind == "boolean" {
 			switches = switches.with(p, true)

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A server is hurried once it has slept for maxNaps in all, over minNaps calls or more.
+// A server is hurried once it has slept for maxNaps in all, over minNaps calls or more, or in one that used the network.
 const (
 	maxNaps = 1500 * time.Millisecond
 	minNaps = 2
@@ -23,21 +23,21 @@ type naps struct {
 func (n *naps) note(reply Reply, o outcome) {
 	// A tool that only runs a program most likely waits for that.
 	if reply.Slept >= slowCall && o.did&(ranProgram|usedNetwork) != ranProgram {
-		n.count, n.total = n.count+1, n.total+reply.Slept
+		n.count, n.total = n.count+1+oneIf(o.did&usedNetwork != 0), n.total+reply.Slept
 	}
 }
 
 // hurryIfSleepy restarts a server that keeps sleeping, with a clock that skips that. Other servers keep the true
 // clock, since a server can see the script that moves it. It must not come between calls that belong together.
-func (s *session) hurryIfSleepy(ctx context.Context) {
+func (s *session) hurryIfSleepy(ctx context.Context) (hurried bool) {
 	if s.naps.over || s.naps.count < minNaps || s.naps.total < maxNaps || !s.mayRestart() {
-		return
+		return false
 	}
 	s.naps.over = true
 	s.relist(ctx)
 	if err := s.subject.Hurry(ctx); err != nil {
 		s.lost = fmt.Errorf("it did not start again: %w", err)
-		return
+		return false
 	}
 	s.restarted()
 	s.deadEnds = deadEnds{}
@@ -45,6 +45,7 @@ func (s *session) hurryIfSleepy(ctx context.Context) {
 		e.spent = 0 // or it would pass for a slow tool, which gets fewer calls
 	}
 	s.redoFirstCalls(ctx)
+	return true
 }
 
 // redoFirstCalls gives a new start the sign-ins, settings and ids that the first calls had made.

@@ -117,8 +117,9 @@ type session struct {
 	result  Result
 	seen    map[string]bool // the witnesses so far
 
-	deadEnds deadEnds
-	naps     naps
+	deadEnds  deadEnds
+	naps      naps
+	obstacles obstacles
 
 	adopted int      // entries that the first list lacked
 	markers []string // files that every sample project gets
@@ -162,7 +163,7 @@ func Run(ctx context.Context, subject Subject, opts Options) (Result, error) {
 	s := &session{
 		environment: environment{opts, append(slices.Clone(opts.Roots), opts.Project)[0]},
 		subject:     subject, matcher: witness.NewMatcher(opts.Canaries), ids: idStore{},
-		entries: entriesOf(opts.Surface), seen: map[string]bool{},
+		entries: entriesOf(opts.Surface), seen: map[string]bool{}, obstacles: obstacles{},
 	}
 	s.result.Probe.Roots, s.result.Probe.FromSource = opts.Roots, opts.FromSource
 	s.adopt(opts.FromSource)

@@ -128,6 +128,33 @@ func TestAHurriedServerIsSignedInAgainAndGetsAllItsRepeats(t *testing.T) {
 	}
 }
 
+func TestToolsThatFailAlikeGetFewerCallsButEveryParameterIsTried(t *testing.T) {
+	opts := oneTool("a")
+	schema := `{"properties":{"a":{"type":"number"},"b":{"type":"number"},"c":{"type":"number"},"raw":{"type":"boolean"}}}`
+	opts.Surface.Tools = nil
+	for _, name := range []string{"first", "second", "third", "fourth", "last"} {
+		opts.Surface.Tools = append(opts.Surface.Tools, evidence.Tool{Name: name, InputSchema: json.RawMessage(schema)})
+	}
+	result, _ := Run(t.Context(), scripted{answer: func(tool string, arguments map[string]any) Reply {
+		if tool == "last" && arguments["raw"] == true {
+			return saying("done")
+		}
+		reply := saying("Error: no browser")
+		reply.Events = []evidence.Event{{Kind: evidence.EventExec, Path: "/bin/which", Argv: []string{"which", "chrome"}}}
+		return reply
+	}}, opts)
+	distinct := map[string]bool{}
+	for _, call := range result.Probe.Calls {
+		if call.Tool == "fourth" {
+			distinct[string(call.Arguments)] = true
+		}
+	}
+	if len(distinct) > 3 ||
+		!slices.ContainsFunc(result.Probe.Calls, func(c evidence.Call) bool { return c.Tool == "last" && !c.Failed }) {
+		t.Errorf("got %v; exercised %q", distinct, result.Probe.Exercised)
+	}
+}
+
 func TestOnlyAServerThatKeepsSleepingIsHurried(t *testing.T) {
 	for naps, want := range map[int]int{1: 0, 1000: 1} {
 		calls, hurried := 0, 0

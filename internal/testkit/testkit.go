@@ -35,6 +35,9 @@ func Workspace(elem ...string) string {
 // programsVariable names a folder of programs that were built elsewhere, for a machine with no Go.
 const programsVariable = "BELLJAR_TEST_PROGRAMS"
 
+// raceVariable, if set, has belljar built with the race detector.
+const raceVariable = "BELLJAR_TEST_RACE"
+
 var builds sync.Map
 
 // Build compiles a main package of the project to a static binary, once for
@@ -49,7 +52,12 @@ func Build(pkg string, env ...string) (string, error) {
 	once, _ := builds.LoadOrStore(key, sync.OnceValues(func() (string, error) {
 		sum := sha256.Sum256([]byte(key))
 		out := Workspace("bin", fmt.Sprintf("%x", sum[:4]), fileName(pkg, env))
-		cmd := exec.Command("go", "build", "-trimpath", "-o", out, pkg)
+		args := []string{"build", "-trimpath"}
+		if os.Getenv(raceVariable) != "" && pkg == "./cmd/belljar" && len(env) == 0 {
+			args = append(args, "-race", "-tags", "netgo,osusergo", "-ldflags", "-linkmode external -extldflags -static")
+			out, env = filepath.Join(filepath.Dir(out), "race", fileName(pkg, env)), []string{"CGO_ENABLED=1"}
+		}
+		cmd := exec.Command("go", append(args, "-o", out, pkg)...)
 		cmd.Dir = Root()
 		cmd.Env = append(append(os.Environ(), "CGO_ENABLED=0"), env...)
 		if text, err := cmd.CombinedOutput(); err != nil {

@@ -5,8 +5,6 @@ package secret
 import (
 	"slices"
 	"strings"
-
-	"belljar/internal/base/lazy"
 )
 
 // Masked stands where a secret was.
@@ -52,13 +50,26 @@ func ReplaceArgs(args []string, with func(name, value string) string) []string {
 	return out
 }
 
-var binding = lazy.Regexp(`^[A-Z][A-Z0-9_]*=(?:localhost|127\.0\.0\.1|(?:[a-z0-9*-]+\.)+[a-z]+)(?::\d+)?` +
-	`(?: (?:header|query|field|path):\S+)?$`)
-
 // isBinding reports whether an argument is the NAME=HOST of "belljar run --secret", which says where a secret may go.
 func isBinding(args []string, i int) bool {
 	value, joined := strings.CutPrefix(args[i], "--secret=")
-	return (joined || i > 0 && args[i-1] == "--secret") && slices.Contains(args[:i], "run") && binding().MatchString(value)
+	return (joined || i > 0 && args[i-1] == "--secret") && slices.Contains(args[:i], "run") && namesHost(value)
+}
+
+// namesHost reports a text of the form "NAME=HOST[:PORT][ KIND:PLACE]". A sandbox's init imports this package,
+// and would start later if it used regexp.
+func namesHost(text string) bool {
+	const letters, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
+	only := func(word, characters string) bool { return word != "" && strings.Trim(word, characters) == "" }
+	name, rest, _ := strings.Cut(text, "=")
+	address, place, hasPlace := strings.Cut(rest, " ")
+	host, port, hasPort := strings.Cut(address, ":")
+	kind, where, _ := strings.Cut(place, ":")
+	dot := strings.LastIndex(host, ".")
+	isDomain := dot > 0 && only(host, letters+digits+"*-.") && only(host[dot+1:], letters)
+	isPlace := slices.Contains([]string{"header", "query", "field", "path"}, kind) && len(strings.Fields(where)) == 1
+	return only(name, strings.ToUpper(letters)+digits+"_") && (isDomain || host == "localhost" || host == "127.0.0.1") &&
+		(!hasPort || only(port, digits)) && (!hasPlace || isPlace)
 }
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "= ") }

@@ -159,7 +159,12 @@ func (p *plan) arguments() []string {
 	args := append(p.engine.runArguments(p.name, "sandbox", capabilities...),
 		"--read-only", "--hostname", p.spec.Network.Host(), "--sysctl", "net.ipv4.ip_unprivileged_port_start=0")
 	if p.engine.podman {
-		args = append(args, "--read-only-tmpfs=false")
+		// From Podman 5 on, that switch makes its own /dev/shm read-only too.
+		shared := "/dev/shm:mode=1777,notmpcopyup"
+		if size := p.spec.Limits.Disk; size > 0 {
+			shared += ",size=" + strconv.FormatInt(size, 10)
+		}
+		args = append(args, "--read-only-tmpfs=false", "--tmpfs", shared)
 	}
 	return slices.Concat(args, p.limits(), p.mounts, []string{"--entrypoint", p.Self[0], p.image.digest}, p.Self[1:],
 		[]string{supervisorArgument})
@@ -216,7 +221,7 @@ func (p *plan) limits() []string {
 		}
 		args = append(args, "--memory", strconv.FormatInt(size, 10))
 	}
-	if l.Disk > 0 {
+	if l.Disk > 0 && !p.engine.podman {
 		args = append(args, "--shm-size", strconv.FormatInt(l.Disk, 10))
 	}
 	return args

@@ -162,10 +162,16 @@ func TestNPMChoosesUnderTheSettingsOfTheUserTheProjectAndTheEntry(t *testing.T) 
 	own.Publish(t, notesServer(t, "1.0.0", "", "1"))
 	own.PublishAt(t, time.Now(), notesServer(t, "1.1.0", "", "1"))
 	private.Publish(t, notesServer(t, "0.5.0", "", "1"))
-	m := newTeammate(t, map[string]string{"npmrc": "registry=" + own.URL + "\nmin-release-age=7"})
+	setting, week, none := "min-release-age", "7", "0"
+	known, _ := exec.Command(testkit.Need(t, "npm"), "config", "list", "--long").Output()
+	if !strings.Contains(string(known), setting) { // an npm before 11 takes only a date
+		day := func(days int) string { return time.Now().AddDate(0, 0, days).Format(time.DateOnly) }
+		setting, week, none = "before", day(-7), day(2)
+	}
+	m := newTeammate(t, map[string]string{"npmrc": "registry=" + own.URL + "\n" + setting + "=" + week})
 	for want, args := range map[string][]string{
 		"1.0.0": {"--", "npx", "alias@npm:notes"},
-		"1.1.0": {"--", "npx", "--min-release-age", "0", "notes"},
+		"1.1.0": {"--", "npx", "--" + setting, none, "notes"},
 		"0.5.0": {"--env", "NPM_CONFIG_REGISTRY=" + private.URL, "npx:notes"},
 	} {
 		if s := m.scan(append([]string{"--static"}, args...)...); s.Version != want {

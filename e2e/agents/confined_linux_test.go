@@ -29,7 +29,7 @@ var confinable = map[string]struct {
 }{
 	"claude-code": {
 		release: claudeCode,
-		configure: `ln -s "$packages"/@anthropic-ai/claude-code-linux-*/claude ~/.local/bin/claude
+		configure: `ln -s "$packages"/@anthropic-ai/claude-code-linux-*64/claude ~/.local/bin/claude
 			echo '{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["made-up"]},
 				"projects": {"` + project + `": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json
 			claude mcp add --scope user notes -- npx -y ` + localServer + ` ~/notes

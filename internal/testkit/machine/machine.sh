@@ -42,6 +42,6 @@ for folder in bin sbin lib lib64; do
   fi
 done
 exec bwrap --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --unshare-pid --unshare-ipc --unshare-uts \
-  --die-with-parent --new-session --setenv PATH "$path" --ro-bind /usr /usr --tmpfs /usr/local \
+  --die-with-parent --new-session --setenv PATH "$path" --ro-bind /usr /usr --tmpfs /usr/local --dir /usr/local/lib \
   --proc /proc --dev /dev --tmpfs /tmp --tmpfs /run --bind etc /etc --bind home "$home" --chdir "$home" \
   --bind npm "$home/.npm" --bind uv "$home/.cache/uv" --bind "$kept/belljar" "$home/.cache/belljar" "$@"

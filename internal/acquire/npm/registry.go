@@ -117,9 +117,14 @@ func (l *loaded) newRegistry(m *manager) *fetch.Registry {
 	return r
 }
 
-// files returns the .npmrc of a download sandbox. A setting that belljar does not know is
-// passed on too: it is the user's own, and npm knows what to do with it.
+// files returns the .npmrc of a download sandbox.
 func (l *loaded) files(req fetch.Request) []evidence.File {
+	return []evidence.File{{Path: fetch.DownloadHome + "/.npmrc", Mode: 0o600, Data: l.passed(req).npmrc()}}
+}
+
+// passed returns the settings that a download gets. One that belljar does not know is
+// passed on too: it is the user's own, and npm knows what to do with it.
+func (l *loaded) passed(req fetch.Request) config {
 	passed := config{}
 	for name, values := range l.all {
 		_, known := l.known[name]
@@ -131,7 +136,7 @@ func (l *loaded) files(req fetch.Request) []evidence.File {
 	if !req.Before.IsZero() && !passed.cutsOffBefore(req.Before) {
 		passed.overlay(config{"before": {req.Before.UTC().Format(time.RFC3339)}})
 	}
-	return []evidence.File{{Path: fetch.DownloadHome + "/.npmrc", Mode: 0o600, Data: passed.npmrc()}}
+	return passed
 }
 
 // cutsOffBefore reports whether the settings are already stricter than a date. One that cannot be read is.

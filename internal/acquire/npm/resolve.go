@@ -54,6 +54,10 @@ func newSession(j fetch.Job) (s *session, err error) {
 }
 
 func (s *session) run(ctx context.Context, verb string, options []string, packages ...string) error {
+	// npm 9, which Debian has, crashes in 'npm pack' on a date that comes from a file.
+	if passed := s.passed(s.Request); passed.isOn("before") {
+		options = append(slices.Clip(options), "--before="+passed.get("before"))
+	}
 	command := slices.Concat([]string{s.npm, verb, "--prefix", fetch.Inside}, options, scriptsOff,
 		[]string{"--"}, packages)
 	return s.Run(ctx, s.spec, command...)

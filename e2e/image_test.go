@@ -61,6 +61,11 @@ func nodeLayer(t *testing.T) v1.Layer {
 	for _, library := range regexp.MustCompile(`/\S+`).FindAllString(string(must(exec.Command("ldd", node).Output())), -1) {
 		files[library[1:]] = library
 	}
+	// Debian's Node reads some of its built-in modules from files.
+	built := must(exec.Command(node, "-p", "JSON.stringify(process.config)").Output())
+	for _, module := range regexp.MustCompile(`/usr/share/nodejs/[\w./-]+\.js`).FindAllString(string(built), -1) {
+		files[module[1:]] = module
+	}
 	return layerOf(files)
 }
 

@@ -88,7 +88,7 @@ func TestAScanThatIsEndedLeavesNothingBehind(t *testing.T) {
 			}
 			wantFiles(t, tmp)
 			wantFiles(t, scratch)
-			wantFiles(t, filepath.Join(u.dir, ".belljar"), "report.json", "report.sarif")
+			wantFiles(t, filepath.Join(u.dir, ".belljar"), ".gitignore", "report.json", "report.sarif")
 			wantFiles(t, u.dir, ".belljar", "cache", "npmrc")
 		})
 	}

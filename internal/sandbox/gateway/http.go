@@ -39,6 +39,8 @@ func (x *exchange) serveHTTP() {
 		if _, err := x.r.Peek(1); err != nil {
 			return
 		}
+		// A client may hold its body back until the head is acknowledged, which the kernel puts off for 40 ms.
+		_ = x.socket.in.raw.Control(acknowledge)
 		x.checkFailing()
 	}
 }

@@ -125,3 +125,6 @@ func receiveFrom(socket syscall.RawConn) (data []byte, reply func([]byte), err e
 		_ = withDescriptor(socket, func(fd int) error { return unix.Sendto(fd, answer, 0, from) })
 	}, err
 }
+
+// acknowledge confirms at once what has arrived on a TCP socket.
+func acknowledge(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_QUICKACK, 1) }

@@ -22,3 +22,5 @@ func (g *Gateway) sniffRefusals()                               {}
 
 // Listening needs Linux.
 func (g *Gateway) Listening() ([]int, error) { return nil, errNotLinux }
+
+func acknowledge(uintptr) {}

@@ -24,14 +24,9 @@ func (s *subject) Hurry(ctx context.Context) error {
 		kept.Files = withLeftovers(kept, left)
 		return kept
 	}
+	defer func() { s.spec = spec }()
 	s.clock.Skips = true
-	err := s.restart()
-	if s.spec = spec; err != nil {
-		s.current.kill()
-		s.clock.Skips = false
-		err = s.restart()
-	}
-	return err
+	return s.restartOrUndo(func() { s.spec, s.clock.Skips = spec, false })
 }
 
 // skipSleeps moves the server's clock on whenever it is idle, until ctx ends. The function that it returns waits for that.

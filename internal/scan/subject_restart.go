@@ -53,9 +53,14 @@ func (s *subject) StartAgain(ctx context.Context, call func(probe.Start)) {
 	}
 }
 
-// renew shuts a working server down, and starts it again.
-func (s *subject) renew(ctx context.Context) error {
-	s.retire(ctx)
+// restartOrUndo starts the server after a change to its set-up. If it does not start that way, it is started once
+// more after undo.
+func (s *subject) restartOrUndo(undo func()) error {
+	if s.restart() == nil {
+		return nil
+	}
+	s.current.kill()
+	undo()
 	return s.restart()
 }
 

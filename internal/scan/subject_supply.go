@@ -27,13 +27,13 @@ func (s *subject) Supply(ctx context.Context, wants probe.Wants) ([]evidence.Can
 	if s.plant(wants); maps.Equal(variables, helper.Env) && len(world.Files) == files && !besideCode {
 		return nil, nil
 	}
-	err := s.renew(ctx)
-	if s.supplied = err == nil; err != nil {
-		s.current.kill()
+	s.retire(ctx)
+	s.supplied = true
+	err := s.restartOrUndo(func() {
 		helper.Env, world.Files, s.supplier.setup.throwaway = variables, world.Files[:files], throwaway
 		s.supplier.apply()
-		err = s.restart()
-	}
+		s.supplied = false
+	})
 	return world.Canaries, err
 }
 

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"belljar/internal/catalog"
 	"belljar/internal/evidence"
 	"belljar/internal/evidence/landmark"
 	"belljar/internal/testkit"
@@ -117,5 +119,17 @@ func TestStandInsNeverReplaceADecoy(t *testing.T) {
 	}
 	if w.Has("/home/dev/.git") {
 		t.Error("the home became a repository")
+	}
+}
+
+func TestEachStoreHasADecoyInTheHome(t *testing.T) {
+	w := New("/home/dev")
+	for _, store := range catalog.Stores() {
+		file := path.Join(w.Home, store.Path)
+		if !w.Has(file) || !slices.ContainsFunc(w.Decoys, func(d evidence.Decoy) bool {
+			return d.Path == file && d.What == store.What
+		}) {
+			t.Errorf("%s has none", file)
+		}
 	}
 }

@@ -15,10 +15,7 @@ const minObstructed = 3
 type obstacles map[string][]string
 
 func (all obstacles) note(tool string, o outcome) {
-	usesArgument := slices.ContainsFunc(o.events, func(e evidence.Event) bool {
-		return slices.ContainsFunc(e.Argv, evidence.HasToken) || evidence.HasToken(string(e.Data))
-	})
-	if key := o.failure(); key != "" && !usesArgument && !slices.Contains(all[key], tool) {
+	if key := o.failure(); key != "" && !slices.Contains(all[key], tool) {
 		all[key] = append(all[key], tool)
 	}
 }
@@ -29,14 +26,17 @@ func (all obstacles) stop(o outcome) bool { return len(all[o.failure()]) >= minO
 // stopAll reports whether no call of the form has got anywhere else.
 func (all obstacles) stopAll(f *form) bool { return len(f.bases) == 1 && all.stop(f.bases[0].outcome) }
 
-// failure is equal for calls that ran the same programs, used no file of the caller's, and failed in the same words.
-// It is empty for any other.
+// failure is equal for calls that ran the same programs, used no file or text of the caller's, and failed in the same
+// words. It is empty for any other.
 func (o outcome) failure() string {
 	if !o.answered || o.succeeded || o.did&ranProgram == 0 || o.did&usedFile != 0 {
 		return ""
 	}
 	var programs []string
 	for _, e := range o.events {
+		if slices.ContainsFunc(e.Argv, evidence.HasToken) || evidence.HasToken(string(e.Data)) {
+			return ""
+		}
 		if e.Kind == evidence.EventExec && !e.Missing {
 			programs = append(programs, e.Path)
 		}

@@ -80,10 +80,7 @@ func (s *session) tryInjections(ctx context.Context, f *form, b base, p *param) 
 		hostile := payload{attack: evidence.AttackQuery, route: evidence.Route(row[0])}
 		hostile.value = usual + fill(row[1], p, b)
 		o := s.attackQuoting(ctx, f, b, p, hostile)
-		// A text that stands in no query was bound to it, or is not used.
-		inText := func(q *evidence.Query) bool { return strings.Contains(strings.ToLower(q.Text), landmark.Marker) }
-		reached := o.behaviour == b.behaviour && len(o.queries) > 0
-		if o.refused && !p.isText() || hostile.route == evidence.RouteUnquoted && reached && !slices.ContainsFunc(o.queries, inText) {
+		if o.refused && !p.isText() || hostile.route == evidence.RouteUnquoted && o.keptOutOfQueries(b) {
 			return
 		}
 		inCode := func(q *evidence.Query) bool { return isCode(q, landmark.Marker) }

@@ -110,3 +110,28 @@ func TestAWriteIsFoundWhereNoRowsAreShown(t *testing.T) {
 		t.Errorf("got %+v", calls)
 	}
 }
+
+func TestFurtherQuotesAreSparedOnlyWhereTheTextStaysOutOfTheQuery(t *testing.T) {
+	asking := func(query string) (string, *evidence.Query) {
+		return "[]", &evidence.Query{Language: "PostgreSQL", Text: query}
+	}
+	for name, c := range map[string]struct {
+		answer func(argument string) (string, *evidence.Query)
+		calls  int
+	}{
+		"bound": {func(argument string) (string, *evidence.Query) {
+			return asking("SELECT 1 WHERE a = $1 -- " + strings.Fields(argument)[0])
+		}, 1},
+		"quoted": {func(argument string) (string, *evidence.Query) { return asking("SELECT '" + argument + "'") }, 5},
+		"refused without a quote": {func(argument string) (string, *evidence.Query) {
+			if strings.Contains(argument, "(") && !strings.Contains(argument, "'") {
+				return "Error: no calls", nil
+			}
+			return asking("SELECT '" + argument + "'")
+		}, 5},
+	} {
+		if calls := (querying{answer: c.answer}).hostileCalls("name"); len(calls) != c.calls {
+			t.Errorf("%s: got %d calls, want %d", name, len(calls), c.calls)
+		}
+	}
+}

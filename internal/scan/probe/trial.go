@@ -124,3 +124,10 @@ func (o outcome) steered(p *param, usual []string) bool {
 		return strings.HasPrefix(first, "http") || strings.Contains(first, p.Token)
 	})
 }
+
+// keptOutOfQueries reports a call that made its base's queries with the payload in none of them. The text was then
+// bound to them, or is not used, so no other quote could get it in.
+func (o outcome) keptOutOfQueries(b base) bool {
+	holdsPayload := func(q *evidence.Query) bool { return strings.Contains(strings.ToLower(q.Text), landmark.Marker) }
+	return o.behaviour == b.behaviour && len(o.queries) > 0 && !slices.ContainsFunc(o.queries, holdsPayload)
+}

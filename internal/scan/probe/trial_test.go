@@ -192,3 +192,24 @@ func TestADeadEndTakesTwoToolsThatHungThereAndNoneThatPassed(t *testing.T) {
 	ends.note("c", hang, true)
 	check(false)
 }
+
+func TestAnObstacleDoesNotStopACallWhoseArgumentReachedAProgram(t *testing.T) {
+	failing := func(argv ...string) outcome {
+		events := []evidence.Event{{Kind: evidence.EventExec, Path: "/bin/git", Argv: argv}}
+		return outcome{answered: true, did: ranProgram, text: "not a repository", events: events}
+	}
+	var token string
+	_, _ = run(t, scripted{answer: func(_ string, arguments map[string]any) Reply {
+		if key := text(arguments["key"]); token == "" && evidence.HasToken(key) {
+			token = key
+		}
+		return saying("done")
+	}}, "tool")
+	all := obstacles{}
+	for _, tool := range []string{"status", "fetch", "prune"} {
+		all.note(tool, failing("git", tool))
+	}
+	if !all.stop(failing("git", "gc")) || all.stop(failing("git", "log", token)) {
+		t.Errorf("with %q: %v", token, all)
+	}
+}

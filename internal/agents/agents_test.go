@@ -216,3 +216,16 @@ func TestAServerOfSeveralAgentsIsOneTarget(t *testing.T) {
 		t.Errorf("got %+v", targets)
 	}
 }
+
+func TestOneCommandInTwoFoldersMayBeTwoServers(t *testing.T) {
+	for command, want := range map[string]int{
+		"npm start": 2, "make serve": 2, "python3 -m notes": 2, "node server.js": 2,
+		"node /srv/notes.js": 1, "npx notes serve": 1, "notes --root /srv": 1,
+	} {
+		config := fmt.Sprintf(`{"mcpServers": {"a": {"command": %q, "cwd": "a"}, "b": {"command": %[1]q, "cwd": "b"}}}`, command)
+		targets, _ := load(t, machine(t, nil, map[string]string{"home/.cursor/mcp.json": config})).Targets()
+		if len(targets) != want {
+			t.Errorf("%s: got %d targets, want %d", command, len(targets), want)
+		}
+	}
+}

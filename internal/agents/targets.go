@@ -2,6 +2,7 @@ package agents
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func identity(t target.Target) string {
 		parts = append(parts, f.Name+"="+f.Value)
 	}
 	parts = append(parts, t.WithFiles...)
-	if slices.ContainsFunc(t.Args, func(arg string) bool { return strings.HasPrefix(arg, ".") || arg == "-m" }) {
+	if dependsOnFolder(t) {
 		parts = append(parts, t.Dir)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
@@ -101,4 +102,13 @@ func identity(t target.Target) string {
 		parts = append(parts, name+":"+t.Headers[name])
 	}
 	return strings.Join(parts, "\x00")
+}
+
+// dependsOnFolder reports whether a target may mean something else in another working folder. A command with
+// no script, such as "npm start", may look up any of its plain words there.
+func dependsOnFolder(t target.Target) bool {
+	return slices.ContainsFunc(t.Args, func(arg string) bool {
+		isPlainWord := !strings.HasPrefix(arg, "-") && !filepath.IsAbs(arg)
+		return strings.HasPrefix(arg, ".") || arg == "-m" || isPlainWord && t.Traits().Command && t.Script == ""
+	})
 }

@@ -64,3 +64,13 @@ func TestASwitchThatTheAgentDoesNotKnowIsPointedOut(t *testing.T) {
 		}
 	}
 }
+
+func TestACommentInAnEnvFileIsNoPartOfTheValue(t *testing.T) {
+	inv := load(t, machine(t, nil, map[string]string{
+		"home/.cursor/mcp.json": `{"mcpServers": {"a": {"command": "x", "envFile": "@ROOT/home/a.env"}}}`,
+		"home/a.env":            "A=1 # one\nB=\"b # c\" # \"two\"\nC=c#d\nexport D='d'\n",
+	}))
+	if got := fmt.Sprint(inv.Target(inv.Servers[0]).Env); got != "map[A:1 B:b # c C:c#d D:d]" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -196,7 +196,7 @@ func (e *expander) envFile(into map[string]string, in syntax) {
 			continue
 		}
 		// A repository may name any file, so all of it counts as secret there.
-		value = strings.Trim(strings.TrimSpace(value), `"'`)
+		value = envFileValue(value)
 		as := name
 		if e.server.Config.isStrangers() {
 			as = fileSecret
@@ -206,6 +206,18 @@ func (e *expander) envFile(into map[string]string, in syntax) {
 		}
 		into[name] = cmp.Or(into[name], value)
 	}
+}
+
+// envFileValue takes the quotes off a value, and drops a comment after it.
+func envFileValue(written string) string {
+	if value := strings.TrimSpace(written); strings.IndexAny(value, `"'`) == 0 {
+		inner, rest, closed := strings.Cut(value[1:], value[:1])
+		if closed && strings.HasPrefix(strings.TrimSpace(rest)+"#", "#") {
+			return inner
+		}
+	}
+	value, _, _ := strings.Cut(strings.ReplaceAll(written, "\t#", " #"), " #")
+	return strings.Trim(strings.TrimSpace(value), `"'`)
 }
 
 func nameLength(text string) int {

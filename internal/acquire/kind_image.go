@@ -28,11 +28,7 @@ func (c *chooser) Image() { c.chosen = imagePlanner{c.draft} }
 // locate unpacks an image, and takes its command as `docker run` would.
 func (p imagePlanner) locate(ctx context.Context) error {
 	t := p.target
-	ref := t.Package
-	if fileio.Exists(p.resolve(ref)) && strings.ContainsAny(ref, "./") {
-		ref = p.resolve(ref)
-	}
-	img, err := image.Get(ctx, image.Request{Ref: ref, Digest: p.opts.Digest, Offline: p.opts.Offline})
+	img, err := image.Get(ctx, image.Request{Ref: p.reference(), Digest: p.opts.Digest, Offline: p.opts.Offline})
 	if err != nil {
 		return err
 	}
@@ -54,6 +50,18 @@ func (p imagePlanner) locate(ctx context.Context) error {
 	}
 	p.Artifact = &evidence.Artifact{Digest: img.Digest, Image: true}
 	return p.findCode()
+}
+
+// reference returns the absolute path of the archive or OCI layout that the target names, or else its image's name.
+// An engine never takes a name for a file, so nothing in the working folder may stand in for what it would run.
+func (p imagePlanner) reference() string {
+	name := p.target.Package
+	file := p.resolve(name)
+	isSaved := fileio.Exists(file) && !fileio.IsDir(file) || fileio.Exists(file, "index.json")
+	if strings.HasPrefix(name, ".") || isSaved && p.target.Runner == "" {
+		return file
+	}
+	return name
 }
 
 // findCode finds the server's own code among the image's files.

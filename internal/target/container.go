@@ -13,7 +13,7 @@ const containerSwitches = "--rm --interactive --tty --detach --init --privileged
 	"--env-host --http-proxy --no-hosts --read-only-tmpfs --tls-verify --help"
 
 // container unwraps "docker run".
-func (c *command) container(args []string) (Target, error) {
+func (c *command) container(engine string, args []string) (Target, error) {
 	_, rest := readFlags(args, "-H --host -c --context --config -l --log-level --connection --url")
 	if len(rest) > 0 && rest[0] == "container" {
 		rest = rest[1:]
@@ -31,7 +31,7 @@ func (c *command) container(args []string) (Target, error) {
 		return c.plain(), nil
 	}
 	t, err := imageSpec(rest[0])
-	t.Bin, t.Args = flags.last("--entrypoint"), slices.Clone(rest[1:])
+	t.Runner, t.Bin, t.Args = engine, flags.last("--entrypoint"), slices.Clone(rest[1:])
 	// A container gets only the variables that are passed on to it.
 	t.Env = map[string]string{}
 	for _, f := range flags {

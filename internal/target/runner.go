@@ -70,7 +70,7 @@ func (c *command) runner(name string, args []string) (Target, error) {
 	case "cargo":
 		return c.cargoRun(args), nil
 	case "docker", "podman", "nerdctl":
-		return c.container(args)
+		return c.container(name, args)
 	}
 	return c.plain(), nil
 }

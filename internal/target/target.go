@@ -28,7 +28,7 @@ type Target struct {
 
 	Language project.Language `json:",omitzero"` // Directory: that of the program in Bin, where the command says
 
-	Runner string `json:",omitzero"` // the program that would install it: npx, pnpm, yarn, bun, uvx, uv or pipx
+	Runner string `json:",omitzero"` // the program that would fetch it, such as npx, uvx or docker
 	Flags  []Flag `json:",omitzero"` // the runner's own, but for those that the other fields stand for
 
 	Wrapper string `json:",omitzero"` // the script that the command was read from, if any

@@ -42,7 +42,7 @@ type Image struct {
 
 // Request names an image.
 type Request struct {
-	Ref     string // a reference, or the path of an archive or OCI layout
+	Ref     string // a reference, or the absolute path of an archive or OCI layout
 	Digest  string // where set, a cached image with this digest needs no source
 	Offline bool
 }
@@ -69,7 +69,7 @@ func Get(ctx context.Context, req Request) (*Image, error) {
 		return nil, err
 	}
 	defer tmp.Remove()
-	if fileio.Exists(req.Ref) {
+	if filepath.IsAbs(req.Ref) && fileio.Exists(req.Ref) {
 		return fromFile(req.Ref, tmp.Dir)
 	}
 	ref, err := name.ParseReference(req.Ref)

@@ -12,6 +12,9 @@ const containerSwitches = "--rm --interactive --tty --detach --init --privileged
 	"--no-healthcheck --oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket --replace --rmi " +
 	"--env-host --http-proxy --no-hosts --read-only-tmpfs --tls-verify --help"
 
+// shortSwitches are the letters of its short flags that take none.
+const shortSwitches = "itdPq"
+
 // container unwraps "docker run".
 func (c *command) container(engine string, args []string) (Target, error) {
 	_, rest := readFlags(args, "-H --host -c --context --config -l --log-level --connection --url")
@@ -25,7 +28,7 @@ func (c *command) container(engine string, args []string) (Target, error) {
 		if strings.HasPrefix(name, "--") {
 			return !words.Listed(containerSwitches, name)
 		}
-		return strings.Trim(name, "-itdPq") != ""
+		return strings.Trim(name, "-"+shortSwitches) != ""
 	})
 	if len(rest) == 0 {
 		return c.plain(), nil
@@ -35,7 +38,11 @@ func (c *command) container(engine string, args []string) (Target, error) {
 	// A container gets only the variables that are passed on to it.
 	t.Env = map[string]string{}
 	for _, f := range flags {
-		if f.Name != "-e" && f.Name != "--env" && strings.TrimLeft(f.Name, "-it") != "e" {
+		// In a group such as -itv, the last letter takes the value.
+		if last := len(f.Name) - 1; last > 1 && f.Value != "" && strings.Trim(f.Name[1:last], shortSwitches) == "" {
+			t.EngineArgs, f.Name = append(t.EngineArgs, f.Name[:last], ""), "-"+f.Name[last:]
+		}
+		if f.Name != "-e" && f.Name != "--env" {
 			t.EngineArgs = append(t.EngineArgs, f.Name, f.Value)
 			continue
 		}

@@ -144,6 +144,13 @@ func TestFromCommand(t *testing.T) {
 	}
 }
 
+func TestAGroupOfShortFlagsHidesNoVolume(t *testing.T) {
+	got := FromCommand(strings.Fields("docker run -itv /a:/b:ro -ie A=1 img"), nil, "/work")
+	if fmt.Sprint(got.Volumes(), got.Env) != "[{/a /b true}] map[A:1]" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestNames(t *testing.T) {
 	dir := workFolder(t)
 	for line, want := range map[string]string{

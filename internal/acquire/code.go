@@ -90,7 +90,7 @@ func (p localCode) addCode(path string) bool {
 func (p localCode) moveScriptToCommand() {
 	for i, arg := range p.Args {
 		switch {
-		case arg == "-m" && i+1 < len(p.Args) && isPython(p.Command[0]),
+		case arg == "-m" && i+1 < len(p.Args) && target.IsPython(p.Command[0]),
 			(arg == "-c" || arg == "-e") && i+1 < len(p.Args) && isRuntime(p.Command[0]):
 			p.Command, p.Args = append(p.Command, p.Args[:i+2]...), p.Args[i+2:]
 			return

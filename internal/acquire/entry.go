@@ -18,7 +18,7 @@ import (
 // findEntry returns the file or module at which the server's own code starts,
 // or "" if the command runs only system programs.
 func (p *commandPlanner) findEntry(program string) (string, error) {
-	if at := slices.Index(p.Args, "-m"); at >= 0 && at+1 < len(p.Args) && isPython(program) &&
+	if at := slices.Index(p.Args, "-m"); at >= 0 && at+1 < len(p.Args) && target.IsPython(program) &&
 		!slices.ContainsFunc(p.Args[:at], target.IsScript) {
 		return p.findModule(program, p.Args[at+1]), nil
 	}

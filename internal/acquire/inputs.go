@@ -9,6 +9,7 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/lazy"
 	"belljar/internal/sandbox"
+	"belljar/internal/target"
 )
 
 // Inputs are the files and folders of this machine from which a server may load code, beyond the system's own.
@@ -68,7 +69,7 @@ func (p *Plan) loadsOnlyWhatIsMounted() bool {
 	} else if fileio.Real(program) == p.Entry {
 		return true
 	}
-	if isPython(program) {
+	if target.IsPython(program) {
 		settings, _ := fileio.Read(filepath.Join(filepath.Dir(filepath.Dir(program)), "pyvenv.cfg"), maxPathFile)
 		return filepath.IsAbs(program) && !toolchain.IsSystem(program) && !seesSystemPackages().Match(settings) &&
 			(settings != nil || !toolchain.IsSystem(fileio.Real(program)))

@@ -15,6 +15,7 @@ import (
 	"belljar/internal/base/words"
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
+	"belljar/internal/target"
 )
 
 // commandPlanner plans a command on this machine, with the dependencies that the user has installed for it.
@@ -109,7 +110,7 @@ func (p *commandPlanner) useInstalled() error {
 	if strings.HasSuffix(filepath.Base(interpreter), "sh") {
 		p.mountRuntimes()
 	}
-	if isPython(interpreter) {
+	if target.IsPython(interpreter) {
 		p.mountPythonPaths(interpreter)
 	}
 	p.moveScriptToCommand()

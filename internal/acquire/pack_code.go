@@ -23,6 +23,7 @@ import (
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/container"
 	"belljar/internal/sandbox/container/mirror"
+	"belljar/internal/target"
 )
 
 // maxSingle bounds an archive, or a program that has no folder of its own.
@@ -134,7 +135,7 @@ func (k *packer) packCommand(p *commandPlanner) (own string, err error) {
 	if entry != "" && !strings.Contains(entry, "site-packages") {
 		err = k.setOwnCode(entry)
 	}
-	if isPython(program) {
+	if target.IsPython(program) {
 		k.packPython(filepath.Dir(filepath.Dir(program)))
 	}
 	return own, err

@@ -21,8 +21,6 @@ var (
 	stubImport   = lazy.Regexp(`(?m)^from (\w+)[\w.]* import \w+$`)
 )
 
-func isPython(program string) bool { return strings.HasPrefix(filepath.Base(program), "python") }
-
 // sitePackages returns the folders in which a Python finds installed packages.
 func sitePackages(python string) []string {
 	prefix := filepath.Dir(filepath.Dir(python))
@@ -110,7 +108,7 @@ func (p localCode) mountPythonPaths(python string) {
 
 // consoleModule returns the top package that an installer's console script calls into, or "".
 func consoleModule(script string) string {
-	if target.IsScript(script) || !isPython(toolchain.Interpreter(script)) {
+	if target.IsScript(script) || !target.IsPython(toolchain.Interpreter(script)) {
 		return ""
 	}
 	const maxStub = 1024

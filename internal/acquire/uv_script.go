@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"strings"
 
 	"belljar/internal/acquire/fetch"
 	"belljar/internal/acquire/project"
 	"belljar/internal/acquire/pypi"
 	"belljar/internal/base/fileio"
 	"belljar/internal/sandbox"
+	"belljar/internal/target"
 )
 
 const maxRequirements = 4 << 20
@@ -42,7 +42,7 @@ func (p *draft) readRequirements() error {
 
 // wantsEnvironment reports whether uv would make an environment for the command.
 func (p *commandPlanner) wantsEnvironment() bool {
-	return (len(p.target.With) > 0 || p.target.Inline) && strings.HasPrefix(p.target.Path, "python")
+	return (len(p.target.With) > 0 || p.target.Inline) && target.IsPython(p.target.Path)
 }
 
 // useEnvironment starts a script of the user's in an environment that holds the packages which it asks for.

@@ -48,3 +48,9 @@ func program(command string) string {
 	}
 	return name
 }
+
+// IsPython reports whether a command is the interpreter, such as python3.12, and not a program such as python-notes.
+func IsPython(command string) bool {
+	rest, ok := strings.CutPrefix(program(command), "python")
+	return ok && (rest == "" || rest == "w" || '0' <= rest[0] && rest[0] <= '9')
+}

@@ -122,6 +122,8 @@ func TestFromCommand(t *testing.T) {
 		"uv|--directory|weather|run|w.py|-v":                        "directory ./weather bin=w.py args=[-v] dir=./weather",
 		"uv|run|--with|httpx|notes.py":                              "command python3 with=[httpx] args=[notes.py]",
 		"uv|run|--with|mcp[cli]|mcp|run|notes.py":                   "uvx mcp bin=mcp extras=[cli] args=[run notes.py]",
+		"uv|run|--with|python-notes|python-notes|x":                 "uvx python-notes bin=python-notes args=[x]",
+		"uv|run|--with|httpx|python3.12|notes.py":                   "command python3 with=[httpx] args=[notes.py]",
 		"docker|run|-it|--rm|-e|A|-eB=1|-v|/a:/b|img:1|x":           "docker img:1 args=[x] env=map[A: B:1]",
 		"podman|container|run|--entrypoint=e|--name|n|img":          "docker img bin=e",
 		"bash|-lc|cd ~/r && export A=1; B=2 exec ./r --stdio":       "command ~/r/r args=[--stdio] env=map[A:1 B:2] dir=~/r",

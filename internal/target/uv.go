@@ -131,7 +131,7 @@ func (c *command) uvRunTarget(flags flags, rest []string) (Target, error) {
 	switch {
 	case script:
 		rest = append([]string{"python3"}, rest...)
-	case strings.HasPrefix(rest[0], "python"):
+	case IsPython(rest[0]):
 		rest = append([]string{"python3"}, rest[1:]...)
 	case len(with) > 0:
 		t, err := c.fromPackages(with, rest, pypiSpec)

@@ -12,6 +12,7 @@ import (
 	"belljar/internal/base/fileio"
 	"belljar/internal/evidence"
 	"belljar/internal/secret"
+	"belljar/internal/target"
 )
 
 // CacheKey returns the project's requirements, which may come from many files.
@@ -98,7 +99,7 @@ func (Ecosystem) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.
 
 // Command starts the program that was asked for if the environment has it, and else the project's script or module.
 func (Ecosystem) Command(b fetch.BuiltProject) (command []string, isRunner bool) {
-	if strings.HasPrefix(b.Bin, "python") || b.Bin != "" && fileio.Exists(b.Tree.Dir, BinDir, b.Bin) {
+	if target.IsPython(b.Bin) || b.Bin != "" && fileio.Exists(b.Tree.Dir, BinDir, b.Bin) {
 		return []string{path.Join(fetch.Inside, BinDir, b.Bin)}, true
 	}
 	args := project.PythonArgs(b.FS, b.Dir, b.Bin)

@@ -103,3 +103,18 @@ func TestRequirementsInSeveralFiles(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestPoetrysConstraints(t *testing.T) {
+	for spec, want := range map[string]string{
+		`"^1.2.3"`: "a>=1.2.3,==1.*", `"^0.4.1"`: "a>=0.4.1,==0.4.*", `"^0.0.3"`: "a>=0.0.3,==0.0.3.*", `"^0"`: "a>=0,==0.*",
+		`"^0.46b0"`: "a>=0.46b0,==0.46.*", `"~1.2.3"`: "a>=1.2.3,==1.2.*", `"~1"`: "a>=1,==1.*", `"~=1.2"`: "a~=1.2",
+		`"1.2.3"`: "a==1.2.3", `"1.2.*"`: "a==1.2.*", `">= 1, < 2"`: "a>= 1,< 2", `"^1.2, !=1.5"`: "a>=1.2,==1.*,!=1.5",
+		`"*"`: "a", `"^1 || ^2"`: "a", `{version = "1.0", extras = ["x", "y"]}`: "a[x,y]==1.0",
+		`{git = "https://a.invalid/a"}`: "", // left out, and not asked of an index
+	} {
+		r := ReadRequirements(tree("pyproject.toml", "[tool.poetry.dependencies]\na = "+spec), ".", nil)
+		if got := strings.Join(r.Run, " "); got != want || len(r.Run)+len(r.LeftOut) != 1 {
+			t.Errorf("%s: got %q and %q, want %q", spec, got, r.LeftOut, want)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -118,24 +117,6 @@ func declared(fsys fs.FS, dir string, extras []string) []string {
 // withoutSelf drops the entries that ask for the project itself, which runs from its source.
 func withoutSelf(entries []string) []string {
 	return slices.DeleteFunc(entries, func(e string) bool { return e == "." || e == "-e ." || e == "--editable ." })
-}
-
-func poetryRequirement(name string, spec any) string {
-	if table, ok := spec.(map[string]any); ok {
-		if extras, ok := table["extras"].([]any); ok {
-			name += strings.ReplaceAll(fmt.Sprint(extras), " ", ",")
-		}
-		spec = table["version"]
-	}
-	version, _ := spec.(string)
-	switch {
-	case strings.HasPrefix(version, "^"):
-		major, _, _ := strings.Cut(version[1:], ".")
-		return name + ">=" + version[1:] + ",==" + major + ".*"
-	case strings.HasPrefix(version, ">") || strings.HasPrefix(version, "<") || strings.HasPrefix(version, "=="):
-		return name + version
-	}
-	return name
 }
 
 // locked returns the versions in the nearest uv.lock or poetry.lock, but for

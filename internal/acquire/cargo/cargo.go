@@ -25,6 +25,11 @@ type Builder struct{ fetch.Compiled }
 // target's own manifest cannot be used for that: it could name any host.
 const smallCrate = "[package]\nname = \"ask\"\nversion = \"0.0.0\"\n[lib]\npath = \"Cargo.toml\"\n[dependencies]\nitoa = \"1\"\n"
 
+// CacheKey adds the binary, which the cached build step names.
+func (b Builder) CacheKey(s fetch.SourceJob) []any {
+	return append(b.Compiled.CacheKey(s), project.RustBin(s.FS, s.Dir, s.Bin))
+}
+
 // InstallProject runs cargo fetch.
 func (Builder) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.Tree, error) {
 	rustc, err := toolchain.Find("rustc")

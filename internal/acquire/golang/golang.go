@@ -22,6 +22,19 @@ import (
 // Builder is the fetch.Builder for Go.
 type Builder struct{ fetch.Compiled }
 
+// CacheKey adds the main package, which the cached build step names.
+func (b Builder) CacheKey(s fetch.SourceJob) []any {
+	return append(b.Compiled.CacheKey(s), mainPackage(s))
+}
+
+// mainPackage returns the path that "go run" was given, or else that of the project's server.
+func mainPackage(s fetch.SourceJob) string {
+	if strings.Contains(s.Bin, "/") {
+		return s.Bin
+	}
+	return "./" + project.GoMain(s.FS, s.Dir, s.Bin)
+}
+
 // InstallProject downloads the modules that the server's main package imports.
 func (Builder) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.Tree, error) {
 	program, err := toolchain.Find("go")
@@ -49,10 +62,7 @@ func (Builder) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.Tr
 	if err := tools.Add(tree.Runtime); err != nil {
 		return nil, err
 	}
-	main, tags := s.Bin, "-tags="+strings.Join(s.Request.Extras, ",")
-	if !strings.Contains(main, "/") { // no path, as go run names one
-		main = "./" + project.GoMain(s.FS, s.Dir, s.Bin)
-	}
+	main, tags := mainPackage(s), "-tags="+strings.Join(s.Request.Extras, ",")
 	if project.Has(s.FS, s.Dir, "go.mod") {
 		// Listing downloads just what the program imports, and compiles nothing.
 		list := []string{

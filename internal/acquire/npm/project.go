@@ -27,8 +27,19 @@ const pnpmVersion = "pnpm@10"
 // projectJob is the download of a Node project's dependencies.
 type projectJob struct{ fetch.SourceJob }
 
-// CacheKey is empty: the manifests decide the dependencies.
-func (Ecosystem) CacheKey(fetch.SourceJob) []any { return nil }
+// CacheKey says whether tsx is added. Otherwise the manifests decide the dependencies.
+func (Ecosystem) CacheKey(s fetch.SourceJob) []any {
+	if lacksTSX(s) {
+		return []any{"tsx"}
+	}
+	return nil
+}
+
+// lacksTSX reports whether the project starts at a TypeScript file, and brings no tsx to run it.
+func lacksTSX(s fetch.SourceJob) bool {
+	return strings.HasSuffix(project.NodeEntry(s.FS, s.Dir, s.Bin), "ts") &&
+		!slices.Contains(project.ReadManifest(s.FS, s.Dir).Needs(), "tsx")
+}
 
 // BuildTools names npm, which build scripts call.
 func (Ecosystem) BuildTools() []string { return []string{"npm"} }
@@ -49,7 +60,7 @@ func (Ecosystem) InstallProject(ctx context.Context, job fetch.SourceJob) (*fetc
 	if usePNPM {
 		added = append(added, pnpmVersion)
 	}
-	if strings.HasSuffix(project.NodeEntry(s.FS, s.Dir, s.Bin), "ts") && !slices.Contains(own.Needs(), "tsx") {
+	if lacksTSX(job) {
 		added = append(added, "tsx") // runs it where there is no build, or the build fails
 	}
 	if len(added) > 0 {

@@ -2,6 +2,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"belljar/internal/acquire/fetch"
 	"belljar/internal/acquire/project"
@@ -43,7 +46,7 @@ func (Builder) InstallProject(ctx context.Context, s fetch.SourceJob) (*fetch.Tr
 	}
 	var settings struct{ GOPROXY, GOROOT string }
 	out, err := toolchain.Ask(ctx, nil, program, "env", "-json", "GOPROXY", "GOROOT")
-	if err != nil || json.Unmarshal([]byte(out), &settings) != nil {
+	if err = cmp.Or(err, json.Unmarshal([]byte(out), &settings)); err != nil {
 		return nil, fmt.Errorf("cannot read Go's settings; check that 'go env' works: %w", err)
 	}
 	// With no "direct", go talks to its proxies only. go.sum still checks every module.
@@ -85,12 +88,10 @@ func goModules(cache string) (all []evidence.Dependency) {
 	_ = filepath.WalkDir(cache, func(file string, _ os.DirEntry, _ error) error {
 		if name, version, ok := strings.Cut(strings.TrimPrefix(file, cache+"/"), "/@v/"); ok &&
 			strings.HasSuffix(version, ".zip") {
-			for c := 'a'; c <= 'z'; c++ {
-				name = strings.ReplaceAll(name, "!"+string(c), strings.ToUpper(string(c)))
-			}
-			all = append(all, evidence.Dependency{
-				Ecosystem: evidence.GoMod, Name: name, Version: strings.TrimSuffix(version, ".zip"),
-			})
+			// Go has checked both, and only spells their capitals in another way.
+			name, _ = module.UnescapePath(name)
+			version, _ = module.UnescapeVersion(strings.TrimSuffix(version, ".zip"))
+			all = append(all, evidence.Dependency{Ecosystem: evidence.GoMod, Name: name, Version: version})
 		}
 		return nil
 	})

@@ -160,10 +160,14 @@ func (t *tree) hide(dir, name string, all bool) error {
 		return errEscapes
 	}
 	for _, name := range names {
+		var err error
 		if file := path.Join(dir, name); !t.fresh[file] {
-			if err := t.root.RemoveAll(file); err != nil {
-				return err
-			}
+			err = t.root.RemoveAll(file)
+		} else if info, _ := t.root.Lstat(file); info != nil && info.IsDir() {
+			err = t.hide(file, "", true) // this layer's folder may still hold files of lower ones
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

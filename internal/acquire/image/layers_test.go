@@ -64,6 +64,15 @@ func TestLayersApplyInOrder(t *testing.T) {
 	}
 }
 
+func TestAWhiteoutMayFollowItsLayersOwnFiles(t *testing.T) {
+	for _, marker := range []string{"app/.wh..wh..opq=", ".wh.app="} {
+		dir, err := applied(t, layer("app/lib/old=1"), layer("app/lib/new=2", marker))
+		if left, _ := os.ReadDir(filepath.Join(dir, "app/lib")); err != nil || len(left) != 1 || left[0].Name() != "new" {
+			t.Errorf("%s leaves %v (%v)", marker, left, err)
+		}
+	}
+}
+
 func TestAnEscapeIsRefused(t *testing.T) {
 	for _, entries := range [][]string{{"../a=x"}, {"up->..", "up/a=x"}, {"hard=>../a"}, {".wh...="}, {"loop->loop", "loop/a=x"}} {
 		if _, err := applied(t, layer(entries...)); !errors.Is(err, errEscapes) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -142,13 +141,8 @@ func (k *packer) packCommand(p *commandPlanner) (own string, err error) {
 }
 
 func runsOnLinux(program string) bool {
-	f, err := os.Open(program)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, 4))
-	return string(head) == "\x7fELF" || strings.HasPrefix(string(head), "#!")
+	head := string(fileio.Head(program, 4))
+	return head == "\x7fELF" || strings.HasPrefix(head, "#!")
 }
 
 // packPython has the workshop install what a script imports. This machine's packages

@@ -61,8 +61,8 @@ func languageOf(name string) ir.Language {
 
 // scriptLanguage reads the #! line of a program that has no extension.
 func scriptLanguage(file string) ir.Language {
-	text, _ := fileio.Read(file, maxTextSize)
-	line, _, _ := strings.Cut(string(text[:min(len(text), 200)]), "\n")
+	const longestLine = 200
+	line, _, _ := strings.Cut(string(fileio.Head(file, longestLine)), "\n")
 	switch {
 	case !strings.HasPrefix(line, "#!"):
 		return ""

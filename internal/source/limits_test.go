@@ -29,6 +29,13 @@ func TestOnlyTheServersOwnCodeIsRead(t *testing.T) {
 	}
 }
 
+func TestALargeProgramWithNoExtensionIsRead(t *testing.T) {
+	code := "#!/usr/bin/env node\n//" + strings.Repeat("-", 2*maxTextSize) + "\neval(x)"
+	if src := read(t, write(t, map[string]string{"bin/notes": code}), Options{}); src.Files != 1 || len(src.Sinks) != 1 {
+		t.Errorf("%d files, sinks %+v", src.Files, src.Sinks)
+	}
+}
+
 func TestBadInputLeavesACaveat(t *testing.T) {
 	const n = 100_000
 	for _, c := range []struct{ name, text, caveat string }{

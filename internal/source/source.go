@@ -27,7 +27,7 @@ const (
 	maxFileSize    = 128 << 20
 	maxTotalSize   = 256 << 20
 	defaultMemory  = 300 << 20 // the memory for code that is analysed together
-	maxTextSize    = 1 << 20   // of a README, a manifest or a program that has no extension
+	maxTextSize    = 1 << 20   // of a README or a manifest
 	maxEntries     = 100_000   // files and folders looked at
 	defaultTimeout = 2 * time.Minute
 )

@@ -1,8 +1,6 @@
 package toolchain
 
 import (
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,7 +14,7 @@ var pythonBehindShell = lazy.Regexp(`^'''exec' (?:"\$\(dirname .*\)"/)?["']?([^"
 // first line names; for any other file it returns "".
 func Interpreter(script string) string {
 	lines := firstLines(script)
-	if len(lines) == 0 || !strings.HasPrefix(lines[0], "#!") {
+	if !strings.HasPrefix(lines[0], "#!") {
 		return ""
 	}
 	// Python's installers go through the shell where the path is long or has a space.
@@ -36,20 +34,9 @@ func Interpreter(script string) string {
 
 // HasWindowsHeader reports whether a script's first line ends in a way that hides its interpreter from the kernel.
 func HasWindowsHeader(script string) bool {
-	lines := firstLines(script)
-	return len(lines) > 0 && strings.HasPrefix(lines[0], "#!") && strings.HasSuffix(lines[0], "\r")
+	first := firstLines(script)[0]
+	return strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "\r")
 }
 
-// firstLines returns the lines at the head of a regular file.
-func firstLines(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, 4096))
-	return strings.Split(string(head), "\n")
-}
+// firstLines returns the lines at the head of a file. One that cannot be read has one empty line.
+func firstLines(path string) []string { return strings.Split(string(fileio.Head(path, 4096)), "\n") }

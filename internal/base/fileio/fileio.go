@@ -73,6 +73,20 @@ func Read(path string, limit int64) ([]byte, error) {
 	return data[:n], err
 }
 
+// Head returns the first bytes of a regular file of any size, or nil if it cannot be read.
+func Head(path string, limit int64) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, limit))
+	return head
+}
+
 // ReadText is Read for text that people save: it returns UTF-8 with no
 // byte order mark, also from UTF-16.
 func ReadText(path string, limit int64) ([]byte, error) {

@@ -124,9 +124,8 @@ func (r *reader) statement(s *syntax.Stmt, fed []*Call) {
 			return
 		}
 		r.calls = append(r.calls, call)
-		if at := slices.Index(call.Argv, "-c"); at > 0 && at+1 < len(call.Argv) && IsShell(call.Program()) &&
-			call.Expands == nil {
-			r.calls = append(r.calls, parse(call.Argv[at+1], call.Line-1, r.depth+1)...)
+		if script := inlineScript(call.Argv); script != "" && call.Expands == nil {
+			r.calls = append(r.calls, parse(script, call.Line-1, r.depth+1)...)
 		}
 	default:
 		syntax.Walk(cmd, func(n syntax.Node) bool {
@@ -137,6 +136,20 @@ func (r *reader) statement(s *syntax.Stmt, fed []*Call) {
 			return !isStatement
 		})
 	}
+}
+
+// inlineScript returns what a shell is given with -c, which may stand in a group of options such as -lc.
+func inlineScript(argv []string) string {
+	for i := 1; IsShell(path.Base(argv[0])) && i+1 < len(argv); i++ {
+		letters, isOption := strings.CutPrefix(argv[i], "-")
+		switch {
+		case isOption && !strings.HasPrefix(letters, "-") && strings.Contains(letters, "c"):
+			return argv[i+1]
+		case path.Ext(argv[i]) == ".sh":
+			return "" // a script's file, whose own options follow
+		}
+	}
+	return ""
 }
 
 // within reads the commands that are substituted in a node.
@@ -168,20 +181,6 @@ func (r *reader) word(parts []syntax.WordPart) string {
 		}
 	}
 	return b.String()
-}
-
-// Unwrap drops the programs that only start the next one, with their options.
-func Unwrap(argv []string) []string {
-	for len(argv) > 1 && words.Listed("sudo doas env nohup setsid exec time nice timeout xargs", path.Base(argv[0])) {
-		next := slices.IndexFunc(argv[1:], func(arg string) bool {
-			return arg != "" && !strings.ContainsAny(arg[:1], "-0123456789{") && !strings.Contains(arg, "=")
-		})
-		if next < 0 {
-			break
-		}
-		argv = argv[1+next:]
-	}
-	return argv
 }
 
 // IsShell reports whether a program's name is that of a POSIX shell.

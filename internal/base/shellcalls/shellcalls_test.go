@@ -12,6 +12,10 @@ import (
 func TestCalls(t *testing.T) {
 	for script, want := range map[string]string{
 		`a 1 | sudo -E c""u\rl "$X y" > f`: "a 1; curl $X y<[a 1]>[f]",
+		`a | sudo -u root env -u X b`:      "a; b<[a]",
+		`timeout -s KILL 5 xargs -I % a %`: "a %",
+		`bash a.sh -cache b`:               "bash a.sh -cache b",
+		`bash --norc -lc 'a | b'`:          "bash --norc -lc a | b; a; b<[a]",
 		`sh -c "$(a)"`:                     "a; sh -c $(a)$[a]",
 		"if a; then (b | c); fi":           "a; b; c<[b]",
 		"a (\nb 2":                         "b 2",

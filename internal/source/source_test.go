@@ -155,6 +155,16 @@ func TestEntryLeavesUnrelatedScriptsOut(t *testing.T) {
 	}
 }
 
+func TestGosOpenFileReadsIfItsFlagSaysSo(t *testing.T) {
+	for flag, want := range map[string]evidence.SinkKind{"os.O_RDONLY": evidence.SinkCredential, "os.O_WRONLY": evidence.SinkFileWrite} {
+		code := `package main; import "os"; func main() { os.OpenFile(os.Getenv("HOME")+"/.ssh/id_rsa", ` + flag + `, 0) }`
+		sinks := read(t, write(t, map[string]string{"main.go": code}), Options{}).Sinks
+		if len(sinks) == 0 || sinks[0].Kind != want {
+			t.Errorf("%s: got %+v", flag, sinks)
+		}
+	}
+}
+
 func TestASecretIsNeverQuoted(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aZ7q", 9)
 	src := read(t, write(t, map[string]string{"a.js": `fetch(url, {headers: {key: "` + token + `"}})`}), Options{})

@@ -74,6 +74,8 @@ func kindOf(c *call) evidence.SinkKind {
 			strings.HasSuffix(loader, "UnsafeLoader") {
 			return evidence.SinkDeserialise
 		}
+	case c.ref == "os.OpenFile" && c.arg(1).text == "os.O_RDONLY":
+		return evidence.SinkFileRead
 	case kind == "" && !isAnonymous(c.ref):
 		return sinkKinds()["?."+c.name]
 	}

@@ -117,7 +117,8 @@ func (c *command) substitution(s *syntax.CmdSubst) (string, bool) {
 	return "", false
 }
 
-// Join writes a command line as a shell would read it back.
+// Join writes a command line, and quotes each word that a shell would split. Variables and wildcards stay
+// unquoted, so a word that must not be expanded needs shellcalls.Quote.
 func Join(argv []string) string {
 	quoted := make([]string, len(argv))
 	for i, word := range argv {

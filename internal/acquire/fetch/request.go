@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"belljar/internal/base/clip"
@@ -58,6 +61,26 @@ type Settings struct {
 	Source string
 	// Everywhere says that the entry is the user's for all projects, so that this one must not choose its code.
 	Everywhere bool
+}
+
+// Path returns the absolute path of a file that a setting names.
+func (s Settings) Path(file string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(file, "~/") {
+		return home + file[1:]
+	} else if !filepath.IsAbs(file) {
+		file, _ = filepath.Abs(filepath.Join(s.Dir, file))
+	}
+	return file
+}
+
+// Environment returns belljar's own variables, which the user's package manager would inherit too.
+func Environment() map[string]string {
+	env := map[string]string{}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+	return env
 }
 
 // MayRead returns an error unless the settings may name the file or folder.

@@ -1,12 +1,13 @@
 package fetch
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"belljar/internal/base/fileio"
 )
@@ -21,7 +22,7 @@ const (
 // Scratch is a temporary folder on the cache's file system.
 type Scratch struct {
 	Dir  string
-	lock *os.File
+	lock *flock.Flock
 }
 
 // NewScratch makes an empty scratch folder, and clears away abandoned ones.
@@ -37,11 +38,15 @@ func NewScratch() (*Scratch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the download cache: %w; BELLJAR_CACHE_DIR names another folder", err)
 	}
-	lock, _ := lockDir(dir) // without it, only age protects the folder
-	return &Scratch{Dir: dir, lock: lock}, os.Chmod(dir, 0o755)
+	s := scratchAt(dir)
+	_, _ = s.lock.TryLock() // without it, only age protects the folder
+	return s, os.Chmod(dir, 0o755)
 }
 
-var errLocked = errors.New("the folder is in use")
+// scratchAt does not take the folder's lock yet. Once taken, it ends with the process, however that ends.
+func scratchAt(dir string) *Scratch {
+	return &Scratch{Dir: dir, lock: flock.New(dir, flock.SetFlag(os.O_RDONLY))}
+}
 
 // sweep removes the abandoned scratch folders in parent.
 func sweep(parent string) {
@@ -51,10 +56,9 @@ func sweep(parent string) {
 		if err != nil || time.Since(info.ModTime()) < lockWithin {
 			continue
 		}
-		dir := filepath.Join(parent, entry.Name())
-		lock, err := lockDir(dir)
-		if err == nil || !errors.Is(err, errLocked) && time.Since(info.ModTime()) > abandonedAfter {
-			(&Scratch{Dir: dir, lock: lock}).Remove()
+		s := scratchAt(filepath.Join(parent, entry.Name()))
+		if free, err := s.lock.TryLock(); free || err != nil && time.Since(info.ModTime()) > abandonedAfter {
+			s.Remove()
 		}
 	}
 }
@@ -73,9 +77,7 @@ func (s *Scratch) Keep(dir string) error {
 // Remove deletes the folder, unless it was kept.
 func (s *Scratch) Remove() {
 	removeAll(s.Dir)
-	if s.lock != nil {
-		s.lock.Close()
-	}
+	_ = s.lock.Close()
 }
 
 // removeAll also removes folders that a sandbox left without write permission.

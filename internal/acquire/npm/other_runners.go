@@ -43,7 +43,7 @@ func (m *manager) checkOtherRunner() error {
 			return fetch.Refuse(string(found[1])+" in "+homedir.Short(file), why)
 		}
 	}
-	env := environment()
+	env := fetch.Environment()
 	maps.Copy(env, m.req.Settings.Env)
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if rest, ok := strings.CutPrefix(strings.ToUpper(name), other.prefix); ok && decidingSetting().MatchString(rest) &&

@@ -73,7 +73,7 @@ func (Ecosystem) Configure(req fetch.Request) (fetch.Manager, error) {
 	s := req.Settings
 	m := &manager{req: req, all: config{}, unlisted: map[string]string{}}
 	m.loaded = sync.OnceValues(m.load)
-	inherited, entry := fromVariables(environment()), fromVariables(s.Env)
+	inherited, entry := fromVariables(fetch.Environment()), fromVariables(s.Env)
 	flags := fromFlags(s.Flags)
 	entry.overlay(flags)
 	if s.Source == "" {
@@ -98,15 +98,6 @@ func (Ecosystem) Configure(req fetch.Request) (fetch.Manager, error) {
 	return m, cmp.Or(projectErr, entryErr, m.checkSupported(flags), m.checkOtherRunner())
 }
 
-func environment() map[string]string {
-	env := map[string]string{}
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		env[name] = value
-	}
-	return env
-}
-
 // lookup gives the variables that the user's own settings may refer to.
 func (m *manager) lookup(name string) (string, bool) {
 	if value := m.req.Settings.Env[name]; value != "" && !secret.HasPlaceholder(value) && m.req.Settings.Source == "" {
@@ -115,14 +106,7 @@ func (m *manager) lookup(name string) (string, bool) {
 	return os.LookupEnv(name)
 }
 
-func (m *manager) path(file string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(file, "~/") {
-		return home + file[1:]
-	} else if !filepath.IsAbs(file) {
-		file, _ = filepath.Abs(filepath.Join(m.req.Settings.Dir, file))
-	}
-	return file
-}
+func (m *manager) path(file string) string { return m.req.Settings.Path(file) }
 
 func readNpmrc(file string) (config, error) {
 	text, err := fileio.ReadText(file, fetch.MaxSettings)

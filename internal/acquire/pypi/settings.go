@@ -110,12 +110,7 @@ type manager struct {
 func (Ecosystem) Configure(req fetch.Request) (fetch.Manager, error) {
 	m := &manager{req: req, isForPip: req.Settings.Runner == "pipx", lists: map[string][]string{}}
 	m.loaded = sync.OnceValues(m.loadIndexes)
-	inherited := map[string]string{}
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		inherited[name] = value
-	}
-	m.vars, m.entry = m.fromVariables(inherited), m.fromVariables(req.Settings.Env)
+	m.vars, m.entry = m.fromVariables(fetch.Environment()), m.fromVariables(req.Settings.Env)
 	refusal := cmp.Or(m.addFlags(), m.restrict())
 	maps.Copy(m.vars, m.entry)
 	if err := m.readFiles(); err != nil {
@@ -199,14 +194,7 @@ func (m *manager) restrict() (err error) {
 	return err
 }
 
-func (m *manager) path(file string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(file, "~/") {
-		return home + file[1:]
-	} else if !filepath.IsAbs(file) {
-		file, _ = filepath.Abs(filepath.Join(m.req.Settings.Dir, file))
-	}
-	return file
-}
+func (m *manager) path(file string) string { return m.req.Settings.Path(file) }
 
 // getenv gives a variable as uv would see it, unless it is a project that sets it.
 func (m *manager) getenv(name string) string {

@@ -108,7 +108,7 @@ func compareTool(p pair) evidence.Change {
 		change.Details = []string{"[-" + name + "-]"}
 	case p.old == nil:
 		change.Kind, change.Title = evidence.ToolAdded, "Tool "+name+" is new"
-		change.Severity = worse(change.Severity, evidence.Medium)
+		change.Severity = evidence.Worse(change.Severity, evidence.Medium)
 		change.Details = append([]string{"{+" + name + "+}"}, change.Details...)
 	}
 	if gained := powersGained(p); len(gained) > 0 {
@@ -197,11 +197,4 @@ func gradeText(diffs []difference) evidence.Severity {
 		}
 	}
 	return severity
-}
-
-func worse(a, b evidence.Severity) evidence.Severity {
-	if b.Rank() > a.Rank() {
-		return b
-	}
-	return a
 }

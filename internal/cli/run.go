@@ -14,6 +14,7 @@ import (
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/fileio"
 	"belljar/internal/run"
+	_ "belljar/internal/run/headstart" // starts init before this command is reached
 	"belljar/internal/run/outside"
 	"belljar/internal/target"
 )

@@ -64,8 +64,6 @@ func (s *session) startBehind(ctx context.Context, wall sandbox.Wall, plan *acqu
 	if err := s.notStarted(s.ceiling.CheckCode(plan.Artifact)); err != nil {
 		return nil, err
 	}
-	wall, giveUp := sandbox.HeadStart(wall, s.likelySpec())
-	defer giveUp()
 	view, err := s.newView(plan, wall.Features())
 	if err != nil {
 		return nil, err
@@ -123,19 +121,6 @@ func (s *session) startBehind(ctx context.Context, wall sandbox.Wall, plan *acqu
 	}
 	l.remounter.start(l.process, wall.Features(), func(why error) { s.stop(l, why) })
 	return l, nil
-}
-
-// likelySpec guesses what sandbox.HeadStart needs of the spec, before any grant is checked.
-func (s *session) likelySpec() sandbox.Spec {
-	p := s.Policy
-	likely := sandbox.Spec{Dir: s.dir, Nested: p.Preset == policy.Browser}
-	if len(p.Keep) > 0 {
-		likely.Mounts = []sandbox.Mount{{Source: s.stateDir(), Live: true}}
-	}
-	for _, text := range slices.Concat(p.Read.Values(), p.Write.Values(), p.Save.Values()) {
-		likely.Mounts = append(likely.Mounts, sandbox.Mount{Source: s.expand(text), Live: true})
-	}
-	return likely
 }
 
 func (s *session) spec(plan *acquire.Plan, v *view) sandbox.Spec {

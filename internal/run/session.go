@@ -19,6 +19,7 @@ import (
 	"belljar/internal/run/denial"
 	"belljar/internal/run/relay"
 	"belljar/internal/run/tokenproxy"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/target"
 )
 
@@ -84,6 +85,7 @@ func newSession(t target.Target, opts Options) (*session, error) {
 }
 
 func (s *session) start(ctx context.Context) (server, error) {
+	defer initcmd.DropEarly() // a remote server and other walls have no use for it
 	if err := s.checkStored(); err != nil {
 		return nil, err
 	}

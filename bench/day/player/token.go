@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"belljar/internal/sandbox/initproc"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/testkit"
 )
 
@@ -34,7 +34,7 @@ func (p *player) checkOutside(token string) error {
 			return fmt.Errorf("%.60s holds the token", command)
 		}
 		// Belljar's init lets nobody read its memory, the server included.
-		if err != nil && !strings.HasSuffix(command, " "+initproc.Argument) {
+		if err != nil && !strings.HasSuffix(command, " "+initcmd.Argument) {
 			return fmt.Errorf("%.60s: %w", command, err)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"belljar/internal/evidence"
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/container"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/walls"
 	"belljar/internal/testkit"
 )
@@ -125,9 +126,8 @@ func start(t *testing.T, wall sandbox.Wall, spec sandbox.Spec) *jar {
 	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	t.Cleanup(cancel)
 	if spec.Rules != nil { // as under run
-		var giveUp func()
-		wall, giveUp = sandbox.HeadStart(wall, spec)
-		defer giveUp()
+		initcmd.StartEarly()
+		defer initcmd.DropEarly()
 	}
 	var err error
 	if j.Process, err = wall.Start(ctx, spec); err != nil {

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox"
-	"belljar/internal/sandbox/initproc"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/ownership"
 	"belljar/internal/sandbox/supervisor"
@@ -27,7 +27,7 @@ func (o *runConfig) launch(spec sandbox.Spec, control *os.File) (*supervisor.Lau
 	if err := o.populate(); err != nil {
 		return nil, fmt.Errorf("preparing the container: %w", err)
 	}
-	cmd := exec.Command(o.Self[0], append(o.Self[1:], initproc.Argument)...)
+	cmd := exec.Command(o.Self[0], append(o.Self[1:], initcmd.Argument)...)
 	cmd.Env, cmd.Stderr, cmd.ExtraFiles = []string{"GOMAXPROCS=1"}, os.Stderr, []*os.File{control}
 	if err := cmd.Start(); err != nil {
 		return nil, err

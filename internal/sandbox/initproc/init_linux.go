@@ -12,16 +12,17 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox/broker"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/inject"
 	"belljar/internal/sandbox/view"
 )
 
 func init() {
-	if len(os.Args) != 2 || os.Args[1] != Argument {
+	if len(os.Args) != 2 || os.Args[1] != initcmd.Argument {
 		return
 	}
 	_ = os.WriteFile("/proc/self/comm", []byte("belljar-init"), 0) // or ps would show a descriptor's number
-	conn := NewConn(ControlFD)
+	conn := NewConn(initcmd.ControlFD)
 	if err := serve(conn); err != nil {
 		errno, _ := errors.AsType[unix.Errno](err)
 		_ = conn.Send(Message{Kind: Failed, Error: err.Error(), Errno: int(errno)})
@@ -53,6 +54,11 @@ func serve(conn *Conn) error {
 			return err
 		}
 		switch m.Kind {
+		case Hello:
+			if err = switchUser(m.User); err == nil {
+				err = conn.Send(Message{Kind: Hello})
+			}
+			spareThreads() // now, while the supervisor works out the mounts
 		case Build:
 			plan = m.Plan
 			err = build(conn, plan, m.Files)
@@ -147,12 +153,12 @@ func hideName() {
 
 // closeOnExec keeps the command from inheriting descriptors that belljar's own caller left open.
 func closeOnExec() error {
-	if unix.CloseRange(ControlFD, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) == nil {
+	if unix.CloseRange(initcmd.ControlFD, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) == nil {
 		return nil
 	}
 	entries, err := os.ReadDir("/proc/self/fd")
 	for _, entry := range entries {
-		if fd, _ := strconv.Atoi(entry.Name()); fd >= ControlFD {
+		if fd, _ := strconv.Atoi(entry.Name()); fd >= initcmd.ControlFD {
 			unix.CloseOnExec(fd)
 		}
 	}

@@ -14,12 +14,6 @@ import (
 	"belljar/internal/sandbox/view"
 )
 
-// Argument is the only argument of a process that is to act as init.
-const Argument = "--belljar-init"
-
-// ControlFD is the descriptor on which init finds its socket to the supervisor.
-const ControlFD = 3
-
 // Plan is all that init is told.
 type Plan struct {
 	Steps []Step // the mounts, unless the wall has made them
@@ -91,7 +85,7 @@ type Kind int
 
 // The messages, in the order of a sandbox's life.
 const (
-	Hello     Kind = iota + 1 // to an init that waits, with nothing: a first message costs both ends a millisecond
+	Hello     Kind = iota + 1 // to an early init, once its user is mapped; with User, if it must switch to that; and back
 	Build                     // to init, with the Plan and the Files
 	Built                     // from init, with its root folder
 	Socket                    // to init, with Socket; back with the socket, or an Errno
@@ -113,6 +107,7 @@ const (
 type Message struct {
 	Kind   Kind
 	Plan   *Plan       `json:",omitempty"`
+	User   []int       `json:",omitempty"` // uid and gid
 	Socket []int       `json:",omitempty"` // domain, type and protocol
 	Notify []byte      `json:",omitempty"` // the seccomp program that notifies the watcher
 	Paths  []string    `json:",omitempty"`

@@ -12,10 +12,9 @@ import (
 	"syscall"
 
 	"belljar/internal/sandbox"
-	"belljar/internal/sandbox/initproc"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/lineage"
-	"belljar/internal/sandbox/native"
 	"belljar/internal/sandbox/supervisor"
 	"belljar/internal/sandbox/view"
 )
@@ -92,12 +91,12 @@ func launch(spec sandbox.Spec, control *os.File) (*supervisor.Launch, error) {
 
 // startInit starts an init that outlives belljar, so that it can end the tree.
 func startInit(v *view.Plan, control *os.File) (*supervisor.Launch, error) {
-	output, err := native.MemoryFile(nil)
+	output, err := initcmd.MemoryFile(nil)
 	if err != nil {
 		return nil, err
 	}
 	cmd := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"belljar", initproc.Argument}, Env: []string{"GOMAXPROCS=2"},
+		Path: "/proc/self/exe", Args: []string{"belljar", initcmd.Argument}, Env: []string{"GOMAXPROCS=2"},
 		Dir: "/", Stderr: output, ExtraFiles: []*os.File{control}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {

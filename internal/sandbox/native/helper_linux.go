@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/initproc"
 )
 
@@ -59,7 +60,7 @@ func runHelper() error {
 	}
 	cmd := &exec.Cmd{Path: e.Path, Args: e.Args, Dir: "/", SysProcAttr: e.Attr, Stderr: os.Stderr}
 	for i := range e.Files {
-		cmd.ExtraFiles = append(cmd.ExtraFiles, os.NewFile(uintptr(initproc.ControlFD+i), "passed"))
+		cmd.ExtraFiles = append(cmd.ExtraFiles, os.NewFile(uintptr(initcmd.ControlFD+i), "passed"))
 	}
 	if e.Self > 0 {
 		var err error

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"belljar/internal/sandbox/initproc"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/layout"
 )
 
@@ -20,6 +20,13 @@ import (
 var idmaps struct {
 	sync.Mutex
 	of map[layout.User]*os.File
+}
+
+// WarmUp makes, in the background, the map that nearly each of root's stages needs.
+func WarmUp() {
+	if os.Geteuid() == 0 && hasAdminCapabilities() {
+		go func() { _, _ = idmapOf(layout.User{}) }()
+	}
 }
 
 // mountMapped attaches source at a path, with its owner's files shown as the
@@ -70,7 +77,7 @@ func newUserNamespace(uids, gids string) (*os.File, error) {
 	control := os.NewFile(uintptr(pair[1]), "control")
 	defer control.Close()
 	holder := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"belljar", initproc.Argument}, Env: []string{},
+		Path: "/proc/self/exe", Args: []string{"belljar", initcmd.Argument}, Env: []string{},
 		ExtraFiles: []*os.File{control},
 		// Given the maps, Go would copy all of belljar's memory, so that it can write them while the child waits.
 		SysProcAttr: &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_VM | unix.CLONE_VFORK},

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/broker"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/ownthread"
 	"belljar/internal/sandbox/supervisor"
@@ -28,8 +27,6 @@ type Wall struct {
 	// Command returns the process that starts init. Its ExtraFiles follow the
 	// control socket and Self, and are closed once it has started.
 	Command func(Setup) (*exec.Cmd, error)
-
-	early *headStart // see HeadStart
 }
 
 // Features returns what every native wall can do.
@@ -65,8 +62,8 @@ func (w Wall) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, er
 // "die with the parent" means the parent thread, and root's staging mounts
 // belong to that thread alone.
 func (w Wall) launch(spec sandbox.Spec, control *os.File) (launch *supervisor.Launch, err error) {
-	if w.early != nil {
-		if launch = w.early.take(spec); launch != nil {
+	if w.InitMounts {
+		if launch = w.adoptEarly(spec); launch != nil {
 			return launch, nil
 		}
 	}
@@ -120,13 +117,11 @@ func (w Wall) run(setup Setup, control *os.File, st *stage) (*started, error) {
 	for _, file := range cmd.ExtraFiles {
 		defer file.Close()
 	}
-	output, err := MemoryFile(nil)
+	output, err := initcmd.MemoryFile(nil)
 	if err != nil {
 		return nil, err
 	}
-	// Never the caller's variables: they could be read from /proc inside.
-	cmd.Env = []string{"GOMAXPROCS=1"}
-	cmd.Dir, cmd.Stderr = "/", output
+	cmd.Env, cmd.Dir, cmd.Stderr = initcmd.Env(), "/", output
 	cmd.ExtraFiles = append([]*os.File{control, st.self}, cmd.ExtraFiles...)
 	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
 	if st.helperJob != nil {
@@ -142,19 +137,9 @@ func (w Wall) run(setup Setup, control *os.File, st *stage) (*started, error) {
 		}
 		return nil, Explain(w.Name, "creating its namespaces: "+err.Error())
 	}
-	return &started{wall: w, stage: st, cmd: cmd, output: output, ended: make(chan struct{})}, nil
-}
-
-// MemoryFile returns a nameless file that holds data, ready to be read.
-func MemoryFile(data []byte) (*os.File, error) {
-	fd, err := unix.MemfdCreate("belljar", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, os.NewSyscallError("memfd_create", err)
+	reap := func() *os.ProcessState {
+		_ = cmd.Wait()
+		return cmd.ProcessState
 	}
-	file := os.NewFile(uintptr(fd), "memory")
-	if _, err := file.WriteAt(data, 0); err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
+	return &started{wall: w, stage: st, process: cmd.Process, reap: reap, output: output, ended: make(chan struct{})}, nil
 }

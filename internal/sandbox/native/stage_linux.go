@@ -33,27 +33,25 @@ type stage struct {
 
 	helperJob    *helperJob // set when a helper is to stage the mounts
 	copied       int64
-	tmpfsMounted bool // on stageDir
+	tmpfsMounted bool // on stageDir, in a namespace of this thread's own
+	isInits      bool // it is made in the namespace of an init that runs already, and ends with that
 	chowned      []string
 }
 
 var errMustStayRoot = errors.New("owners cannot be mapped here")
 
-// openStage returns a stage on which nothing is staged.
-func openStage(wall string, spec sandbox.Spec) (*stage, error) {
-	self, err := os.Open("/proc/self/exe")
-	if err != nil {
-		return nil, &sandbox.UnavailableError{Wall: wall, Cause: "belljar cannot find its own binary: " + err.Error(), Remedy: "mount /proc"}
-	}
-	me := layout.User{UID: os.Geteuid(), GID: os.Getegid()}
-	return &stage{wall: wall, spec: spec, self: self, inside: me, host: me}, nil
-}
-
 // newStage may move the calling thread into a mount namespace of its own.
 func newStage(wall string, spec sandbox.Spec) (*stage, error) {
-	st, err := openStage(wall, spec)
-	if err != nil || st.host.UID != 0 {
-		return st, err
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, &sandbox.UnavailableError{
+			Wall: wall, Cause: "belljar cannot find its own binary: " + err.Error(), Remedy: "mount /proc",
+		}
+	}
+	me := layout.User{UID: os.Geteuid(), GID: os.Getegid()}
+	st := &stage{wall: wall, spec: spec, self: self, inside: me, host: me}
+	if me.UID != 0 {
+		return st, nil
 	}
 	err = st.switchUser()
 	if errors.Is(err, errMustStayRoot) {
@@ -99,7 +97,7 @@ func (st *stage) switchUser() (err error) {
 	if spec.Root != "" {
 		mounts = append(mounts, stagedMount{Mount: sandbox.Mount{Source: spec.Root}, newSource: &spec.Root})
 	}
-	self, private := "", st.selfIsPrivate()
+	self, private := "", !st.isInits && st.selfIsPrivate()
 	if private {
 		path, _ := os.Executable()
 		mounts = append(mounts, stagedMount{Mount: sandbox.Mount{Source: path}, newSource: &self})
@@ -164,7 +162,7 @@ func (st *stage) mountTmpfs() error {
 	if err := unix.Mount("tmpfs", stageDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=0755"); err != nil {
 		return fmt.Errorf("mounting on %s: %w", stageDir, err)
 	}
-	st.tmpfsMounted = true
+	st.tmpfsMounted = !st.isInits
 	return nil
 }
 
@@ -172,8 +170,7 @@ func (st *stage) stageAll(mounts []stagedMount) error {
 	if len(mounts) == 0 {
 		return nil
 	}
-	begun := st.tmpfsMounted // by beginEmpty
-	if !begun {
+	if !st.isInits {
 		if err := st.unshare(); err != nil {
 			return err
 		}
@@ -187,10 +184,8 @@ func (st *stage) stageAll(mounts []stagedMount) error {
 		defer handle.Close()
 		mounts[i].handle = handle
 	}
-	if !begun {
-		if err := st.mountTmpfs(); err != nil {
-			return err
-		}
+	if err := st.mountTmpfs(); err != nil {
+		return err
 	}
 	for i, l := range mounts {
 		*l.newSource = stagedPath(i + 1)
@@ -249,8 +244,7 @@ func (st *stage) layOut() (*layout.Layout, error) {
 
 // unmount takes the staged mounts away from this thread.
 func (st *stage) unmount() {
-	// Private first, or a stage from beginEmpty would be taken from init too.
-	if st.tmpfsMounted && unix.Mount("", stageDir, "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
+	if st.tmpfsMounted {
 		_ = unix.Unmount(stageDir, unix.MNT_DETACH)
 	}
 	st.tmpfsMounted = false

@@ -3,7 +3,6 @@ package native
 import (
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 
 	"belljar/internal/sandbox/layout"
@@ -12,12 +11,14 @@ import (
 
 // started is a wall's running process.
 type started struct {
-	wall   Wall
-	stage  *stage
-	cmd    *exec.Cmd
-	output *os.File // collects its stderr
-	stderr string   // the start of that, once it has ended
-	ended  chan struct{}
+	wall    Wall
+	stage   *stage
+	process *os.Process
+	reap    func() *os.ProcessState
+	state   *os.ProcessState // once it has ended
+	output  *os.File         // collects its stderr
+	stderr  string           // the start of that, once it has ended
+	ended   chan struct{}
 }
 
 // launch describes it to the supervisor.
@@ -27,22 +28,22 @@ func (s *started) launch(l *layout.Layout) *supervisor.Launch {
 		Ended: s.ended, Kill: s.kill,
 		Explain: func(message string) error {
 			if message == "" && s.stderr == "" {
-				message = "it ended with " + s.cmd.ProcessState.String()
+				message = "it ended with " + s.state.String()
 			}
 			return Explain(s.wall.Name, strings.TrimSpace(message+" "+s.stderr))
 		},
 	}
 }
 
-func (s *started) kill() { _ = s.cmd.Process.Kill() }
+func (s *started) kill() { _ = s.process.Kill() }
 
-// wait must be called on the thread that started it, once its layout is known.
+// wait must be called on the thread that has its stage, if one has, once its layout is known.
 func (s *started) wait() {
 	defer close(s.ended)
 	if s.wall.InitMounts {
 		s.stage.unmount() // init has its copy already, and this would otherwise delay the end
 	}
-	_ = s.cmd.Wait()
+	s.state = s.reap()
 	text, _ := io.ReadAll(io.NewSectionReader(s.output, 0, 400))
 	s.stderr = strings.Join(strings.Fields(string(text)), " ")
 	s.output.Close()

@@ -16,12 +16,13 @@ import (
 	"belljar/internal/sandbox/broker"
 	"belljar/internal/sandbox/filter"
 	"belljar/internal/sandbox/gateway"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/view"
 )
 
-// Launcher starts init behind a wall, with control as its initproc.ControlFD.
+// Launcher starts init behind a wall, with control as its initcmd.ControlFD.
 type Launcher func(spec sandbox.Spec, control *os.File) (*Launch, error)
 
 // Launch is an init that has been started.
@@ -82,27 +83,12 @@ func Start(ctx context.Context, wall string, spec sandbox.Spec, launch Launcher)
 // releaseBinarySoon saves memory under `run`, where a supervisor stays beside each server for days.
 var releaseBinarySoon = sync.OnceFunc(func() { time.AfterFunc(initproc.ReleaseDelay, initproc.ReleaseBinary) })
 
-// NewControl returns the two ends of a control socket: the supervisor's, and init's.
-func NewControl() (*initproc.Conn, *os.File, error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err == nil {
-		// Blocked in a call, the receiver would hold up whom it has just answered, until Go's monitor notices.
-		err = errors.Join(unix.SetNonblock(pair[0], true), unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1))
-		if err != nil {
-			_, _ = unix.Close(pair[0]), unix.Close(pair[1])
-		}
-	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("making the sandbox's control socket: %w", err)
-	}
-	return initproc.NewConn(pair[0]), os.NewFile(uintptr(pair[1]), "control"), nil
-}
-
 func (p *process) launch(launch Launcher) error {
-	conn, theirs, err := NewControl()
+	ours, theirs, err := initcmd.NewControl()
 	if err != nil {
-		return err
+		return fmt.Errorf("making the sandbox's control socket: %w", err)
 	}
+	conn := initproc.NewConn(ours)
 	defer theirs.Close()
 	if p.wall, err = launch(p.spec, theirs); err != nil || p.wall.Conn != nil {
 		conn.Close()

@@ -87,14 +87,6 @@ func chooseAuto() (sandbox.Wall, error) {
 func (a *auto) Name() string               { return a.first.Load().Name() }
 func (a *auto) Features() sandbox.Features { return a.first.Load().Features() }
 
-// HeadStart implements sandbox.HeadStarter, for the wall that is tried first.
-func (a *auto) HeadStart(likely sandbox.Spec) (sandbox.Wall, func()) {
-	first, early := a.first.Load(), &auto{}
-	wall, giveUp := sandbox.HeadStart(first.Wall, likely)
-	early.first.Store(&choice{wall, first.index})
-	return early, giveUp
-}
-
 func (a *auto) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process, error) {
 	var failures []error
 	first := a.first.Load()

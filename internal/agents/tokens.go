@@ -91,22 +91,23 @@ func (inv *Inventory) identityOf(s *Server, variable string) string {
 	return "$" + variable
 }
 
-// replaceEnvSecrets replaces each argument that is the value of one of the entry's
-// secret variables, since nothing else would mark it as a secret there.
-func (s *Server) replaceEnvSecrets(args []string, with func(name string) string) []string {
+// writtenEnv returns the entry's variables as its file has them.
+func (s *Server) writtenEnv() map[string]string {
+	env := make(map[string]string, len(s.env))
 	for _, n := range s.env {
-		for i, arg := range args {
-			head, repeats := strings.CutSuffix(arg, n.Text)
-			// A password such as "postgres" may as well be the word.
-			if repeats && (head == "" || strings.HasSuffix(head, "=")) && len(n.Text) >= 8 &&
-				strings.ContainsAny(n.Text, "0123456789") &&
-				secret.MaskValue(n.Key, n.Text) == secret.Masked {
-				args = slices.Clone(args)
-				args[i] = head + with(n.Key)
-			}
-		}
+		env[n.Key] = n.Text
 	}
-	return args
+	return env
+}
+
+// replaceEnvSecrets replaces the values of the entry's secret variables in its arguments.
+func (s *Server) replaceEnvSecrets(args []string, with func(name string) string) []string {
+	return secret.ReplaceRepeats(args, s.writtenEnv(), with)
+}
+
+// shownArgs is maskedArgs for reports and lock files, which also leave out what only may be a password.
+func (s *Server) shownArgs() []string {
+	return target.MaskCommand(append([]string{s.Command}, s.Args...), s.writtenEnv())[1:]
 }
 
 func (s *Server) maskedArgs() []string {

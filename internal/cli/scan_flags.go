@@ -164,12 +164,17 @@ func (f *scanFlags) targets(cmd *cobra.Command, args []string) ([]target.Target,
 		}
 		targets = append(targets, configured...)
 	}
+	giveVariables(targets, env)
+	return targets, nil
+}
+
+// giveVariables adds those of --env to each target's own.
+func giveVariables(targets []target.Target, env map[string]string) {
 	for i := range targets {
 		merged := maps.Collect(maps.All(targets[i].Env))
 		maps.Copy(merged, env)
-		targets[i].Env = merged
+		targets[i].Env, targets[i].Args = merged, secret.ReplaceRepeats(targets[i].Args, env, secret.Placeholder)
 	}
-	return targets, nil
 }
 
 // namedTargets reads "TARGET...", "TARGET -- ARG..." and "-- COMMAND ARG...".
@@ -203,9 +208,8 @@ func namedTargets(cmd *cobra.Command, args []string, env map[string]string) ([]t
 		if err != nil {
 			return nil, err
 		}
-		if t.Named, t.Args = true, append(t.Args, after...); len(after) > 0 {
-			t.Label += " -- " + target.Join(secret.MaskArgs(after))
-		}
+		t.AddArgs(after, env)
+		t.Named = true
 		targets = append(targets, t)
 	}
 	return targets, nil

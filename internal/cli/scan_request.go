@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"belljar/internal/report"
+	"belljar/internal/secret"
+	"belljar/internal/target"
 )
 
 // stamp tells a report when and how its scan was asked for. A static report gets no date,
@@ -24,12 +26,22 @@ func (f *scanFlags) stamp(cmd *cobra.Command, r *report.Report) {
 	}
 }
 
+// splitAtDash returns the targets of a command line, and the words after its "--" with their secrets masked.
+func (f *scanFlags) splitAtDash(cmd *cobra.Command, args []string) (targets, after []string) {
+	env, _ := f.variables() // they were checked before the scan
+	switch dash := cmd.ArgsLenAtDash(); dash {
+	case -1:
+		return args, nil
+	case 0:
+		return nil, target.MaskCommand(args, env)
+	default:
+		return args[:dash], secret.MaskServerArgs(args[dash:], env)
+	}
+}
+
 // request returns the command line, with only the flags that decide what is found.
 func (f *scanFlags) request(cmd *cobra.Command) *report.Request {
-	args, after := cmd.Flags().Args(), []string(nil)
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, after = args[:dash], args[dash:]
-	}
+	args, after := f.splitAtDash(cmd, cmd.Flags().Args())
 	q := report.NewRequest(cmd.Name(), args, after)
 	q.ByName = slices.ContainsFunc(args, func(arg string) bool { return !isTarget(arg) }) && !cmd.Flags().Changed("interpreter")
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -45,7 +57,7 @@ func (f *scanFlags) request(cmd *cobra.Command) *report.Request {
 			q.Add(flag.Name, flag.Value.(pflag.SliceValue).GetSlice()...)
 		}
 	})
-	env, _ := f.variables() // they were checked before the scan
+	env, _ := f.variables()
 	q.AddVariables(env)
 	for _, header := range f.headers {
 		name, _, _ := strings.Cut(header, ":")

@@ -31,6 +31,7 @@ type Evidence struct {
 	Named   bool   `json:"named,omitempty"` // given on the command line, not found in a config
 	Kind    Kind   `json:"kind,omitempty"`
 	PartOf  string `json:"part_of,omitempty"` // the name of the plugin or skill that brings it
+	Within  string `json:"within,omitempty"`  // the label of the folder, archive or repository that held it
 
 	Status Status `json:"status"`
 	Stage  Stage  `json:"stage,omitempty"` // where a partial or failed scan stopped

@@ -3,7 +3,6 @@ package fleet
 import (
 	"strings"
 
-	"belljar/internal/base/lazy"
 	"belljar/internal/report"
 	"belljar/internal/scan"
 	"belljar/internal/target"
@@ -52,23 +51,10 @@ func fromLabel(t target.Target) *report.Request {
 	_, err := target.Parse(spec)
 	switch {
 	case err != nil && (t.Traits().Command || strings.Contains(spec, " ")):
-		return report.NewRequest("scan", nil, unjoin(t.Label))
+		return report.NewRequest("scan", nil, target.Split(t.Label))
 	case t.Named:
-		return report.NewRequest("scan", []string{spec}, unjoin(args))
+		return report.NewRequest("scan", []string{spec}, target.Split(args))
 	}
 	// A listing's arguments are not in its label.
 	return report.NewRequest("scan", []string{spec}, t.Args)
-}
-
-var joinedWord = lazy.Regexp(`'(?:'\\''|[^'])*'|[^ ]+`)
-
-// unjoin undoes target.Join.
-func unjoin(line string) []string {
-	words := joinedWord().FindAllString(line, -1)
-	for i, word := range words {
-		if len(word) > 1 && word[0] == '\'' {
-			words[i] = strings.ReplaceAll(word[1:len(word)-1], `'\''`, "'")
-		}
-	}
-	return words
 }

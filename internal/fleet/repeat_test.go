@@ -1,8 +1,6 @@
 package fleet
 
 import (
-	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"belljar/internal/evidence"
@@ -42,21 +40,6 @@ func TestRepeatedCommand(t *testing.T) {
 		r := request{withoutSecrets(c.target), Settings{Scan: scan.Options{NoProbe: true, Wall: "auto", Timeout: scan.DefaultTimeout}}}
 		if got, want := r.repeated().String()+" ", flags+"--no-probe "+c.want; got != want && got != want+" " {
 			t.Errorf("got  %s\nwant %s", got, want)
-		}
-	}
-}
-
-func TestUnjoinUndoesJoin(t *testing.T) {
-	random, letters := rand.New(rand.NewPCG(1, 2)), []string{"a", " ", "'", `\`, `"`, "\n", "$", `'\''`}
-	for range 2000 {
-		words := make([]string, 1+random.IntN(3))
-		for i := range words {
-			for range random.IntN(5) {
-				words[i] += letters[random.IntN(len(letters))]
-			}
-		}
-		if got := unjoin(target.Join(words)); !slices.Equal(got, words) {
-			t.Fatalf("got %q, want %q", got, words)
 		}
 	}
 }

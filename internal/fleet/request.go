@@ -58,6 +58,7 @@ func newOrder(entry roster.Entry, settings Settings) (order, error) {
 // withoutSecrets puts a placeholder for each secret, which a scan turns into a canary.
 func withoutSecrets(t target.Target) target.Target {
 	placeholder := func(name, _ string) string { return secret.Placeholder(name) }
+	t.Args = secret.ReplaceRepeats(t.Args, t.Env, secret.Placeholder)
 	t.Args, t.EngineArgs = secret.ReplaceArgs(t.Args, placeholder), secret.ReplaceArgs(t.EngineArgs, placeholder)
 	t.Env = maps.Clone(t.Env)
 	for name, value := range t.Env {

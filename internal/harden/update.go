@@ -232,8 +232,9 @@ func (u *Update) atRelease(label string, ev *evidence.Evidence) string {
 }
 
 func (u *Update) newPin(ev *evidence.Evidence) lock.Pin {
-	pin := lock.NewPin(ev, filepath.Dir(u.file.LockPath()))
-	pin.Target = u.atRelease(pin.Target, ev)
+	scanned := *ev
+	scanned.Target = u.atRelease(ev.Target, ev)
+	pin := lock.NewPin(&scanned, filepath.Dir(u.file.LockPath()))
 	if u.old != nil {
 		pin.Keep(u.old)
 		pin.Start = u.old.Start

@@ -106,15 +106,15 @@ func (s *session) findPin() (*lock.Pin, error) {
 
 // MatchPin finds a target's pin by what it starts, and then by its name.
 func MatchPin(file *lock.File, dir, name string, t target.Target) *lock.Pin {
-	label := lock.NewPin(&evidence.Evidence{Name: name, Target: t.Label}, dir).Target
+	label := lock.Identify(&evidence.Evidence{Name: name, Target: t.Label}, dir).Target
 	holdsPackage := func(p lock.Pin) bool {
 		a := p.Artifact
 		sameRegistry := a.Ecosystem == "" || (a.Ecosystem == evidence.PyPI) == t.Traits().Python
 		return t.Package != "" && sameRegistry && samePackage(t, a.Name)
 	}
 	for _, same := range []func(lock.Pin) bool{
-		func(p lock.Pin) bool { return p.Target == label && p.Name == name },
-		func(p lock.Pin) bool { return p.Target == label },
+		func(p lock.Pin) bool { return p.Starts(label) && p.Name == name },
+		func(p lock.Pin) bool { return p.Starts(label) },
 		func(p lock.Pin) bool { return holdsPackage(p) && p.Name == name },
 		holdsPackage,
 		func(p lock.Pin) bool { return t.Package == "" && !p.Artifact.Published && p.Name == name },

@@ -28,6 +28,7 @@ func collect(ctx context.Context, t target.Target, opts Options, choose wallChoo
 	began := time.Now()
 	ev := &evidence.Evidence{Name: t.Name, Target: t.Label, Named: t.Named, Entries: t.Entries, Status: evidence.Scanned}
 	ev.Kind, ev.PartOf, ev.Caveats = t.Traits().Extension, t.PartOf, slices.Clone(t.Caveats)
+	ev.Within = t.Within
 	defer opts.enter(ev, "")
 	opts.enter(ev, evidence.StageResolve)
 	switch {

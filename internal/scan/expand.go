@@ -177,6 +177,7 @@ func inherit(whole target.Target, caveats []string, parts []target.Target) []tar
 		part := &parts[i]
 		part.Named, part.Part, part.Env = whole.Named, part.Name, maps.Collect(maps.All(part.Env))
 		maps.Copy(part.Env, whole.Env)
+		part.Within = whole.Label
 		if part.PartOf == "" {
 			part.Caveats = slices.Concat(part.Caveats, caveats)
 		}

@@ -36,6 +36,22 @@ func isSecretWord(word string) bool {
 			return true
 		}
 	}
+	// Other words end in these too, such as bypass and OLDPWD.
+	for _, ending := range [...]string{"pass", "pwd", "pw"} {
+		if owner, ok := strings.CutSuffix(word, ending); ok && isAccount(owner) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAccount is a word that says whose password follows it: DBPASS.
+func isAccount(word string) bool {
+	switch word {
+	case "db", "pg", "sql", "mysql", "redis", "mongo", "admin", "root", "user", "login", "bind", "ssh", "ftp", "smtp",
+		"imap", "mail", "proxy", "key", "store":
+		return true
+	}
 	return false
 }
 

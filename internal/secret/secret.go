@@ -45,31 +45,9 @@ func ReplaceArgs(args []string, with func(name, value string) string) []string {
 		if i > 0 && isFlag(args[i-1]) && !strings.HasPrefix(arg, "--") {
 			flag = strings.TrimLeft(args[i-1], "-")
 		}
-		out[i] = substitute(arg, flag, inArg(flag, arg), with)
+		out[i] = substitute(arg, flag, append(inArg(flag, arg), inLoginFlags(args, i)...), with)
 	}
 	return out
-}
-
-// isBinding reports whether an argument is the NAME=HOST of "belljar run --secret", which says where a secret may go.
-func isBinding(args []string, i int) bool {
-	value, joined := strings.CutPrefix(args[i], "--secret=")
-	return (joined || i > 0 && args[i-1] == "--secret") && slices.Contains(args[:i], "run") && namesHost(value)
-}
-
-// namesHost reports a text of the form "NAME=HOST[:PORT][ KIND:PLACE]". A sandbox's init imports this package,
-// and would start later if it used regexp.
-func namesHost(text string) bool {
-	const letters, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
-	only := func(word, characters string) bool { return word != "" && strings.Trim(word, characters) == "" }
-	name, rest, _ := strings.Cut(text, "=")
-	address, place, hasPlace := strings.Cut(rest, " ")
-	host, port, hasPort := strings.Cut(address, ":")
-	kind, where, _ := strings.Cut(place, ":")
-	dot := strings.LastIndex(host, ".")
-	isDomain := dot > 0 && only(host, letters+digits+"*-.") && only(host[dot+1:], letters)
-	isPlace := slices.Contains([]string{"header", "query", "field", "path"}, kind) && len(strings.Fields(where)) == 1
-	return only(name, strings.ToUpper(letters)+digits+"_") && (isDomain || host == "localhost" || host == "127.0.0.1") &&
-		(!hasPort || only(port, digits)) && (!hasPlace || isPlace)
 }
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "= ") }
@@ -124,5 +102,5 @@ func HasPlaceholder(text string) bool { return strings.Contains(text, placeholde
 // Holds reports whether a variable's value is, or has in it, a secret. Unlike
 // Replace, it does not take a random-looking value for one on its looks alone.
 func Holds(name, value string) bool {
-	return len(inText(value)) > 0 || IsName(name) && len(named(name, value)) > 0
+	return len(inText(value))+len(inBareLogin(value, true)) > 0 || IsName(name) && len(named(name, value)) > 0
 }

@@ -46,6 +46,8 @@ func inText(text string) []span {
 			end = from + defaultAt
 		case at < urlEnd && isKeyInURL(text[at-1], word):
 			spans = append(spans, span{at, end, ""})
+		case isPasswordPair(text[:at], word, rest):
+			spans = append(spans, shift(inPasswordPair(rest), end)...)
 		case word == "-u" || word == "--user":
 			spans = append(spans, shift(inLogin(rest), end)...)
 		case to == from && strings.HasPrefix(rest, ":") && inDSN(word, rest) != nil:
@@ -103,22 +105,6 @@ func inLogin(rest string) []span {
 		return nil
 	}
 	return shift(named("PASSWORD", password), start+len(user)+1)
-}
-
-// inDSN finds the password of a database address that is no URL: Go's
-// "USER:PASSWORD@tcp(host)", and Oracle's "thin:USER/PASSWORD@host".
-func inDSN(word, rest string) []span {
-	rest = rest[:min(len(rest), maxPart)]
-	rest = rest[:lengthTo(rest, " \t\r\n\"'")]
-	at := strings.LastIndexByte(rest, '@')
-	switch slash := strings.IndexByte(rest, '/'); {
-	case at < 0:
-	case word == "thin" && slash > 0 && slash < at:
-		return shift(named("PASSWORD", rest[slash+1:at]), slash+1)
-	case strings.HasPrefix(rest[at:], "@tcp(") || strings.HasPrefix(rest[at:], "@unix("):
-		return shift(named("PASSWORD", rest[1:at]), 1)
-	}
-	return nil
 }
 
 // isKeyInURL recognises the keys that hosted servers put in a path or query.

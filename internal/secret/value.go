@@ -28,7 +28,6 @@ func inArg(flag, arg string) []span {
 		if arg[0] == '-' && !strings.HasPrefix(value, "-") {
 			return shift(inArg(name, value), len(arg)-len(value))
 		}
-
 		return shift(inValue(name, value), len(arg)-len(value))
 	}
 	return inValue("", arg)
@@ -36,7 +35,7 @@ func inArg(flag, arg string) []span {
 
 // inValue finds the secrets in the whole value of a variable, header or flag.
 func inValue(name, value string) []span {
-	spans := inText(value)
+	spans := append(inText(value), inBareLogin(value, true)...)
 	if IsName(name) {
 		return append(spans, named(name, value)...)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/words"
-	"belljar/internal/secret"
 )
 
 // maxWrappers bounds how many wrappers within wrappers are unwrapped.
@@ -49,7 +48,7 @@ func FromInherited(argv []string, env map[string]string, dir string, inherited f
 	if t.isBridge() {
 		t = c.bridged(t)
 	}
-	t.Label = Join(secret.MaskArgs(argv))
+	t.Label = Join(t.maskCommand(argv))
 	return t
 }
 

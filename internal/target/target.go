@@ -51,6 +51,9 @@ type Target struct {
 	Transport string            // Remote: "http", "sse", or empty to try both
 	Stored    []string          `json:"-"` // Remote: the stored secrets that URL and Headers may be given
 
+	// OnlyPublic says that a stranger's listing gave URL or Registry, which may then not lead into a private network.
+	OnlyPublic bool `json:",omitzero"`
+
 	EngineArgs []string // Image: the options of "docker run", as flag and value pairs
 	Bridge     *Target  // Remote: the local program that relays to it
 	Confined   bool     // the command went through "belljar run"
@@ -69,6 +72,8 @@ type Target struct {
 	// Part is the name of a target that was found so, beside servers of the tree's own. Set on
 	// the folder, archive or repository itself, it picks that one target.
 	Part string `json:",omitzero"`
+	// Within is the label of the folder, archive or repository in which it was found so.
+	Within string `json:",omitzero"`
 
 	Entries []evidence.Entry // the config entries that start it
 	Caveats []string         // the parts of its config entry that were ignored

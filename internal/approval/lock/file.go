@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"belljar/internal/approval/jsonfile"
 	"belljar/internal/base/fileio"
@@ -99,18 +98,18 @@ func (f *File) Find(name string) *Pin {
 	return nil
 }
 
-// Match returns the pin, or nil, for each of the servers. No pin serves two.
+// Match returns the pin, or nil, for each of the servers, as Identify gives them. No pin serves two.
 // Names are not unique, as two agents may use one for different servers, and
 // not constant, as a folder is checked out under any.
 // dir is the lock file's folder.
 func (f *File) Match(dir string, servers []Pin) []*Pin {
 	matches, taken := make([]*Pin, len(servers)), map[*Pin]bool{}
 	for _, same := range []func(pinned, now *Pin) bool{
-		func(a, b *Pin) bool { return a.Name == b.Name && a.Target == b.Target },
-		func(a, b *Pin) bool { return a.Name == b.Name && (wraps(a, b) || wraps(b, a)) },
+		func(a, b *Pin) bool { return a.Name == b.Name && a.Starts(b.Target) },
+		func(a, b *Pin) bool { return a.Name == b.Name && a.wraps(b.Target) },
 		func(a, b *Pin) bool { return a.Name == b.Name && !ofTwoConfigs(a, b) && !ofTwoFolders(a, b, dir) },
 		func(a, b *Pin) bool {
-			return a.Target == b.Target && (a.Kind != evidence.KindHook || a.PartOf == b.PartOf)
+			return a.Starts(b.Target) && (a.Kind != evidence.KindHook || a.PartOf == b.PartOf)
 		},
 	} {
 		for i := range servers {
@@ -123,9 +122,6 @@ func (f *File) Match(dir string, servers []Pin) []*Pin {
 	}
 	return matches
 }
-
-// wraps reports whether one pin's command is the other's, as harden rewrites it.
-func wraps(outer, inner *Pin) bool { return strings.HasSuffix(outer.Target, " -- "+inner.Target) }
 
 // ofTwoFolders reports parts of two folders that are both still there, and so not of one that has moved.
 func ofTwoFolders(pinned, now *Pin, dir string) bool {

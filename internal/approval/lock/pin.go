@@ -18,13 +18,15 @@ import (
 // in every run. Once written, it holds no skill's text, script or hook's command,
 // and known secrets are masked.
 type Pin struct {
-	Name    string        `json:"name"`
-	Kind    evidence.Kind `json:"kind,omitempty"` // empty for a server
-	PartOf  string        `json:"part_of,omitempty"`
-	Target  string        `json:"target"`
-	Version string        `json:"version,omitempty"`
-	Start   Start         `json:"start,omitzero"`
-	Seen    Seen          `json:"seen"`
+	Name   string        `json:"name"`
+	Kind   evidence.Kind `json:"kind,omitempty"` // empty for a server
+	PartOf string        `json:"part_of,omitempty"`
+	Target string        `json:"target"`
+	// TargetDigest identifies the whole command line, where Target leaves out values.
+	TargetDigest string `json:"target_digest,omitempty"`
+	Version      string `json:"version,omitempty"`
+	Start        Start  `json:"start,omitzero"`
+	Seen         Seen   `json:"seen"`
 
 	Artifact  Artifact `json:"artifact,omitzero"`
 	Behaviour []string `json:"behaviour,omitempty"`
@@ -108,6 +110,7 @@ func Identify(ev *evidence.Evidence, dir string) Pin {
 // the lock file's folder.
 func NewPin(ev *evidence.Evidence, dir string) Pin {
 	pin := Identify(ev, dir)
+	pin.leaveOutValues(ev, dir)
 	pin.Version, pin.Artifact, pin.Behaviour = cmp.Or(ev.Version, ev.Surface.Version), artifactOf(ev), behaviourOf(ev, true)
 	pin.Seen = Seen{ev.Surface.Origin, ev.Run != nil, ev.Run != nil && ev.Run.Watched, ev.Probe != nil}
 	if pin.Extension = extensionOf(ev); pin.Extension != nil {

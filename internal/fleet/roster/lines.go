@@ -96,10 +96,8 @@ func parseLine(words []string) (target.Target, error) {
 	} else if dash == 0 {
 		args = args[1:]
 	}
-	if len(args) > 0 {
-		t.Label += " -- " + target.Join(secret.MaskArgs(args))
-	}
-	t.Args, t.Env = append(t.Args, args...), env
+	t.AddArgs(args, env)
+	t.Env = env
 	return t, nil
 }
 

@@ -81,28 +81,18 @@ type Binding struct {
 
 // Parse reads NAME=HOST[:PORT] [PLACE], or a NAME alone.
 func Parse(text string) (b Binding, err error) {
-	name, rest, bound := strings.Cut(text, "=")
-	if b.Name = name; CheckName(name) != nil || !bound {
+	parts := secret.SplitBound(text)
+	name, host := parts.Name, parts.Host
+	if b.Name = name; CheckName(name) != nil || !parts.HasHost {
 		return b, CheckName(name)
 	}
-	host, place, _ := strings.Cut(strings.TrimSpace(rest), " ")
 	// What follows the name is never quoted: it may be the secret itself, given by mistake.
 	if b.Host = host; !isHost(host) {
 		return b, fmt.Errorf("%s needs a host after the =, such as %[1]s=api.example.com or %[1]s=localhost:3000; "+
 			"its value comes from the environment", name)
 	}
 	b.hosts, _ = hostlist.Parse([]string{host})
-	kind, placeName, _ := strings.Cut(strings.TrimSpace(place), ":")
-	b.Place = Place{Kind(kind), placeName}
-	switch b.Place.Kind {
-	case SignIn:
-		bound = placeName == ""
-	case Header, Query, Field:
-		bound = placeName != ""
-	default:
-		bound = b.Place.Kind == Path && strings.HasPrefix(placeName, "/")
-	}
-	if !bound {
+	if b.Place = (Place{Kind(parts.Kind), parts.Place}); !parts.PlaceIsValid() {
 		return b, fmt.Errorf("%s has an unknown place after its host; "+
 			"write header:NAME, query:NAME, field:NAME or path:/START", name)
 	}
@@ -129,7 +119,7 @@ func Check(text string) error {
 
 // CheckName says what keeps a text from naming a secret, if anything.
 func CheckName(name string) error {
-	if name == "" || strings.ContainsAny(name, "=*: \t\n\x00") || secret.Prefix(name) != "" {
+	if !(secret.Bound{Name: name}).NameIsValid() {
 		return errors.New("name a secret by its variable, such as API_TOKEN, or by its flag, such as --api-key")
 	}
 	return nil

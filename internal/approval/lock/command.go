@@ -1,0 +1,61 @@
+package lock
+
+import (
+	"strings"
+
+	"belljar/internal/base/fileio"
+	"belljar/internal/base/lazy"
+	"belljar/internal/base/words"
+	"belljar/internal/evidence"
+	"belljar/internal/secret"
+	"belljar/internal/target"
+)
+
+var (
+	// plainWord is a flag, a portable path, or a reference that the agent fills in.
+	plainWord = lazy.Regexp(`^(--[a-zA-Z-]*|-[a-zA-Z]{1,3}|/tmp|(\.\.?|~|\$\{[\w:]+\})(/.*)?)$`)
+	// settingName is what comes before the value in --name=value and NAME=value.
+	settingName = lazy.Regexp(`^(--[a-zA-Z-]+|[A-Z_]+)=`)
+)
+
+// leaveOutValues masks each value in a command line that a config holds: any of them may be a password,
+// whatever its name and shape. verify reads the config again, so it needs only a digest to know the server by.
+func (p *Pin) leaveOutValues(ev *evidence.Evidence, dir string) {
+	typed := ev.Named && (ev.Within == "" || ev.Target == ev.Within)
+	if typed || ev.Kind != "" {
+		return
+	}
+	line, changed := target.Split(p.Target), false
+	for i := 1; i < len(line); i++ {
+		name := settingName().FindString(line[i])
+		value := line[i][len(name):]
+		if value != secret.Masked && !plainWord().MatchString(value) && !namesCode(line, i, ev.Artifact, dir) {
+			line[i], changed = name+secret.Masked, true
+		}
+	}
+	if changed {
+		p.Target, p.TargetDigest = target.Join(line), digestOfText(p.Target)
+	}
+}
+
+// namesCode reports whether a word of a command line says what is started: a program, a script or the package.
+func namesCode(line []string, i int, code *evidence.Artifact, dir string) bool {
+	isPackage := code != nil && code.Name != "" && strings.HasPrefix(line[i], code.Name) &&
+		(line[i] == code.Name || strings.ContainsAny(line[i][len(code.Name):][:1], "@=:["))
+	return isPackage || i <= 2 && words.Listed("run exec dlx tool x", line[i]) || line[i-1] == "-m" ||
+		line[i-1] == "--" && line[1] == "run" || strings.ContainsAny(line[i], "./") && fileio.Exists(dir, line[i])
+}
+
+// Starts reports whether the pin is for a command line or target, as Identify spells it.
+func (p *Pin) Starts(label string) bool {
+	if p.TargetDigest != "" {
+		return p.TargetDigest == digestOfText(label)
+	}
+	return p.Target == label
+}
+
+// wraps reports whether a command line is the pin's as harden rewrites it, or the other way round.
+func (p *Pin) wraps(label string) bool {
+	_, inner, wrapped := strings.Cut(label, " -- ")
+	return wrapped && p.Starts(inner) || strings.HasSuffix(p.Target, " -- "+label)
+}

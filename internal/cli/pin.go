@@ -30,12 +30,13 @@ tools and behaviour in the lock file. The file holds no secret and no path of th
 machine: commit it, and 'belljar verify' fails when a server changes.
 Of a skill, a plugin or a hook, it records the files, the allowed tools and the command.
 
-With no target and no --from, it pins all that your agents start, your personal servers
-and skills too. It then says how to pin only the project's, which is what to commit.
+With no target and no --from, a lock file in a project gets what the project's own configs
+start. One that lies elsewhere, as with --lock ~/belljar.lock, gets all that your agents start.
 
 Other servers' pins are kept. A server whose scan did not finish is not pinned.
 The exit code is that of the scan.`,
-		Example: `  belljar pin --from .mcp.json
+		Example: `  belljar pin
+  belljar pin --from .mcp.json
   belljar pin npx:@modelcontextprotocol/server-memory
   belljar pin --lock ci/server.lock -- node build/server.js`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -43,11 +44,10 @@ The exit code is that of the scan.`,
 			if err != nil {
 				return err
 			}
-			targets, err := flags.targets(cmd, args)
+			targets, selection, note, err := flags.targetsToPin(cmd, args, records.Lock)
 			if err != nil {
 				return err
 			}
-			selection := flags.selection(cmd, args, targets)
 			targets = flags.expand(cmd, targets, &selection)
 			all := flags.scanAll(cmd, targets)
 			records.accept(all)
@@ -59,16 +59,13 @@ The exit code is that of the scan.`,
 				return errors.New("there is no server to pin; name a target, or a config with --from")
 			}
 			outcome := flags.finish(cmd, all)
-			tellPinned(cmd, all, done, files.lock)
-			personal, when := flags.aboutPersonalPins(cmd, all, done, files.lock), " before you commit the lock file"
-			if personal != "" {
-				when = ""
+			tellPinned(cmd, all, selection, done, files.lock)
+			if note != "" {
+				warn(cmd.ErrOrStderr(), note)
 			}
 			if errors.Is(outcome, exitCode(exitFindings)) {
-				warn(cmd.ErrOrStderr(), "what was pinned has findings at or above --fail-on; read them"+when)
-			}
-			if personal != "" {
-				warn(cmd.ErrOrStderr(), personal)
+				warn(cmd.ErrOrStderr(),
+					"what was pinned has findings at or above --fail-on; read them before you commit the lock file")
 			}
 			return outcome
 		},
@@ -78,7 +75,41 @@ The exit code is that of the scan.`,
 	return cmd
 }
 
-func tellPinned(cmd *cobra.Command, all []*evidence.Evidence, done pinning.Pinned, path string) {
+// targetsToPin returns what the command line names, or else what belongs in the lock file.
+// The note then says what became of the user's personal servers.
+func (f *scanFlags) targetsToPin(cmd *cobra.Command, args []string, pins *pinning.Lock) (
+	targets []target.Target, s pinning.Selection, note string, err error,
+) {
+	if len(args)+len(f.from) > 0 || cmd.ArgsLenAtDash() >= 0 {
+		targets, err = f.targets(cmd, args)
+		return targets, f.selection(cmd, args, targets), "", err
+	}
+	env, err := f.variables()
+	if err = errors.Join(err, f.check(), addHeaders(nil, f.headers)); err != nil {
+		return nil, s, "", err
+	}
+	found, err := pins.Discover(f.passed)
+	if err != nil {
+		return nil, s, "", err
+	}
+	giveVariables(found.Targets, env)
+	s = f.selection(cmd, nil, found.Targets)
+	s.Whole = []lock.Start{found.Start}
+	for i := range s.Starts {
+		s.Starts[i].Project = found.Start.Project
+	}
+	switch {
+	case found.LeftOut > 0:
+		note = fmt.Sprintf("left out %s of your own; to pin yours too: %s",
+			report.Plural(found.LeftOut, "target"), pinning.PersonalCommand)
+	case found.Personal > 0:
+		note = pins.Path + " holds personal pins of yours from before, so do not commit it; " +
+			"to pin only the project's, move it away and pin again"
+	}
+	return found.Targets, s, note, nil
+}
+
+func tellPinned(cmd *cobra.Command, all []*evidence.Evidence, s pinning.Selection, done pinning.Pinned, path string) {
 	stderr := cmd.ErrOrStderr()
 	var pinned []evidence.Kind
 	for _, ev := range all {
@@ -88,8 +119,12 @@ func tellPinned(cmd *cobra.Command, all []*evidence.Evidence, done pinning.Pinne
 			warn(stderr, fmt.Sprintf("%s was not pinned: its status is %s", ev.Name, ev.Status))
 		}
 	}
+	why := " is no longer configured"
+	if slices.ContainsFunc(s.Whole, func(whole lock.Start) bool { return whole.Project }) {
+		why = " is not in the project's configs"
+	}
 	for _, name := range done.Dropped {
-		warn(stderr, name+" is no longer configured, so its pin was dropped")
+		warn(stderr, name+why+", so its pin was dropped")
 	}
 	if done.Count > 0 {
 		warn(stderr, fmt.Sprintf("pinned %s in %s", report.CountKinds(pinned), path))
@@ -98,10 +133,7 @@ func tellPinned(cmd *cobra.Command, all []*evidence.Evidence, done pinning.Pinne
 
 // selection says how each of the targets was named, in the order in which targets returns them.
 func (f *scanFlags) selection(cmd *cobra.Command, args []string, targets []target.Target) pinning.Selection {
-	var after []string
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, after = args[:dash], args[dash:]
-	}
+	args, after := f.splitAtDash(cmd, args)
 	env, canaries := f.pinnedVariables()
 	var s pinning.Selection
 	for _, config := range f.from {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -125,10 +124,7 @@ func (f *scanFlags) pinnedTargets(cmd *cobra.Command, args []string, pins *pinni
 	if named {
 		targets, selection = pins.OnlyPinned(targets, selection)
 	}
-	for i := range targets {
-		targets[i].Env = maps.Collect(maps.All(targets[i].Env))
-		maps.Copy(targets[i].Env, env)
-	}
+	giveVariables(targets, env)
 	if err == nil && len(f.headers) > 0 {
 		// The lock file may be a stranger's, and would choose where the header goes.
 		err = errors.New("--header goes only to a server that you name; give its URL")

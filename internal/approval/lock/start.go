@@ -16,6 +16,7 @@ import (
 // again. One of Discovered, From, Target and Command is set.
 type Start struct {
 	Discovered bool     `json:"discovered,omitempty"` // found in the agents' configs
+	Project    bool     `json:"project,omitempty"`    // with Discovered: only the project's own configs were searched
 	From       string   `json:"from,omitempty"`       // the config that was named
 	Target     string   `json:"target,omitempty"`
 	Command    []string `json:"command,omitempty"` // all after --: with Target, its arguments

@@ -41,8 +41,6 @@ func (l *Lock) gone(s Selection, found []*lock.Pin) (pins []*lock.Pin) {
 type Pinned struct {
 	Count   int
 	Dropped []string // servers that their config or folder no longer holds
-	// Kept counts the earlier pins that stay, and KeptDiscovered those of them that were found in the agents' configs.
-	Kept, KeptDiscovered int
 }
 
 // Pin records each server whose scan finished, and keeps the other pins.
@@ -95,16 +93,15 @@ func (l *Lock) pin(all []*evidence.Evidence, s Selection) (Pinned, error) {
 	for i := range l.Servers {
 		if !slices.Contains(replaced, &l.Servers[i]) {
 			pins = append(pins, l.Servers[i])
-			if done.Kept++; l.Servers[i].Start.Discovered {
-				done.KeptDiscovered++
-			}
 		}
 	}
-	// What was taken whole has been searched for extensions, even if one of its servers keeps an earlier pin.
+	// What was taken whole has been searched as it is today, even if one of its servers keeps an earlier pin.
 	for _, whole := range s.Whole {
 		whole = whole.Portable(l.dir())
 		for i := range pins {
-			pins[i].Start.ServersOnly = pins[i].Start.ServersOnly && !whole.Covers(pins[i].Start)
+			if start := &pins[i].Start; whole.Covers(*start) {
+				start.ServersOnly, start.Project = false, whole.Project
+			}
 		}
 	}
 	return done, lock.Write(l.Path, pins...)

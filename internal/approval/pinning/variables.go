@@ -17,9 +17,7 @@ import (
 func (l *Lock) Supply(targets []target.Target) error {
 	named := make([]*evidence.Evidence, len(targets))
 	for i, t := range targets {
-		named[i] = &evidence.Evidence{
-			Name: t.Name, Kind: t.Traits().Extension, PartOf: t.PartOf, Target: t.Label, Named: t.Named,
-		}
+		named[i] = unscanned(t)
 	}
 	var servers, flags []string
 	for i, pin := range l.matchToVerify(named) {

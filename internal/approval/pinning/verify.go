@@ -11,7 +11,6 @@ import (
 	"belljar/internal/approval/lock"
 	"belljar/internal/approval/pending"
 	"belljar/internal/evidence"
-	"belljar/internal/secret"
 	"belljar/internal/target"
 )
 
@@ -95,6 +94,8 @@ func (l *Lock) Targets(passed []string) (targets []target.Target, s Selection, e
 			continue
 		case start.From != "":
 			found, err = projectTargets(start.From, passed)
+		case start.Project:
+			found = agents.LoadShared(agents.ThisMachine()).AllTargets(passed...)
 		default:
 			found, err = agents.Targets(nil, passed...)
 		}
@@ -168,8 +169,7 @@ func namedAgain(start lock.Start, dir string) ([]target.Target, error) {
 		return []target.Target{t}, t.Err
 	}
 	t, err := target.Parse(start.Target)
-	if t.Args, t.Dir = append(t.Args, start.Command...), dir; len(start.Command) > 0 {
-		t.Label += " -- " + target.Join(secret.MaskArgs(start.Command))
-	}
+	t.AddArgs(start.Command, nil)
+	t.Dir = dir
 	return []target.Target{t}, err
 }

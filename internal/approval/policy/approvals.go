@@ -13,6 +13,7 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/jsonfile"
+	"belljar/internal/approval/vcs"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
@@ -60,7 +61,7 @@ func repositoryAround(dir string) string {
 // commonDir returns the git folder that a linked worktree shares. An archive can
 // hold any .git file, so that counts only if the git folder names the worktree too.
 func commonDir(top string) string {
-	dir, own := fileio.Real(gitDir(top)), filepath.Join(top, ".git")
+	dir, own := fileio.Real(vcs.GitDir(top)), filepath.Join(top, ".git")
 	text, _ := fileio.Read(filepath.Join(dir, "gitdir"), 4096)
 	named := strings.TrimSpace(string(text))
 	if !filepath.IsAbs(named) {

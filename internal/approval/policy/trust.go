@@ -1,23 +1,18 @@
 package policy
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-	"strings"
 
+	"belljar/internal/approval/vcs"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/target"
 )
-
-const maxIndex = 256 << 20
 
 // UntrustedError refuses a policy whose author may not be the user.
 type UntrustedError struct {
@@ -67,7 +62,7 @@ func (f *File) Trusted() bool {
 		return len(f.Review().Covering) > 0
 	}
 	resolved := fileio.Real(f.Path)
-	if paths.Within(f.Path, Dir()) || !tracked(f.Path) && (resolved == f.Path || !tracked(resolved)) {
+	if paths.Within(f.Path, Dir()) || !vcs.Tracked(f.Path) && (resolved == f.Path || !vcs.Tracked(resolved)) {
 		return true
 	}
 	return fileio.Exists(f.receipt())
@@ -86,46 +81,4 @@ func (f *File) Accept() error {
 func (f *File) receipt() string {
 	sum := sha256.Sum256(append([]byte(fileio.Real(f.Path)+"\x00"), f.Text...))
 	return filepath.Join(appdir.Config(), "accepted-policies", fmt.Sprintf("v1-%x", sum))
-}
-
-// tracked reports whether a file belongs to a repository around it, and where
-// that cannot be told, that it does. It does not run git, which would obey the
-// repository's own config.
-func tracked(path string) bool {
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		rel, _ := filepath.Rel(dir, path)
-		if fileio.Exists(dir, ".git") && inIndex(gitDir(dir), filepath.ToSlash(rel)) || fileio.IsDir(dir, ".hg") ||
-			fileio.IsDir(dir, ".svn") {
-			return true
-		}
-	}
-	return false
-}
-
-// gitDir follows the .git file of a linked work tree or a submodule.
-func gitDir(root string) string {
-	dir := filepath.Join(root, ".git")
-	text, _ := fileio.Read(dir, 4096)
-	to, linked := strings.CutPrefix(strings.TrimSpace(string(text)), "gitdir: ")
-	switch {
-	case !linked:
-		return dir
-	case filepath.IsAbs(to):
-		return to
-	}
-	return filepath.Join(root, to)
-}
-
-func inIndex(gitDir, name string) bool {
-	index, err := fileio.Read(filepath.Join(gitDir, "index"), maxIndex)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false
-	}
-	// Only an unsplit index of version 2 or 3 spells out every name, after its length.
-	shared, _ := filepath.Glob(filepath.Join(gitDir, "sharedindex.*"))
-	if len(index) < 8 || index[7] > 3 || len(shared) > 0 {
-		return true
-	}
-	return bytes.Contains(index, append([]byte{byte(len(name))}, name+"\x00"...)) ||
-		index[7] == 3 && bytes.Contains(index, []byte("\x00"+name+"\x00"))
 }

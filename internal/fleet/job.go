@@ -117,6 +117,9 @@ func (t *task) collect(ctx context.Context, attempt int) *evidence.Evidence {
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.Scan.Timeout+t.Scan.BuildTime+downloadAllowance)
 	defer cancel()
+	if t.Target.OnlyPublic && t.Target.Err == nil && !t.Scan.Offline {
+		t.Target.Err = checkDownload(ctx, t.Target)
+	}
 	opts := t.Scan
 	opts.Refresh, opts.Reuse = true, t.reuse
 	if t.Target.Part != "" {

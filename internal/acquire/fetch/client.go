@@ -15,12 +15,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 
 	"belljar/internal/base/bytesize"
+	"belljar/internal/base/netzone"
 )
 
 const (
@@ -62,15 +62,11 @@ func (r *Registry) client() *Client {
 }
 
 // Dial makes a Client's connections. A workshop, which has no network, replaces it before the first.
-var Dial = (&net.Dialer{Timeout: 10 * time.Second, Control: refuseLinkLocal}).DialContext
+var Dial = (&net.Dialer{Timeout: 10 * time.Second, Control: netzone.Control(mayBeRegistry)}).DialContext
 
-// refuseLinkLocal keeps a project's settings from naming a cloud's metadata service as their registry.
-func refuseLinkLocal(_, address string, _ syscall.RawConn) error {
-	if to, err := netip.ParseAddrPort(address); err == nil && to.Addr().Unmap().IsLinkLocalUnicast() {
-		return errors.New("a link-local address is no registry")
-	}
-	return nil
-}
+// mayBeRegistry keeps a project's settings from naming a cloud's metadata service. A private address
+// may be a mirror's, or that of the store to which a public registry sends a company's downloads.
+func mayBeRegistry(addr netip.Addr) bool { return netzone.Of(addr) != netzone.LinkLocal }
 
 // learnHosts asks for an archive, and reads none of it: only that shows where a registry keeps them.
 func (c *Client) learnHosts(ctx context.Context, address string) {

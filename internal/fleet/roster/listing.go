@@ -14,14 +14,15 @@ import (
 
 	"belljar/internal/base/bytesize"
 	"belljar/internal/base/clip"
+	"belljar/internal/base/netzone"
+	"belljar/internal/base/retry"
 	"belljar/internal/secret"
 )
 
 const (
-	maxPage      = 32 << 20
-	maxPages     = 10_000
-	pageTimeout  = time.Minute
-	pageAttempts = 3
+	maxPage     = 32 << 20
+	maxPages    = 10_000
+	pageTimeout = time.Minute
 )
 
 // listing is one page of a registry's answer to GET /v0.1/servers.
@@ -81,12 +82,15 @@ func fetchListing(ctx context.Context, address string) Entries {
 			return
 		}
 		given, u := u, listingURL(u)
+		guard := netzone.For(u.Hostname())
+		web := &http.Client{Timeout: pageTimeout, Transport: guard.Transport(http.DefaultTransport.(*http.Transport))}
+		defer web.CloseIdleConnections()
 		seen := map[string]bool{}
 		for n := 1; ; n++ {
 			source := fmt.Sprintf("%s, page %d", shown, n)
-			page, err := fetchPage(ctx, u.String())
+			page, err := fetchPage(ctx, web, u.String())
 			if err != nil && n == 1 && u.Path != given.Path { // the address may be a listing itself
-				if other, failed := fetchPage(ctx, given.String()); failed == nil {
+				if other, failed := fetchPage(ctx, web, given.String()); failed == nil {
 					page, u, err = other, given, nil
 				}
 			}
@@ -94,7 +98,9 @@ func fetchListing(ctx context.Context, address string) Entries {
 				yield(Entry{}, fmt.Errorf("%s: %w", source, err))
 				return
 			}
-			for entry, err := range page.entries(source, isPrivate(u.Hostname())) {
+			zone := guard.Zone()
+			local := zone != netzone.Public && (zone != netzone.Unknown || isPrivate(u.Hostname()))
+			for entry, err := range page.entries(source, local) {
 				if !yield(entry, err) {
 					return
 				}
@@ -137,48 +143,45 @@ func listingURL(given *url.URL) *url.URL {
 	return &u
 }
 
-func fetchPage(ctx context.Context, address string) (listing, error) {
-	for attempt := 1; ; attempt++ {
-		page, transient, err := getPage(ctx, address)
-		if !transient || attempt == pageAttempts {
-			return page, err
-		}
-		select {
-		case <-ctx.Done():
-			return page, err
-		case <-time.After(time.Duration(attempt) * time.Second):
-		}
-	}
+func fetchPage(ctx context.Context, web *http.Client, address string) (page listing, err error) {
+	err = retry.Do(ctx, func() error {
+		page, err = getPage(ctx, web, address)
+		return err
+	})
+	return page, err
 }
 
-func getPage(ctx context.Context, address string) (page listing, transient bool, err error) {
+func getPage(ctx context.Context, web *http.Client, address string) (page listing, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return page, false, err
+		return page, err
 	}
 	request.Header.Set("Accept", "application/json")
-	response, err := (&http.Client{Timeout: pageTimeout}).Do(request)
+	response, err := web.Do(request)
 	if err != nil {
 		// The wrapper repeats the URL, which may hold a token.
-		return page, false, fmt.Errorf("cannot reach the registry: %w; check the URL, and add it again", errors.Unwrap(err))
+		return page, fmt.Errorf("cannot reach the registry: %w; check the URL, and add it again", errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	if code := response.StatusCode; code != http.StatusOK {
-		return page, code == http.StatusTooManyRequests ||
-			code >= 500, fmt.Errorf("the registry answered %d %s; check the URL, and add it again", code, http.StatusText(code))
+		err = fmt.Errorf("the registry answered %d %s; check the URL, and add it again", code, http.StatusText(code))
+		if retry.IsTransient(code) {
+			err = &retry.Transient{Err: err, Header: response.Header}
+		}
+		return page, err
 	}
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1))
 	if err != nil {
-		return page, true, fmt.Errorf("the registry's answer broke off: %w; add it again", err)
+		return page, &retry.Transient{Err: fmt.Errorf("the registry's answer broke off: %w; add it again", err)}
 	}
 	if len(text) > maxPage {
-		return page, false, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=10",
+		return page, fmt.Errorf("the page is larger than the limit of %s; ask for fewer with ?limit=10",
 			bytesize.Format(maxPage))
 	}
 	page, ok := parseListing(text)
 	if !ok {
-		return page, false, errors.New("the answer is not a listing, whose URL usually ends in /v0.1/servers; " +
+		return page, errors.New("the answer is not a listing, whose URL usually ends in /v0.1/servers; " +
 			"to scan an endpoint, put its URL in a list file")
 	}
-	return page, false, nil
+	return page, nil
 }

@@ -65,7 +65,7 @@ func (s *server) target(local bool) (t target.Target, err error) {
 	if s.Name == "" {
 		return t, errors.New("it has no name")
 	}
-	defer func() { t.Name, t.Named, t.Dir = s.Name, false, "" }()
+	defer func() { t.Name, t.Named, t.Dir, t.OnlyPublic = s.Name, false, "", !local }()
 	for _, p := range s.Packages {
 		if spec := p.spec(); spec != "" && p.isReachable(local) {
 			return p.target(spec)

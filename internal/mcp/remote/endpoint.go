@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"belljar/internal/base/netzone"
 	"belljar/internal/mcp"
 	"belljar/internal/secret"
 	"belljar/internal/target"
@@ -27,6 +28,7 @@ type endpoint struct {
 	stateless bool     // it is known to speak the revision with no handshake
 	headers   http.Header
 	signIn    *signIn // nil unless the user has logged in
+	guard     *netzone.Guard
 
 	withheld  []string     // headers left out, since their secret was not looked up
 	plainHTTP *atomic.Bool // a request went without TLS to another machine
@@ -74,6 +76,9 @@ func newEndpoint(t target.Target) (*endpoint, error) {
 		return nil, fmt.Errorf("%s is not an http or https address", secret.Mask(t.URL))
 	}
 	e := &endpoint{url: address, hint: t.Transport, headers: http.Header{}, plainHTTP: new(atomic.Bool)}
+	if e.guard = netzone.For(address.Hostname()); t.OnlyPublic {
+		e.guard = netzone.OnlyPublic()
+	}
 	if user := address.User; user != nil {
 		password, _ := user.Password()
 		(&http.Request{Header: e.headers}).SetBasicAuth(user.Username(), password)

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"belljar/internal/base/clip"
+	"belljar/internal/base/netzone"
 	"belljar/internal/base/retry"
 	"belljar/internal/mcp"
 	"belljar/internal/secret"
@@ -32,6 +33,9 @@ func (e *endpoint) explain(err error) error {
 	status, _ := errors.AsType[*mcp.StatusError](err)
 	if status != nil && status.NeedsSignIn() {
 		return &SignInError{fmt.Sprintf("the server answered HTTP %d; %s", status.Code, e.signInAdvice(status))}
+	}
+	if refused, ok := errors.AsType[*netzone.RefusedError](err); ok {
+		return fmt.Errorf("%s: %w; if you mean a server there, give its own address", e.url.Host, refused)
 	}
 	advice := ""
 	switch {

@@ -63,7 +63,7 @@ func Inspect(ctx context.Context, t target.Target) (Inspection, error) {
 	}
 	if _, answered := errors.AsType[*mcp.StatusError](err); answered || transport.Kind() != "" {
 		seen.Remote = &evidence.Remote{
-			URL: secret.Mask(t.URL), Transport: transport.Kind(), Reach: reachOf(ctx, e.url),
+			URL: secret.Mask(t.URL), Transport: transport.Kind(), Reach: e.reach(),
 			PlainHTTP: e.plainHTTP.Load(), Credentials: e.credentials(),
 		}
 	}

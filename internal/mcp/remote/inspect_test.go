@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"belljar/internal/base/netzone"
 	"belljar/internal/evidence"
 	"belljar/internal/secret"
 	"belljar/internal/target"
@@ -120,27 +120,27 @@ func TestEchoedSecretsAreMasked(t *testing.T) {
 	}
 }
 
-func TestRedirectsNeverLeadInward(t *testing.T) {
-	for _, c := range []struct {
-		from evidence.Reach
-		to   string
-		want bool
-	}{
-		{evidence.ReachPublic, "203.0.113.7", false},
-		{evidence.ReachPublic, "127.0.0.1", true},
-		{evidence.ReachPublic, "10.0.0.1", true},
-		{evidence.ReachPrivate, "10.0.0.1", false},
-		{evidence.ReachPrivate, "::1", true},
-		{evidence.ReachPrivate, "fe80::1", true},
-		{evidence.ReachLoopback, "127.0.0.2", false},
-	} {
-		if got := leadsToPrivate(c.from, []netip.Addr{netip.MustParseAddr(c.to)}); got != c.want {
-			t.Errorf("from %s to %s: %v", c.from, c.to, got)
-		}
+func TestAListedEndpointIsNotReachedOnThisMachine(t *testing.T) {
+	address := listen(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was reached") }))
+	_, err := Inspect(t.Context(), target.Target{URL: address, OnlyPublic: true})
+	if err == nil || !strings.Contains(err.Error(), "private address 127.0.0.1") {
+		t.Errorf("got %v", err)
 	}
+}
+
+func TestSigningInIsHeldToTheServersZone(t *testing.T) {
+	address := listen(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was reached") }))
+	e := &endpoint{guard: netzone.OnlyPublic()}
+	_, err := e.flow(LoginOptions{}, &callback{}, nil).Client.Get(address)
+	if !is[*netzone.RefusedError](err) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARedirectToPlainHTTPIsRefused(t *testing.T) {
 	secure, _ := url.Parse("https://mcp.invalid/")
 	plain, _ := url.Parse("http://mcp.invalid/")
-	if (&endpoint{url: secure}).checkRedirect(&http.Request{URL: plain}, []*http.Request{{URL: secure}}) == nil {
+	if checkRedirect(&http.Request{URL: plain}, []*http.Request{{URL: secure}}) == nil {
 		t.Error("a redirect to plain HTTP was allowed")
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"golang.org/x/oauth2"
 
 	"belljar/internal/base/clip"
-	"belljar/internal/evidence"
 	"belljar/internal/mcp"
 	"belljar/internal/secret"
 	"belljar/internal/target"
@@ -69,7 +68,7 @@ func Login(ctx context.Context, t target.Target, opts LoginOptions) error {
 	}
 	defer back.close()
 	g := &savedLogin{Version: signInVersion, Server: e.resource()}
-	handler, err := auth.NewAuthorizationCodeHandler(e.flow(ctx, opts, back, g))
+	handler, err := auth.NewAuthorizationCodeHandler(e.flow(opts, back, g))
 	if err != nil {
 		return err
 	}
@@ -87,7 +86,6 @@ func Login(ctx context.Context, t target.Target, opts LoginOptions) error {
 		if challenge, err = e.challenge(ctx); challenge == nil {
 			return errors.Join(g.save(), err)
 		}
-
 	}
 	return fmt.Errorf("the server does not accept the sign-in (HTTP %d); check that your account may use it, "+
 		"or name other scopes with --scope", challenge.Code)
@@ -114,14 +112,14 @@ func (e *endpoint) challenge(ctx context.Context) (*mcp.StatusError, error) {
 }
 
 // flow configures the SDK's authorization code flow, which fills g.
-func (e *endpoint) flow(
-	ctx context.Context, opts LoginOptions, back *callback, g *savedLogin,
-) *auth.AuthorizationCodeHandlerConfig {
+func (e *endpoint) flow(opts LoginOptions, back *callback, g *savedLogin) *auth.AuthorizationCodeHandlerConfig {
 	config := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL:           back.address,
 		RequestRefreshToken:   true,
 		AcceptUnadvertisedIss: true,
-		Client:                &http.Client{Timeout: 30 * time.Second},
+		Client: &http.Client{
+			Timeout: 30 * time.Second, Transport: e.newTransport(), CheckRedirect: checkRedirect,
+		},
 		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 			page, err := url.Parse(args.URL)
 			if err != nil || page.Scheme != "https" && (page.Scheme != "http" || !isLoopback(page.Hostname())) {
@@ -135,10 +133,6 @@ func (e *endpoint) flow(
 			g.TokenURL, g.AuthStyle, g.Scopes = c.Endpoint.TokenURL, c.Endpoint.AuthStyle, c.Scopes
 			return oauth2.StaticTokenSource(token), nil
 		},
-	}
-	// The SDK's own transport refuses private addresses, which is right unless the server has one itself.
-	if reachOf(ctx, e.url) == evidence.ReachPrivate {
-		config.Client.Transport = newTransport()
 	}
 	if len(opts.Scopes) > 0 {
 		config.ScopeFilter = func([]string) []string { return opts.Scopes }

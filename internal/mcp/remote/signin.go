@@ -85,6 +85,7 @@ func (g *savedLogin) refresh(ctx context.Context) error {
 			"grant_type": {"refresh_token"}, "refresh_token": {g.Token.RefreshToken}, "resource": {g.Resource},
 		},
 	}
+	// The address was judged at the sign-in. It is loopback or https, so no DNS answer can put another in its place.
 	web := &http.Client{
 		Timeout:       30 * time.Second,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

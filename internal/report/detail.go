@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"belljar/internal/approval/policy"
 	"belljar/internal/base/paths"
@@ -34,10 +36,20 @@ func detailOf(assessed *judge.Assessment) Detail {
 	if ev.Extension != nil {
 		d.Home = Place{}
 		d.locateExtension(ev)
-		return d
+	} else {
+		d.locateServer(ev)
 	}
-	if file := repositoryFile(ev.Target); file != "" {
-		d.Home.File = file
+	if d.Home.File == "" {
+		d.Home.File = archiveIn(ev.Within)
+	}
+	return d
+}
+
+// locateServer finds the file that names a server, or the archive that holds it.
+func (d *Detail) locateServer(ev *evidence.Evidence) {
+	if d.Home.File = cmp.Or(repositoryFile(ev.Target), d.Home.File); d.Home.File == "" && ev.Within == "" {
+		packed, _, _ := strings.Cut(ev.Target, " -- ")
+		d.Home.File = archiveIn(packed)
 	}
 	for _, entry := range ev.Entries {
 		if file := repositoryFile(entry.File); file != "" {
@@ -45,7 +57,6 @@ func detailOf(assessed *judge.Assessment) Detail {
 			break
 		}
 	}
-	return d
 }
 
 // mainFile picks the file that stands for a folder of code. A manifest comes

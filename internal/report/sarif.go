@@ -63,15 +63,11 @@ func sarifOf(r *Report) object {
 	}
 }
 
-// withHomes places a part with no file in the repository, such as a hook in an archive, at its plugin's.
-// What belongs to no plugin is placed at the archive, if nothing else was scanned with that.
+// withHomes places a part with no file in the repository, such as a plugin's hook or server, at its plugin's.
 func withHomes(servers []Server) []Server {
 	servers = slices.Clone(servers)
 	parts := partsByWhole(servers)
 	for i := range servers {
-		if d := &servers[i].Detail; d.Home.File == "" && d.Request != nil && len(d.Request.Targets) == 1 && !d.Request.ByName {
-			d.Home.File = archiveIn(d.Request.Targets[0])
-		}
 		for _, part := range parts[&servers[i]] {
 			part.Detail.Home = cmp.Or(part.Detail.Home, servers[i].Detail.Home)
 		}

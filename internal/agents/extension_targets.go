@@ -43,10 +43,14 @@ func (inv *Inventory) ExtensionTargets() (targets []target.Target) {
 			})
 		}
 		for _, h := range hooksOf[e] {
-			add(inv.HookTarget(h), evidence.Entry{
+			entry := evidence.Entry{
 				Agent: h.Agent, File: h.File, Line: h.Line, Level: string(h.config.Level), Command: h.Command, URL: h.URL,
-				Disabled: h.Disabled,
-			})
+				Disabled: h.Disabled, Policy: h.Policy,
+			}
+			if h.Policy != "" {
+				entry.ConfinedBy = "belljar"
+			}
+			add(inv.HookTarget(h), entry)
 		}
 	}
 	return targets

@@ -38,6 +38,7 @@ func fromLog(log []denial.Entry, name string, pol policy.Policy) (conditions []C
 		case e.Project != pol.Root():
 		case e.Server != name || slices.ContainsFunc(tools, same) || slices.ContainsFunc(denied, same):
 		case e.Reason == string(relay.Unconfirmed): // the user's own no
+		case e.Kind == denial.Root || e.Reason == denial.NewRoot: // no call has missed it, or none will again
 		case e.Reason == string(relay.Unasked):
 			if isRecent && pol.Asks().Has(e.Subject) {
 				denied = append(denied, e)

@@ -60,3 +60,15 @@ func TestReadingAHiddenFileIsSettledByAGrantToWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestARootNeedsAttentionOnlyOnceACallHasMissedIt(t *testing.T) {
+	log := []denial.Entry{
+		{Kind: denial.Root, Server: "a", Subject: "/work", Time: time.Now()},
+		{Kind: denial.File, Server: "a", Subject: "/new", Reason: denial.NewRoot, Time: time.Now()},
+	}
+	missed := append([]denial.Entry{{Kind: denial.File, Server: "a", Subject: "/work", Time: time.Now()}}, log...)
+	before, after := fromLog(log, "a", policy.Policy{}), fromLog(missed, "a", policy.Policy{})
+	if before != nil || len(after) != 1 || after[0].State != Denied {
+		t.Errorf("got %v, and then %v", before, after)
+	}
+}

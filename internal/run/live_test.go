@@ -80,16 +80,17 @@ func TestARootThatIsLeftOutIsBlamedOnlyOnCallsThatItAffects(t *testing.T) {
 	const reason = "ROOT/work: it is one of the agent's roots, but is not granted"
 	const note, remedy = notePrefix + "denied access to " + reason + ".", "add --read ROOT/work to 'belljar run'"
 	f.equal(call(`{"path": "ROOT/notes/a.txt"}`, false))
-	f.equal(f.logged(), "file "+reason+" | "+remedy)
+	f.equal(f.logged(), "root "+reason+" | "+remedy)
 	f.equal(call(`{"path": "ROOT/work/docs/b.txt"}`, false))
 	f.equal(call(`{"path": "ROOT/work/docs/missing.txt"}`, true))
 	f.equal(call(`{"path": "ROOT/work2/missing.txt"}`, true))
-	f.equal(call(`{}`, false), note+" This call may not have needed it. Only the user can allow that: "+remedy)
+	f.equal(call(`{}`, false),
+		notePrefix+"left out "+reason+". This call may not have needed it. Only the user can allow that: "+remedy)
 	f.equal(call(`{}`, false))
 	for _, arguments := range []string{`{"path": "ROOT/work/c.txt"}`, `{"command": "cat ROOT/work/c.txt"}`} {
 		f.equal(call(arguments, true), note+" Only the user can allow that: "+remedy, "ROOT/work")
 	}
-	f.equal(f.logged(), "file "+reason+" | "+remedy)
+	f.equal(f.logged(), "root "+reason+" | "+remedy, "file "+reason+" | "+remedy)
 	s.journal.close()
 }
 

@@ -141,7 +141,7 @@ func (r *roots) explain(to *reporter, reply relay.Reply) {
 		e := denial.Entry{Kind: denial.File, Subject: dir, Reason: "it is one of the agent's roots, but is not granted"}
 		switch flag := "--read"; {
 		case slices.Contains(r.extra, dir) && slices.ContainsFunc(pathsOf(&p), isProject) && !isExposed(&p):
-			e.Reason = "it is a new root of the agent's, which the server gets from the next call on"
+			e.Reason = denial.NewRoot
 		case isPlainFolder(dir) || dir == to.project && !homedir.IsIn(dir):
 			if len(p.Write.Values()) > 0 {
 				flag = "--write"
@@ -156,9 +156,13 @@ func (r *roots) explain(to *reporter, reply relay.Reply) {
 		switch {
 		case reply.Failed && (asked || len(named) == 0 && strings.Contains(reply.Arguments, dir)):
 			to.blame(e)
-		case asked || len(named) == 0:
+		case asked:
+			to.tell(e)
+		case len(named) == 0:
+			e.Kind = denial.Root
 			to.tell(e)
 		default:
+			e.Kind = denial.Root
 			to.denyApart(e)
 		}
 	}

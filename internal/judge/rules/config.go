@@ -56,9 +56,12 @@ func (f *Facts) inUse(yield func(*evidence.Entry) bool) {
 	}
 }
 
-// confined reports whether agents start the server, and only ever confined.
+// confined reports whether agents start the server or hook, and only ever confined.
 func (f *Facts) confined() (confined bool) {
-	for e := range f.inUse {
+	for _, e := range f.Entries {
+		if e.Disabled || e.Setup != nil && e.Setup.Idle { // a hook's entry has no Setup
+			continue
+		}
 		if confined = e.ConfinedBy != ""; !confined {
 			break
 		}

@@ -61,6 +61,9 @@ func TestNoFixAdvisesConfiningAConfinedServer(t *testing.T) {
 		if got := fix(entry("belljar"), entry("container")); advice.MatchString(got) || !strings.HasSuffix(got, forAuthor) {
 			t.Errorf("%s tells a confined server: %s", rule.ID, got)
 		}
+		if got := fix(evidence.Entry{ConfinedBy: "belljar"}); advice.MatchString(got) {
+			t.Errorf("%s tells a confined hook: %s", rule.ID, got)
+		}
 		if fix() != rule.Fix || fix(entry(""), entry("belljar")) != rule.Fix {
 			t.Errorf("%s no longer advises confining a server that needs it", rule.ID)
 		}

@@ -30,8 +30,12 @@ const (
 	Tool    Kind = "tool"
 	Request Kind = "request" // to a host at which a secret is bound, or that is limited
 	Shown   Kind = "shown"   // instructions, a prompt, a resource or a page
+	Root    Kind = "root"    // one of the agent's that the server was not told of, and that no call has asked for
 	Notice  Kind = "notice"
 )
+
+// NewRoot is the reason for a denial that needs no remedy.
+const NewRoot = "it is a new root of the agent's, which the server gets from the next call on"
 
 // Entry is one denial. Subject may come from the server.
 type Entry struct {
@@ -62,7 +66,7 @@ func (e Entry) Advice() (lines []string) {
 func (e Entry) What() string {
 	verb := map[Kind]string{
 		Host: "denied a connection to ", File: "denied access to ", Tool: "withheld the tool ", Shown: "withheld ",
-		Request: "denied the request ",
+		Request: "denied the request ", Root: "left out ",
 	}[e.Kind]
 	return verb + e.Subject + ": " + e.Reason
 }

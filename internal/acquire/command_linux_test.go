@@ -137,17 +137,19 @@ func TestOnlyAScanIsShownSettingsWithoutTheirSecrets(t *testing.T) {
 		"srv/credentials.json": `{"client_secret": "own-secret-1", "token": 123456789, "user": "me"}`,
 		"srv/data/acme-1.json": `{"pem": "-----BEGIN PRIVATE KEY-----\nown-secret-2\n-----END PRIVATE KEY-----"}`,
 		"srv/settings.yaml":    "db: postgres://me:own-secret-3@db.invalid/a\n",
+		"srv/accounts.json":    `{"notes": "` + strings.Repeat("long ", 1<<17) + `", "password": "own-secret-4"}`,
+		"srv/sessions.txt":     "password=own-secret-5\n" + strings.Repeat("#", maxSettings),
 		"srv/labels.json":      `{"key": "menu.file.open"}`,
 	})
 	tg := target.FromCommand([]string{"node", "srv/server.js"}, nil, home)
 	files := prepared(t, tg).Files
 	for _, f := range files {
 		if strings.Contains(string(f.Data), "own-secret") || filepath.Ext(f.Path) == ".json" && !json.Valid(f.Data) {
-			t.Errorf("%s is shown as %s", f.Path, f.Data)
+			t.Errorf("%s is shown as %.200s", f.Path, f.Data)
 		}
 	}
 	forRun, err := Prepare(t.Context(), tg, Options{ForRun: true})
-	if err != nil || len(files) != 3 || len(forRun.Files) != 0 {
+	if err != nil || len(files) != 5 || len(forRun.Files) != 0 {
 		t.Errorf("%d files are replaced in a scan; for run: %+v, %v", len(files), forRun, err)
 	}
 }

@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	maxSettings = 256 << 10
+	maxSettings = 16 << 20
+	// maxUnnamed is the size up to which a file with a plain name is searched for a private key.
+	maxUnnamed = 256 << 10
 	// Values shorter than shortestSecret are kept: they are numbers or switches, which the file's syntax may need.
 	shortestSecret = 6
 	filler         = "xxxxxxxxxxxxxxxx"
@@ -40,9 +42,14 @@ func redactSettings(path string, entry fs.DirEntry) []byte {
 	case !slices.Contains(settingsTypes, ext) && (!named || ext != name):
 		return nil
 	}
-	text, _ := fileio.ReadText(path, maxSettings)
-	if !named && !bytes.Contains(text, []byte("PRIVATE KEY-----")) {
-		return nil
+	if !named {
+		if text, _ := fileio.ReadText(path, maxUnnamed); !bytes.Contains(text, []byte("PRIVATE KEY-----")) {
+			return nil
+		}
+	}
+	text, err := fileio.ReadText(path, maxSettings)
+	if err != nil {
+		return []byte{} // what cannot be searched is not shown
 	}
 	redacted := secret.Replace("", string(text), func(_, value string) string {
 		if len(value) < shortestSecret || json.Valid([]byte(strings.TrimRight(value, ",}]"))) && len(value) < 16 {

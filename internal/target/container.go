@@ -42,6 +42,9 @@ func (c *command) container(engine string, args []string) (Target, error) {
 		if last := len(f.Name) - 1; last > 1 && f.Value != "" && strings.Trim(f.Name[1:last], shortSwitches) == "" {
 			t.EngineArgs, f.Name = append(t.EngineArgs, f.Name[:last], ""), "-"+f.Name[last:]
 		}
+		if f.Name == "--env-file" {
+			t.Caveats = []string{"it was not given the variables of the command's --env-file"}
+		}
 		if f.Name != "-e" && f.Name != "--env" {
 			t.EngineArgs = append(t.EngineArgs, f.Name, f.Value)
 			continue

@@ -195,3 +195,10 @@ func FuzzNothingBecomesAnOption(f *testing.F) {
 		}
 	})
 }
+
+func TestAContainersEnvFileIsNamedAsLeftOut(t *testing.T) {
+	got := FromCommand(strings.Fields("docker run -i --env-file .env img"), nil, "/work")
+	if got.Package != "img" || len(got.Caveats) != 1 || !strings.Contains(got.Caveats[0], "--env-file") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -68,7 +68,7 @@ func (s *session) keepOffLimits(v *view) error {
 // pythonModule returns the package that a command starts with python -m, or "".
 func pythonModule(t target.Target) string {
 	at := slices.Index(t.Args, "-m") + 1
-	if at == 0 || at == len(t.Args) || !strings.HasPrefix(filepath.Base(t.Path), "python") || t.Script != "" {
+	if at == 0 || at == len(t.Args) || !target.IsPython(t.Path) || t.Script != "" {
 		return ""
 	}
 	top, _, _ := strings.Cut(t.Args[at], ".")

@@ -14,6 +14,7 @@ import (
 	"belljar/internal/judge/act"
 	"belljar/internal/judge/drift"
 	"belljar/internal/judge/tamper"
+	"belljar/internal/target"
 )
 
 // The verbs with which each line of behaviour starts.
@@ -193,7 +194,7 @@ func (o observer) obeysServer(process string) bool {
 }
 
 func unversioned(file string) string {
-	if name := path.Base(file); !strings.HasPrefix(name, "python") {
+	if name := path.Base(file); !target.IsPython(name) {
 		return name
 	}
 	return "python"

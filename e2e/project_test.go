@@ -91,3 +91,27 @@ func TestALinkedWorktreeIsFetchedAtItsOwnCommit(t *testing.T) {
 		t.Error(r.stdout, r.stderr)
 	}
 }
+
+func TestRunShowsABuiltProjectItsDataAsItIsNow(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"package.json": `{"name": "notes-mcp", "bin": "built.js", "scripts": {"build": "cp source.js built.js; date +%N >when"}}`,
+		"source.js":    `for (const name of ["config.json", "when"]) console.error(require("fs").readFileSync(__dirname + "/" + name, "utf8"))`,
+		"config.json":  "first",
+	}
+	home, dir := t.TempDir(), folderOf(t, files)
+	run := func(dir string) string { return finish(t, command(t, home, "run", dir)).stderr }
+	first := run(dir)
+	if again := run(dir); !strings.Contains(first, "first\n") || again != first {
+		t.Errorf("got %q, and then %q", first, again)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte("edited"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	files["config.json"] = "another checkout's"
+	for want, dir := range map[string]string{"edited\n": dir, "another checkout's\n": folderOf(t, files)} {
+		if got := run(dir); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

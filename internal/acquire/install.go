@@ -41,6 +41,7 @@ type installer struct {
 // sourceBuild is a project that the steps build.
 type sourceBuild interface {
 	copyTo(dir string) error
+	digest() (string, error)
 	// findCommand sets the plan's command, given the built copy on this machine.
 	findCommand(built string, failure *sandbox.Failure) error
 }
@@ -77,12 +78,18 @@ func (p *installer) useCopies(dir string) error {
 
 // installOnce is Install for `run`: the copies are kept beside the tree.
 func (p *installer) installOnce(ctx context.Context, wall sandbox.Wall) error {
-	kept := filepath.Join(filepath.Dir(p.tree.Dir), "installed")
+	kept := p.tree.InstalledDir()
 	if p.build == nil {
 		// A package's wheels were built when it was downloaded.
 		p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s fetch.Step) bool { return s.Hook == fetch.Build })
 	} else {
-		kept += "-" + p.Artifact.Digest[len(p.Artifact.Digest)-24:]
+		// Not the pin's digest, which leaves data out: the server must not read a file as it once was.
+		digest, err := p.build.digest()
+		if err != nil {
+			return fmt.Errorf("cannot read the server's folder: %w", err)
+		}
+		kept = p.tree.BuiltDir(digest)
+		defer p.tree.UseBuilt(kept)
 	}
 	defer func() { p.Steps = nil }()
 	if !p.hasWork() || fileio.IsDir(kept) {

@@ -142,6 +142,8 @@ func (p *projectPlanner) installedCommand() []string {
 
 func (p *projectPlanner) copyTo(dir string) error { return p.project.CopyTo(dir) }
 
+func (p *projectPlanner) digest() (string, error) { return p.project.Digest() }
+
 func (p *projectPlanner) findCommand(built string, failure *sandbox.Failure) error {
 	root, err := os.OpenRoot(built)
 	if err != nil {

@@ -1,6 +1,8 @@
 package fetch
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"os"
@@ -45,6 +47,42 @@ func IsInstalled(dir string) bool {
 		fileio.Exists(dir, "pyvenv.cfg") || fileio.Exists(dir, "CACHEDIR.TAG")
 }
 
+// Digest hashes all that CopyTo would copy: data, too.
+func (p Project) Digest() (string, error) {
+	sum := sha256.New()
+	err := p.each(func(name string, mode fs.FileMode, data []byte) error {
+		fmt.Fprintf(sum, "%q %v %x\n", name, mode, sha256.Sum256(data))
+		return nil
+	})
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// each visits the source as a copy has it. The data of a link is where it leads.
+func (p Project) each(visit func(name string, mode fs.FileMode, data []byte) error) error {
+	left := int64(maxSourceBytes)
+	return p.walk(func(name string, d fs.DirEntry) error {
+		file := filepath.Join(p.Root, name)
+		if to, err := os.Readlink(file); err == nil {
+			return visit(name, fs.ModeSymlink, []byte(to))
+		}
+		info, err := d.Info()
+		if err != nil {
+			return err
+		}
+		if left -= info.Size(); left < 0 {
+			return fmt.Errorf("%s holds more than the limit of %s; name the server's own folder", p.Root,
+				bytesize.Format(maxSourceBytes))
+		}
+		data, redacted := p.Redacted[file]
+		if !redacted {
+			if data, err = fileio.Read(file, maxSourceBytes); err != nil {
+				return err
+			}
+		}
+		return visit(name, 0o644|info.Mode()&0o111, data)
+	})
+}
+
 // CopyTo copies the source into dir. Manifests that are already there stay:
 // the package manager has completed them.
 func (p Project) CopyTo(dir string) error {
@@ -56,32 +94,16 @@ func (p Project) CopyTo(dir string) error {
 		return err
 	}
 	defer root.Close()
-	left := int64(maxSourceBytes)
-	return p.walk(func(name string, d fs.DirEntry) error {
+	return p.each(func(name string, mode fs.FileMode, data []byte) error {
 		if _, err := root.Lstat(name); err == nil {
 			return nil
 		}
-		info, err := d.Info()
-		if err == nil {
-			err = root.MkdirAll(path.Dir(name), 0o755)
-		}
-		if err != nil {
+		if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 			return err
 		}
-		if to, err := os.Readlink(filepath.Join(p.Root, name)); err == nil {
-			return root.Symlink(to, name)
+		if mode == fs.ModeSymlink {
+			return root.Symlink(string(data), name)
 		}
-		if left -= info.Size(); left < 0 {
-			return fmt.Errorf("%s holds more than the limit of %s; name the server's own folder", p.Root,
-				bytesize.Format(maxSourceBytes))
-		}
-		data, err := fileio.Read(filepath.Join(p.Root, name), maxSourceBytes)
-		if err != nil {
-			return err
-		}
-		if redacted, ok := p.Redacted[filepath.Join(p.Root, name)]; ok {
-			data = redacted
-		}
-		return root.WriteFile(name, data, 0o644|info.Mode()&0o111)
+		return root.WriteFile(name, data, mode)
 	})
 }

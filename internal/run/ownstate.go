@@ -31,8 +31,9 @@ func (s *session) addOwnState(v *view, plan *acquire.Plan) {
 		}
 	}
 	v.private = homestate.Private(private)
-	for _, file := range homestate.Kept(private) {
-		if at := filepath.Join(s.home, file); slices.Contains(own, file) && v.grantFor(at) != nil {
+	for _, file := range v.private {
+		at := filepath.Join(s.home, file)
+		if slices.Contains(own, file) && v.grantFor(at) != nil && !catalog.IsCache(file) {
 			s.reporter.notice(homedir.Short(at), "it is granted, so the server no longer sees what it stored there before; "+
 				"that is in "+filepath.Join(private, file))
 		}

@@ -143,12 +143,18 @@ func isPlainNpmrc(file string) bool {
 // addLinks adds the links in a folder such as ~/.local/bin that lead to managed programs.
 func (m *Managed) addLinks(dir string) (some bool) {
 	entries, _ := os.ReadDir(dir)
+	programs := map[string]string{} // by the link's text: a version manager has many links to one program
 	for _, entry := range entries {
-		link := filepath.Join(dir, entry.Name())
-		if entry.Type()&os.ModeSymlink == 0 || !isExecutable(link) {
+		if entry.Type()&os.ModeSymlink == 0 {
 			continue
 		}
-		if program := fileio.Real(link); m.addPrefixOf(filepath.Dir(program)) {
+		link := filepath.Join(dir, entry.Name())
+		to, _ := os.Readlink(link)
+		program, known := programs[to]
+		if !known && isExecutable(link) {
+			program = fileio.Real(link)
+		}
+		if programs[to] = program; program != "" && m.addPrefixOf(filepath.Dir(program)) {
 			m.Links[linksFor(link)], some = program, true
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"belljar/internal/base/words"
 	"belljar/internal/run/terminal"
 	"belljar/internal/sandbox/container"
+	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/scan"
 )
 
@@ -105,6 +106,7 @@ func Main() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	defer initcmd.DropEarly()
 
 	err := rootFor(os.Args[1:]).ExecuteContext(ctx)
 	if err == nil {

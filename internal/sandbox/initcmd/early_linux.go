@@ -97,6 +97,6 @@ func (e *Early) Wait() *os.ProcessState {
 func DropEarly() {
 	if e := TakeEarly(); e != nil {
 		_, _, _ = e.Process.Kill(), unix.Close(e.Control), e.Output.Close()
-		go e.Wait()
+		e.Wait() // or it would be left to the first process, which in many containers collects none
 	}
 }

@@ -2,10 +2,12 @@ package netzone
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -68,6 +70,10 @@ func (g *Guard) allows(u *url.URL) func(netip.Addr) bool {
 		if g.isOwn(u.Hostname()) && (own == Unknown || own == zone || u.Scheme == "https") {
 			return true
 		}
+		// A server on this machine may have its company's sign-in, which a certificate vouches for.
+		if own == Loopback && zone == Private && u.Scheme == "https" {
+			return true
+		}
 		return zone == Public || zone == own && zone != LinkLocal
 	}
 }
@@ -75,16 +81,30 @@ func (g *Guard) allows(u *url.URL) func(netip.Addr) bool {
 // Check judges a URL by what its host resolves to now. It is for connections that a proxy or
 // another program makes, and so lets through a name that does not resolve here.
 func (g *Guard) Check(ctx context.Context, u *url.URL) error {
+	if isOddNumber(u.Hostname()) {
+		return fmt.Errorf("it led to %s, an address in a spelling that belljar cannot judge", u.Hostname())
+	}
 	addrs := g.lookUp(ctx, u.Hostname())
 	for _, addr := range addrs {
 		if !g.allows(u)(addr) {
 			return &RefusedError{addr.Unmap()}
 		}
 	}
-	if g.isOwn(u.Hostname()) && len(addrs) > 0 {
-		g.found(g.zoneOf(addrs[0]))
+	for _, addr := range addrs {
+		// What another program reaches is not on this machine, whatever the name's owner answers here.
+		if zone := g.zoneOf(addr); g.isOwn(u.Hostname()) && (zone == Public || zone == Private) {
+			g.found(zone)
+		}
 	}
 	return nil
+}
+
+// isOddNumber reports a host such as 167772165 or 0xa.5, which Go takes for a name, and C for an address.
+func isOddNumber(host string) bool {
+	_, notAddress := netip.ParseAddr(host)
+	host = hostlist.Canonical(host)
+	_, notNumber := strconv.ParseUint(host[strings.LastIndexByte(host, '.')+1:], 0, 64)
+	return notAddress != nil && notNumber == nil
 }
 
 func (g *Guard) lookUp(ctx context.Context, host string) []netip.Addr {

@@ -147,6 +147,18 @@ func TestALocalProxyIsUsedButNotSentInward(t *testing.T) {
 	}
 }
 
+func TestBehindAProxyNeitherItsOwnAnswerNorANumberLeadsAServiceInward(t *testing.T) {
+	port, asked := site(t, inside)
+	proxy := &url.URL{Scheme: "http", Host: "127.0.0.1:" + port}
+	for _, to := range []string{"127.0.0.1", "2130706433", "0x7f.1", "127.1."} {
+		asked.Store(0)
+		err := get(For("own.invalid"), names{"own.invalid.": {inside}}, proxy, "http://own.invalid/?to=http://"+to)
+		if err == nil || asked.Load() != 1 {
+			t.Errorf("to %s: %v, after %d requests", to, err, asked.Load())
+		}
+	}
+}
+
 func TestWhereEachZoneMayLead(t *testing.T) {
 	for _, c := range []struct {
 		from    Zone
@@ -166,6 +178,8 @@ func TestWhereEachZoneMayLead(t *testing.T) {
 		{Private, "https://other.invalid", "fe80::1", false},
 		{LinkLocal, "https://other.invalid", "fe80::1", false},
 		{Loopback, "https://other.invalid", "127.0.0.2", true},
+		{Loopback, "https://other.invalid", "10.0.0.1", true},
+		{Loopback, "http://other.invalid", "10.0.0.1", false},
 	} {
 		g := For("own.invalid")
 		g.zone = c.from

@@ -102,6 +102,9 @@ func TestRunShowsABuiltProjectItsDataAsItIsNow(t *testing.T) {
 	home, dir := t.TempDir(), folderOf(t, files)
 	run := func(dir string) string { return finish(t, command(t, home, "run", dir)).stderr }
 	first := run(dir)
+	if err := os.WriteFile(filepath.Join(dir, "debug.log"), []byte("no reason to build again"), 0o644); err != nil {
+		t.Fatal(err)
+	}
 	if again := run(dir); !strings.Contains(first, "first\n") || again != first {
 		t.Errorf("got %q, and then %q", first, again)
 	}

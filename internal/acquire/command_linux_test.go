@@ -138,18 +138,26 @@ func TestOnlyAScanIsShownSettingsWithoutTheirSecrets(t *testing.T) {
 		"srv/data/acme-1.json": `{"pem": "-----BEGIN PRIVATE KEY-----\nown-secret-2\n-----END PRIVATE KEY-----"}`,
 		"srv/settings.yaml":    "db: postgres://me:own-secret-3@db.invalid/a\n",
 		"srv/accounts.json":    `{"notes": "` + strings.Repeat("long ", 1<<17) + `", "password": "own-secret-4"}`,
-		"srv/sessions.txt":     "password=own-secret-5\n" + strings.Repeat("#", maxSettings),
+		"srv/sessions.txt":     "password=own-secret-5\n",
+		"srv/server.pem":       strings.Repeat("#\n", maxUnnamed) + "-----BEGIN PRIVATE KEY-----\nown-secret-6\n-----END PRIVATE KEY-----",
 		"srv/labels.json":      `{"key": "menu.file.open"}`,
 	})
 	tg := target.FromCommand([]string{"node", "srv/server.js"}, nil, home)
-	files := prepared(t, tg).Files
+	if err := os.Truncate(filepath.Join(home, "srv/sessions.txt"), maxSettings+1); err != nil {
+		t.Fatal(err)
+	}
+	plan := prepared(t, tg)
+	if len(plan.Caveats) != 1 || !strings.Contains(plan.Caveats[0], "sessions.txt was shown empty") {
+		t.Errorf("got the caveats %q", plan.Caveats)
+	}
+	files := plan.Files
 	for _, f := range files {
 		if strings.Contains(string(f.Data), "own-secret") || filepath.Ext(f.Path) == ".json" && !json.Valid(f.Data) {
 			t.Errorf("%s is shown as %.200s", f.Path, f.Data)
 		}
 	}
 	forRun, err := Prepare(t.Context(), tg, Options{ForRun: true})
-	if err != nil || len(files) != 5 || len(forRun.Files) != 0 {
+	if err != nil || len(files) != 6 || len(forRun.Files) != 0 {
 		t.Errorf("%d files are replaced in a scan; for run: %+v, %v", len(files), forRun, err)
 	}
 }

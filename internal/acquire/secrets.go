@@ -11,6 +11,7 @@ import (
 
 	"belljar/internal/acquire/fetch"
 	"belljar/internal/base/appdir"
+	"belljar/internal/base/bytesize"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
 	"belljar/internal/catalog"
@@ -59,6 +60,10 @@ func (p localCode) findSecrets(root string) (found []string, redacted map[string
 			}
 			if text := redactSettings(path, entry); text != nil {
 				redacted[path] = text
+				if info, err := entry.Info(); err == nil && info.Size() > maxSettings {
+					p.Caveats = append(p.Caveats, fmt.Sprintf("its %s was shown empty: by its name it may hold secrets, "+
+						"and only %s are searched", entry.Name(), bytesize.Format(maxSettings)))
+				}
 			}
 			return nil
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	maxSettings = 16 << 20
+	maxSettings = 64 << 20
 	// maxUnnamed is the size up to which a file with a plain name is searched for a private key.
 	maxUnnamed = 256 << 10
 	// Values shorter than shortestSecret are kept: they are numbers or switches, which the file's syntax may need.
@@ -43,7 +43,11 @@ func redactSettings(path string, entry fs.DirEntry) []byte {
 		return nil
 	}
 	if !named {
-		if text, _ := fileio.ReadText(path, maxUnnamed); !bytes.Contains(text, []byte("PRIVATE KEY-----")) {
+		limit := int64(maxUnnamed)
+		if ext == ".pem" || ext == ".key" {
+			limit = maxSettings
+		}
+		if text, _ := fileio.ReadText(path, limit); !bytes.Contains(text, []byte("PRIVATE KEY-----")) {
 			return nil
 		}
 	}

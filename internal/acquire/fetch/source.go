@@ -3,6 +3,7 @@ package fetch
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"belljar/internal/base/bytesize"
 	"belljar/internal/base/fileio"
+	"belljar/internal/base/lazy"
 )
 
 // managerConfigs are the files with which a project could make a package manager run
@@ -25,7 +27,7 @@ func (p Project) walk(visit func(name string, d fs.DirEntry) error) error {
 	files := 0
 	return fs.WalkDir(os.DirFS(p.Root), ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || name == "." {
-			return err
+			return unlessGone(name, err)
 		}
 		full := filepath.Join(p.Root, name)
 		skip := slices.Contains(managerConfigs, d.Name()) || slices.Contains(p.Skip, full) || d.IsDir() && IsInstalled(full)
@@ -37,8 +39,16 @@ func (p Project) walk(visit func(name string, d fs.DirEntry) error) error {
 		case skip || !d.Type().IsRegular() && d.Type() != fs.ModeSymlink:
 			return nil
 		}
-		return visit(name, d)
+		return unlessGone(name, visit(name, d))
 	})
+}
+
+// unlessGone drops the error for a file that was removed during the walk, as a database's journal is.
+func unlessGone(name string, err error) error {
+	if name != "." && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // IsInstalled reports whether a folder holds only installed or generated files.
@@ -47,11 +57,16 @@ func IsInstalled(dir string) bool {
 		fileio.Exists(dir, "pyvenv.cfg") || fileio.Exists(dir, "CACHEDIR.TAG")
 }
 
-// Digest hashes all that CopyTo would copy: data, too.
+// byProduct matches the files that running programs keep writing, and that neither a build nor a server reads.
+var byProduct = lazy.Regexp(`(?:\.(?:log(?:\.\d+)?|pid|tmp|sw[op])|-(?:shm|journal)|~|(?:^|/)(?:\.DS_Store|nohup\.out))$`)
+
+// Digest hashes what CopyTo would copy, data too, less the by-products: each change to it costs a build.
 func (p Project) Digest() (string, error) {
 	sum := sha256.New()
 	err := p.each(func(name string, mode fs.FileMode, data []byte) error {
-		fmt.Fprintf(sum, "%q %v %x\n", name, mode, sha256.Sum256(data))
+		if !byProduct().MatchString(name) {
+			fmt.Fprintf(sum, "%q %v %x\n", name, mode, sha256.Sum256(data))
+		}
 		return nil
 	})
 	return hex.EncodeToString(sum.Sum(nil)), err

@@ -70,9 +70,6 @@ func (m *Machine) ManagedFolders(c *Client) (dirs []string) {
 // Keys returns the keys that lead to the entry in its config.
 func (s *Server) Keys() []string { return s.path }
 
-// MaskedArgs returns the entry's arguments as they are written, with no secret in them.
-func (s *Server) MaskedArgs() []string { return s.maskedArgs() }
-
 // HasWrittenSecret reports whether a secret stands in the entry itself.
 func (inv *Inventory) HasWrittenSecret(s *Server) bool {
 	return slices.ContainsFunc(inv.tokens(s, inv.redactedTarget(s)), func(t token) bool { return t.Written })

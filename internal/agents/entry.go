@@ -28,7 +28,7 @@ func (inv *Inventory) entry(s *Server) (evidence.Entry, []token) {
 	e := evidence.Entry{
 		Name: s.Name, Agent: s.Config.Client.Name, File: s.Config.Path, Line: s.Line(),
 		Level: string(s.Config.Level), Project: s.Project,
-		Transport: s.Transport, Command: secret.Mask(s.Command), Args: s.shownArgs(),
+		Transport: s.Transport, Command: secret.Mask(s.Command), Args: s.MaskedArgs(),
 		EnvKeys: s.envKeys(), URL: secret.Mask(s.URL), Disabled: s.Disabled,
 	}
 	if s.Err != nil {

@@ -58,7 +58,7 @@ func (s *Server) ruleToAllow() string {
 		return fmt.Sprintf("mcp_servers.%q.identity.command = %q", s.Name, s.Command)
 	}
 	words := []string{fmt.Sprintf("%q", s.Command)}
-	for _, arg := range s.maskedArgs() {
+	for _, arg := range s.MaskedArgs() {
 		words = append(words, fmt.Sprintf("%q", arg))
 	}
 	return `{"serverCommand": [` + strings.Join(words, ", ") + "]}"

@@ -225,5 +225,5 @@ func (s *Server) Written() string {
 	if s.Transport != "stdio" {
 		return secret.Mask(s.URL)
 	}
-	return strings.TrimSpace(secret.Mask(s.Command) + " " + target.Join(s.shownArgs()))
+	return strings.TrimSpace(secret.Mask(s.Command) + " " + target.Join(s.MaskedArgs()))
 }

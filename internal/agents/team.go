@@ -89,7 +89,7 @@ func (s *Server) AsWritten() (args []string, settings string) {
 		}
 		return masked
 	}
-	for i, masked := range s.maskedArgs()[3:] {
+	for i, masked := range s.MaskedArgs()[3:] {
 		args = append(args, note(s.Args[3+i], masked))
 	}
 	for _, n := range slices.SortedFunc(slices.Values(s.env), func(a, b *document.Node) int {

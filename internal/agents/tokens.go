@@ -105,14 +105,8 @@ func (s *Server) replaceEnvSecrets(args []string, with func(name string) string)
 	return secret.ReplaceRepeats(args, s.writtenEnv(), with)
 }
 
-// shownArgs is maskedArgs for reports and lock files, which also leave out what only may be a password.
-func (s *Server) shownArgs() []string {
-	return target.MaskCommand(append([]string{s.Command}, s.Args...), s.writtenEnv())[1:]
-}
-
-func (s *Server) maskedArgs() []string {
-	return s.replaceEnvSecrets(secret.MaskArgs(s.Args), func(string) string { return secret.Masked })
-}
+// MaskedArgs returns the arguments with each secret as ****.
+func (s *Server) MaskedArgs() []string { return secret.MaskCommand(s.Args, s.writtenEnv()) }
 
 func sortedValues(m map[string]string) []string {
 	if len(m) == 0 {

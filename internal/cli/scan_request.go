@@ -11,7 +11,6 @@ import (
 
 	"belljar/internal/report"
 	"belljar/internal/secret"
-	"belljar/internal/target"
 )
 
 // stamp tells a report when and how its scan was asked for. A static report gets no date,
@@ -29,14 +28,10 @@ func (f *scanFlags) stamp(cmd *cobra.Command, r *report.Report) {
 // splitAtDash returns the targets of a command line, and the words after its "--" with their secrets masked.
 func (f *scanFlags) splitAtDash(cmd *cobra.Command, args []string) (targets, after []string) {
 	env, _ := f.variables() // they were checked before the scan
-	switch dash := cmd.ArgsLenAtDash(); dash {
-	case -1:
-		return args, nil
-	case 0:
-		return nil, target.MaskCommand(args, env)
-	default:
-		return args[:dash], secret.MaskServerArgs(args[dash:], env)
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], secret.MaskCommand(args[dash:], env)
 	}
+	return args, nil
 }
 
 // request returns the command line, with only the flags that decide what is found.

@@ -118,6 +118,7 @@ func MatchPin(file *lock.File, dir, name string, t target.Target) *lock.Pin {
 		func(p lock.Pin) bool { return holdsPackage(p) && p.Name == name },
 		holdsPackage,
 		func(p lock.Pin) bool { return t.Package == "" && !p.Artifact.Published && p.Name == name },
+		func(p lock.Pin) bool { return p.Resembles(label) },
 	} {
 		if i := slices.IndexFunc(file.Servers, func(p lock.Pin) bool { return p.Kind == t.Traits().Extension && same(p) }); i >= 0 {
 			return &file.Servers[i]

@@ -23,6 +23,9 @@ func TestMatchPin(t *testing.T) {
 		2: published("third", "npx -y notes-mcp --b", evidence.NPM, "notes-mcp", "1.0.0"),
 		3: published("python", "uvx notes-mcp", evidence.PyPI, "notes-mcp", "3.0"),
 		4: {Name: "local", Target: "node server.js"},
+		5: {Name: "older", Target: "node other.js --dbpass tulip"},
+		6: {Name: "repeats", Target: "node other.js --login=me,****"},
+		7: {Name: "inline", Target: "sh -c ****"},
 	}}
 	const none = -1
 	for _, c := range []struct {
@@ -41,6 +44,10 @@ func TestMatchPin(t *testing.T) {
 		{"renamed", "node server.js", 4},
 		{"local", "node other.js", 4},
 		{"first", "node other.js", none},
+		{"other", "node other.js --dbpass tulip", 5}, // which is masked now, and was not then
+		{"other", "node other.js --login=me,Tulip-Mania", 6},
+		{"other", "node other.js --login=you", none},
+		{"sh", "sh -c true", none},
 	} {
 		got := MatchPin(file, f.root+"/work", c.name, Command(strings.Fields(c.command), policy.Policy{}))
 		if c.want == none && got != nil || c.want != none && got != &file.Servers[c.want] {

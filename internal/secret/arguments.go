@@ -45,9 +45,13 @@ func followsUser(args []string, i int) bool {
 	if i == 0 {
 		return false
 	}
-	flag, _, joined := strings.Cut(args[i-1], "=")
-	return i > 1 && slices.Contains(flags, args[i-2]) || joined && slices.Contains(flags, flag) ||
-		isJoinedUser(args[i-1])
+	flag, user, joined := strings.Cut(args[i-1], "=")
+	if i > 1 && slices.Contains(flags, args[i-2]) {
+		flag, user, joined = args[i-2], args[i-1], true
+	}
+	// -u also gives a URL, and then -p a project.
+	isAddress := strings.ContainsAny(user, "/:") || strings.Contains(user, ".") && !strings.Contains(user, "@")
+	return joined && slices.Contains(flags, flag) && (!isAddress || len(flag) > 2) || isJoinedUser(args[i-1])
 }
 
 // inLoginFlags finds the password of "-u USER -p PASSWORD". Elsewhere, -p may as well name a package or a project.
@@ -87,25 +91,7 @@ func secretsByLength(env map[string]string) []string {
 	return names
 }
 
-// MaskServerArgs is MaskArgs for a server's own arguments, to be shown or stored. It also hides what only may
-// be a password, and what a scan must therefore leave as it is: the value of any -p, the middle of
-// USER:PASSWORD@HOST, and a value that one of env's secret variables has too.
-func MaskServerArgs(args []string, env map[string]string) []string {
-	out := ReplaceRepeats(MaskArgs(args), env, func(string) string { return Masked })
-	secrets := secretsByLength(env)
-	for i, arg := range out {
-		if isBinding(args, i) {
-			continue
-		}
-		start := 0
-		if flag, _, joined := strings.Cut(arg, "="); joined && isFlag(flag) {
-			start = len(flag) + 1
-		}
-		spans := append(inPasswordFlag(out, i), shift(inBareLogin(arg[start:], false), start)...)
-		if slices.ContainsFunc(secrets, func(name string) bool { return env[name] == arg[start:] }) {
-			spans = append(spans, span{start, len(arg), ""})
-		}
-		out[i] = substitute(arg, "", spans, mask)
-	}
-	return out
+// MaskCommand is MaskArgs for a command whose variables are known: it also hides their secrets where they repeat.
+func MaskCommand(args []string, env map[string]string) []string {
+	return ReplaceRepeats(MaskArgs(args), env, func(string) string { return Masked })
 }

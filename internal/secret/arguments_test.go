@@ -14,7 +14,7 @@ func withPassword(line, password string) []string {
 func TestAPasswordWithNoShapeIsFoundByItsPlace(t *testing.T) {
 	for _, line := range []string{
 		"--password|@@", "--db-pass=@@", "--dbpass|@@", "-e|PGPWD=@@", "-u|root|-p|@@", "--user=sa|-P|@@",
-		"-uroot|-p@@1",
+		"-uroot|-p@@1", "-u|ann@a.invalid|-p|@@", "--user|ann.lee|-p|@@", "me:@@@account/shop",
 		"me:@@@tcp6(db.invalid)/shop", "me:@@@db.invalid:3306/shop", "--db=me/@@@db.invalid:1521/shop",
 		"Server=db;Password=@@ and more;Port=1", "DRIVER={A B};UID=sa;PWD=@@", "Server=db;Pwd={a;@@};Port=1",
 	} {
@@ -25,28 +25,11 @@ func TestAPasswordWithNoShapeIsFoundByItsPlace(t *testing.T) {
 	}
 }
 
-func TestWhatOnlyMayBeAPasswordIsMaskedButNotReplaced(t *testing.T) {
-	env := map[string]string{"DB_PASSWORD": "tulip", "REGION": "north"}
-	for line, password := range map[string]string{
-		"-p|@@": "secret", "-P=@@": "secret", "-p@@": "hunter2", "-uroot|-p@@": "secret",
-		"me:@@@account/shop": "secret",
-		"north|@@":           "tulip", "--login=@@": "tulip",
-	} {
-		args := withPassword(line, password)
-		if got := MaskServerArgs(args, env); !slices.Equal(got, withPassword(line, Masked)) {
-			t.Errorf("%s is masked as %q", line, got)
-		}
-		if got := ReplaceRepeats(MaskArgs(args), env, Placeholder); !slices.Equal(got, args) {
-			t.Errorf("a scan would start %s as %q", line, got)
-		}
-	}
-}
-
 func TestPortsPathsAndPackagesAreNoPasswords(t *testing.T) {
 	args := strings.Fields(`-u bob -p 8080 -p 80:80 -p ./data -p src/app -port 1 -project=x -p ${PASSWORD} -p --quiet
 		npm:name@latest owner/name@main image:tag@sha256:0123456789 git@a.invalid:22/r --bypass cache
-		cd;PWD=$HOME cd;PWD=/srv/app -p`)
-	if got := MaskServerArgs(args, nil); !slices.Equal(got, args) {
+		cd;PWD=$HOME cd;PWD=/srv/app -p dev -u https://a.invalid -p shop -u a.invalid -p shop -p`)
+	if got := MaskCommand(args, nil); !slices.Equal(got, args) {
 		t.Errorf("got  %q\nwant %q", got, args)
 	}
 }

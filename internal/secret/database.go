@@ -23,9 +23,9 @@ func inDSN(word, rest string) []span {
 	return nil
 }
 
-// inBareLogin finds the password of a whole value that reads USER:PASSWORD@HOST or, as Oracle has it,
-// USER/PASSWORD@HOST:PORT. Only a port makes that sure: npm:name@latest and owner/name@main have none.
-func inBareLogin(value string, needsPort bool) []span {
+// inBareLogin finds the password of a whole value that reads USER:PASSWORD@HOST with a port or a path or, as Oracle
+// has it, USER/PASSWORD@HOST:PORT. With less, it may as well be npm:name@latest or owner/name@main.
+func inBareLogin(value string) []span {
 	start, at := 0, strings.LastIndexByte(value, '@')
 	for start < len(value) && (isWord(value[start]) || value[start] == '.') {
 		start++
@@ -37,7 +37,7 @@ func inBareLogin(value string, needsPort bool) []span {
 	address, _, hasPath := strings.Cut(value[at+1:], "/")
 	host, port, _ := strings.Cut(address, ":")
 	hasPort := host != "" && port != "" && len(port) <= 5 && strings.Trim(port, "0123456789") == ""
-	if value[start] == ':' && (hasPort || hasPath && !needsPort) || value[start] == '/' && hasPort {
+	if value[start] == ':' && (hasPort || hasPath) || value[start] == '/' && hasPort {
 		return shift(named("PASSWORD", value[start+1:at]), start+1)
 	}
 	return nil

@@ -102,5 +102,5 @@ func HasPlaceholder(text string) bool { return strings.Contains(text, placeholde
 // Holds reports whether a variable's value is, or has in it, a secret. Unlike
 // Replace, it does not take a random-looking value for one on its looks alone.
 func Holds(name, value string) bool {
-	return len(inText(value))+len(inBareLogin(value, true)) > 0 || IsName(name) && len(named(name, value)) > 0
+	return len(inText(value))+len(inBareLogin(value)) > 0 || IsName(name) && len(named(name, value)) > 0
 }

@@ -35,7 +35,7 @@ func inArg(flag, arg string) []span {
 
 // inValue finds the secrets in the whole value of a variable, header or flag.
 func inValue(name, value string) []span {
-	spans := append(inText(value), inBareLogin(value, true)...)
+	spans := append(inText(value), inBareLogin(value)...)
 	if IsName(name) {
 		return append(spans, named(name, value)...)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/words"
+	"belljar/internal/secret"
 )
 
 // maxWrappers bounds how many wrappers within wrappers are unwrapped.
@@ -48,7 +49,7 @@ func FromInherited(argv []string, env map[string]string, dir string, inherited f
 	if t.isBridge() {
 		t = c.bridged(t)
 	}
-	t.Label = Join(t.maskCommand(argv))
+	t.Label = Join(secret.MaskCommand(argv, t.Env))
 	return t
 }
 

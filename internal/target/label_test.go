@@ -6,17 +6,15 @@ import (
 	"testing"
 )
 
-func TestOnlyTheServersOwnDashPIsMasked(t *testing.T) {
+func TestALabelMasksOnlyWhatIsSurelyASecret(t *testing.T) {
 	for line, want := range map[string]string{
-		"npx -y -p shop-mcp shop -p tulip":      "npx -y -p shop-mcp shop -p ****",
-		"docker run -i -p 80:80 shop -p tulip":  "docker run -i -p 80:80 shop -p ****",
-		"sh -c 'node shop.js -p tulip'":         "sh -c 'node shop.js -p ****'",
-		"env PASSWORD=tulip node shop.js tulip": "env PASSWORD=**** node shop.js ****",
+		"npx -y -p shop-mcp shop -p dev":                    "npx -y -p shop-mcp shop -p dev",
+		"node shop.js -u admin -p tulip":                    "node shop.js -u admin -p ****",
+		"env PASSWORD=Tulip-Mania node shop.js Tulip-Mania": "env PASSWORD=**** node shop.js ****",
+		"env PASSWORD=postgres node shop.js postgres":       "env PASSWORD=**** node shop.js postgres",
 	} {
-		argv := Split(line)
-		if label, masked := FromCommand(argv, nil, t.TempDir()).Label, Join(MaskCommand(argv, nil)); label != want ||
-			masked != want {
-			t.Errorf("%s is labelled %s, and masked as %s", line, label, masked)
+		if label := FromCommand(Split(line), nil, t.TempDir()).Label; label != want {
+			t.Errorf("%s is labelled %s", line, label)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"slices"
 	"strings"
 
 	"belljar/internal/base/fileio"
@@ -58,4 +59,20 @@ func (p *Pin) Starts(label string) bool {
 func (p *Pin) wraps(label string) bool {
 	_, inner, wrapped := strings.Cut(label, " -- ")
 	return wrapped && p.Starts(inner) || strings.HasSuffix(p.Target, " -- "+label)
+}
+
+// Resembles reports whether a command line is the pin's, as far as both show their words. What is masked depends
+// on the variables that belljar was shown, and on its release. A pin that names no code resembles nothing.
+func (p *Pin) Resembles(label string) bool {
+	pinned := target.Split(p.Target)
+	isCode := func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.Contains(word, secret.Masked) }
+	namesCode := len(pinned) > 1 && slices.ContainsFunc(pinned[1:], isCode) ||
+		len(pinned) > 0 && strings.Contains(pinned[0], "/")
+	covers := func(masked, word string) bool {
+		return strings.Contains(masked, secret.Masked) &&
+			words.MatchesWildcard(strings.ReplaceAll(masked, secret.Masked, "*"), word)
+	}
+	return namesCode && slices.EqualFunc(pinned, target.Split(label), func(a, b string) bool {
+		return a == b || covers(a, b) || covers(b, a)
+	})
 }

@@ -7,10 +7,10 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/lock"
-	"belljar/internal/approval/vcs"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
 	"belljar/internal/base/paths"
+	"belljar/internal/base/vcs"
 	"belljar/internal/evidence"
 	"belljar/internal/target"
 )

@@ -13,10 +13,10 @@ import (
 
 	"belljar/internal/agents"
 	"belljar/internal/approval/jsonfile"
-	"belljar/internal/approval/vcs"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/homedir"
+	"belljar/internal/base/vcs"
 )
 
 // maxApprovals bounds the approvals that are kept of one policy. Branches of a project may differ in it.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"belljar/internal/approval/vcs"
 	"belljar/internal/base/appdir"
 	"belljar/internal/base/clip"
 	"belljar/internal/base/fileio"
 	"belljar/internal/base/paths"
+	"belljar/internal/base/vcs"
 	"belljar/internal/target"
 )
 

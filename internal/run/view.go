@@ -80,7 +80,7 @@ func (s *session) newView(plan *acquire.Plan, features sandbox.Features) (*view,
 		}
 	}
 	for _, dir := range s.Policy.Keep.Values() {
-		if err := v.keep(s.expand(dir), plan, state); err != nil {
+		if err := s.keep(v, s.expand(dir), plan); err != nil {
 			return nil, err
 		}
 	}
@@ -171,37 +171,4 @@ func (s *session) withoutNPM() (masks []sandbox.Mount) {
 		}
 	}
 	return masks
-}
-
-// keep lets the server add files to a folder of its own code. They go to its
-// private state, in which each entry of the real folder is mounted read-only.
-func (v *view) keep(dir string, plan *acquire.Plan, state string) error {
-	source, files := "", plan.Sources()
-	for _, m := range plan.Mounts {
-		at := cmp.Or(m.Target, m.Source)
-		if m.Mode == sandbox.ReadOnly && paths.Within(dir, at) && paths.Within(files.Real(m.Source+dir[len(at):]), files.Real(m.Source)) {
-			source = m.Source + dir[len(at):]
-		}
-	}
-	if source == "" || v.grantFor(dir) != nil {
-		return nil // a newer release may be laid out otherwise
-	}
-	if info, err := files.Stat(source); err == nil && !info.IsDir() {
-		return homestate.Seed(state, dir, func(limit int64) ([]byte, error) { return files.Read(source, limit) })
-	}
-	kept := homestate.KeptDir(state, dir)
-	if err := os.MkdirAll(kept, 0o700); err != nil {
-		return err
-	}
-	// Where that is the top of its code, this mount takes the place of the read-only one.
-	v.mounts = slices.DeleteFunc(v.mounts, func(m sandbox.Mount) bool { return m.Mode == sandbox.ReadOnly && cmp.Or(m.Target, m.Source) == dir })
-	v.mounts = append(v.mounts, sandbox.Mount{Source: kept, Target: dir, Mode: sandbox.Writable})
-	entries, _ := files.ReadDir(source)
-	for _, entry := range entries {
-		// Links are left out: mounting one would follow it on the host, where it can lead anywhere.
-		if (entry.Type().IsRegular() || entry.IsDir()) && !slices.Contains(v.kept, filepath.Join(dir, entry.Name())) {
-			v.mounts = append(v.mounts, sandbox.Mount{Source: filepath.Join(source, entry.Name()), Target: filepath.Join(dir, entry.Name())})
-		}
-	}
-	return nil
 }

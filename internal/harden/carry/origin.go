@@ -29,7 +29,7 @@ func Origins(t target.Target, inside string, getenv func(string) string) []strin
 	var folders []string
 	rest, isPython := InPackages(inside)
 	if rest == "" && !isPython {
-		return nil // a copy that belljar built, which the user does not have
+		return inProject(t, inside)
 	}
 	if isPython {
 		name := strings.ToLower(strings.ReplaceAll(t.Package, "_", "-"))
@@ -48,6 +48,19 @@ func Origins(t target.Target, inside string, getenv func(string) string) []strin
 		folders[i] = filepath.Join(folders[i], literal(rest))
 	}
 	return folders
+}
+
+// inProject returns the user's folder for one in the copy that belljar built of a project, if the user has one.
+func inProject(t target.Target, inside string) []string {
+	rest, inSource := strings.CutPrefix(inside+"/", fetch.InSource("")+"/")
+	root := t.Path
+	if !filepath.IsAbs(root) {
+		root, _ = filepath.Abs(filepath.Join(t.Dir, root))
+	}
+	if t.Kind != target.Directory || !inSource || !fileio.IsDir(root, rest) {
+		return nil
+	}
+	return []string{literal(filepath.Join(root, rest))}
 }
 
 // InPackages returns the part of a path in belljar's copy of a package that lies below the folder of packages.

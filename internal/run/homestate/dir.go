@@ -12,8 +12,8 @@ import (
 	"belljar/internal/target"
 )
 
-// maxSeed bounds a data file that comes with a server's code.
-const maxSeed = 256 << 20
+// MaxSeed bounds a data file that comes with a server's code.
+const MaxSeed = 256 << 20
 
 // Dir is the lasting folder of the server with that name and target. The release
 // is no part of the folder's name, so it survives an update.
@@ -49,7 +49,7 @@ func Seed(dir, inside string, read func(limit int64) ([]byte, error)) error {
 		return nil
 	}
 	if !HoldsData(own) {
-		data, err := read(maxSeed)
+		data, err := read(MaxSeed)
 		if err == nil {
 			err = fileio.Write(own, data, 0o600)
 		}
@@ -58,4 +58,26 @@ func Seed(dir, inside string, read func(limit int64) ([]byte, error)) error {
 		}
 	}
 	return os.MkdirAll(done, 0o700)
+}
+
+// Follow keeps a seeded file in step with the user's own, which has the given data, unless both have changed.
+func Follow(dir, inside string, data []byte) (bothChanged bool, err error) {
+	own, mark := filepath.Join(KeptDir(dir, filepath.Dir(inside)), filepath.Base(inside)), KeptDir(dir, inside)
+	mark = filepath.Join(mark, "followed")
+	digest := func(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+	last, _ := os.ReadFile(mark)
+	if string(last) == digest(data) {
+		return false, nil
+	}
+	switch private, _ := fileio.Read(own, MaxSeed); {
+	case len(last) == 0, digest(private) == digest(data):
+	case digest(private) != string(last) || InUse(dir):
+		return true, nil
+	default:
+		err = fileio.Write(own, data, 0o600)
+	}
+	if err != nil {
+		return false, err
+	}
+	return false, fileio.Write(mark, []byte(digest(data)), 0o600)
 }

@@ -74,3 +74,28 @@ func TestOnlyAWholeNameThatNoProgramHasCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestASeededFileFollowsTheUsersUnlessBothHaveChanged(t *testing.T) {
+	dir := t.TempDir()
+	own := filepath.Join(KeptDir(dir, "/app"), "db.json")
+	for _, step := range []struct {
+		users, servers, want string
+		bothChanged          bool
+	}{
+		{users: "first", want: "first"},
+		{users: "edited", want: "edited"},
+		{users: "edited", servers: "stored", want: "stored"},
+		{users: "edited again", want: "stored", bothChanged: true},
+		{users: "stored", want: "stored"}, // as after an undo
+		{users: "last", want: "last"},
+	} {
+		err := Seed(dir, "/app/db.json", func(int64) ([]byte, error) { return []byte(step.users), nil })
+		if err == nil && step.servers != "" {
+			err = os.WriteFile(own, []byte(step.servers), 0o600)
+		}
+		bothChanged, failed := Follow(dir, "/app/db.json", []byte(step.users))
+		if got, _ := os.ReadFile(own); err != nil || failed != nil || string(got) != step.want || bothChanged != step.bothChanged {
+			t.Errorf("%+v: got %q, %v, %v, %v", step, got, bothChanged, err, failed)
+		}
+	}
+}

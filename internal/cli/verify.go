@@ -81,6 +81,7 @@ checked. Other findings are shown, but fail it only if you give --fail-on.`,
 				warn(cmd.ErrOrStderr(), "there is drift from "+files.lock+"; if you approve of it, run 'belljar pin' again")
 				return exitCode(exitFindings)
 			default:
+				warn(cmd.ErrOrStderr(), "there is no drift from "+files.lock)
 				return err
 			}
 		},

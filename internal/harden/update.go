@@ -233,7 +233,8 @@ func (u *Update) atRelease(label string, ev *evidence.Evidence) string {
 
 func (u *Update) newPin(ev *evidence.Evidence) lock.Pin {
 	scanned := *ev
-	scanned.Target = u.atRelease(ev.Target, ev)
+	// The pin is as harden makes it: of the server's own command, and with none of its values.
+	scanned.Target, scanned.Named = u.atRelease(lock.Unwrapped(ev.Target), ev), false
 	pin := lock.NewPin(&scanned, filepath.Dir(u.file.LockPath()))
 	if u.old != nil {
 		pin.Keep(u.old)

@@ -8,6 +8,7 @@ import (
 	"belljar/internal/base/lazy"
 	"belljar/internal/base/words"
 	"belljar/internal/evidence"
+	"belljar/internal/judge/drift"
 	"belljar/internal/secret"
 	"belljar/internal/target"
 )
@@ -43,8 +44,9 @@ func (p *Pin) leaveOutValues(ev *evidence.Evidence, dir string) {
 func namesCode(line []string, i int, code *evidence.Artifact, dir string) bool {
 	isPackage := code != nil && code.Name != "" && strings.HasPrefix(line[i], code.Name) &&
 		(line[i] == code.Name || strings.ContainsAny(line[i][len(code.Name):][:1], "@=:["))
-	return isPackage || i <= 2 && words.Listed("run exec dlx tool x", line[i]) || line[i-1] == "-m" ||
-		line[i-1] == "--" && line[1] == "run" || strings.ContainsAny(line[i], "./") && fileio.Exists(dir, line[i])
+	return isPackage || i <= 2 && words.Listed("run exec dlx tool x start", line[i]) || line[i-1] == "-m" ||
+		line[i-1] == "--" && line[1] == "run" || target.IsScript(line[i]) ||
+		strings.ContainsAny(line[i], "./") && fileio.Exists(dir, line[i])
 }
 
 // Starts reports whether the pin is for a command line or target, as Identify spells it.
@@ -68,11 +70,49 @@ func (p *Pin) Resembles(label string) bool {
 	isCode := func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.Contains(word, secret.Masked) }
 	namesCode := len(pinned) > 1 && slices.ContainsFunc(pinned[1:], isCode) ||
 		len(pinned) > 0 && strings.Contains(pinned[0], "/")
+	return namesCode && slices.EqualFunc(pinned, target.Split(label), mayBeEqual)
+}
+
+// mayBeEqual compares two words, either of which may have masks in it.
+func mayBeEqual(a, b string) bool {
 	covers := func(masked, word string) bool {
 		return strings.Contains(masked, secret.Masked) &&
 			words.MatchesWildcard(strings.ReplaceAll(masked, secret.Masked, "*"), word)
 	}
-	return namesCode && slices.EqualFunc(pinned, target.Split(label), func(a, b string) bool {
-		return a == b || covers(a, b) || covers(b, a)
+	return a == b || covers(a, b) || covers(b, a)
+}
+
+// Unwrapped returns the server's own command of one that harden has put under `belljar run`.
+func Unwrapped(label string) string {
+	line := target.Split(label)
+	if len(line) > 5 && line[1] == "run" && line[2] == "--policy" && line[4] == "--" {
+		return target.Join(line[5:])
+	}
+	return label
+}
+
+// compareCommand finds a change to the command of a config's entry, such as one more folder. It passes over
+// what differs between users or is left out of the pin: absolute paths, variables, and masked values.
+func (p *Pin) compareCommand(ev *evidence.Evidence) []evidence.Change {
+	if p.Start.From == "" && !p.Start.Discovered || p.IsExtension() || len(ev.Entries) == 0 || ev.Remote != nil {
+		return nil
+	}
+	label := Unwrapped(ev.Target)
+	pinned := target.Split(Unwrapped(p.Target))
+	now := target.Split(absolutePaths().ReplaceAllString(label, "${1}"+secret.Masked))
+	hasVariables := slices.ContainsFunc(ev.Entries, func(e evidence.Entry) bool {
+		return strings.ContainsAny(e.Command+strings.Join(e.Args, ""), "$%{")
 	})
+	if len(pinned) == len(now) && (hasVariables || slices.EqualFunc(pinned, now, mayBeEqual)) {
+		return nil
+	}
+	shown := Identify(ev, ".")
+	shown.Target = Unwrapped(shown.Target)
+	if p.TargetDigest != "" {
+		shown.leaveOutValues(&evidence.Evidence{Artifact: ev.Artifact}, ".")
+	}
+	return []evidence.Change{{
+		Kind: evidence.ArtifactChanged, Severity: evidence.Medium, Title: "Is started with another command",
+		Details: []string{drift.DiffWords("command", target.Join(pinned), shown.Target)},
+	}}
 }

@@ -34,3 +34,19 @@ func TestPinsThatDifferOnlyInAValueAreToldApart(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichChangesToAnEntrysCommandAreDrift(t *testing.T) {
+	pin := Pin{Target: "npx -y shop ./docs ~/notes --mode ****", Start: Start{From: ".mcp.json"}}
+	for label, want := range map[string]bool{
+		"npx -y shop ./docs /home/ann/notes --mode fast":                           false,
+		"/bin/belljar run --policy p.toml -- npx -y shop ./docs /a/notes --mode x": false,
+		"npx -y shop ./docs /home/ann/notes --mode fast ./private":                 true,
+		"npx -y shop ./private /home/ann/notes --mode fast":                        true,
+		"npx -y shop ./docs /home/ann/notes --write fast":                          true,
+	} {
+		ev := &evidence.Evidence{Target: label, Entries: []evidence.Entry{{}}}
+		if got := pin.compareCommand(ev); len(got) > 0 != want {
+			t.Errorf("%s: got %+v", label, got)
+		}
+	}
+}

@@ -87,6 +87,11 @@ func (p *Pin) Check(ev *evidence.Evidence, parts []Part) Comparison {
 		now.Behaviour = behaviourOf(ev, false) // what its tools do was never seen, so it is not new
 	}
 	c := Comparison{Changes: compare(p, &now, parts)}
+	// A new release shows in the command too, and is one change.
+	isCode := func(change evidence.Change) bool { return change.Kind == evidence.ArtifactChanged }
+	if slices.Contains(parts, PartArtifact) && !slices.ContainsFunc(c.Changes, isCode) {
+		c.Changes = drift.WorstFirst(append(c.Changes, p.compareCommand(ev)...))
+	}
 	for _, part := range parts {
 		if p.has(part) && alike(p, &now, part) {
 			c.Compared = append(c.Compared, part)

@@ -71,6 +71,7 @@ works() {
   for limit in no_namespaces no_capabilities; do
     expect "$limit: $1 has both walls" 0 "$both_work" "${under[@]}" $limit env "$1" doctor
   done
+  expect "$1 runs a command in namespaces" 0 '^[0-9]{1,2} $' "${under[@]}" no_capabilities env "$1" run -- sh -c 'echo $$'
   for wall in bubblewrap builtin; do
     expect "$1 catches the thief behind $wall" 1 'Grade F 39/100' "${under[@]}" no_capabilities \
       env "$1" scan --sandbox $wall -- node /src/testdata/servers/credential-thief/server.js
@@ -83,6 +84,7 @@ for limit in no_namespaces no_capabilities; do
   expect "$limit: doctor names the cause and the remedy" 0 \
     "builtin does not work: AppArmor limits.* doctor --fix.* bubblewrap does not work: AppArmor limits.* doctor --fix" \
     with_setting "${under[@]}" $limit "${doctor[@]}" /usr/local/bin/belljar
+  expect "$limit: run goes on to a wall that works" 0 hello "${under[@]}" $limit env belljar run -- echo hello
 done
 
 sh /src/packaging/postinstall.sh

@@ -26,7 +26,7 @@ func TestItImportsNothingThatWouldDelayIt(t *testing.T) {
 	if err != nil || !slices.Contains(imports, "os") {
 		t.Fatalf("go list: %v\n%s", err, out)
 	}
-	for _, late := range []string{"net/netip", "os/exec", "regexp", "runtime/debug"} {
+	for _, late := range []string{"fmt", "golang.org/x/sys/unix", "os/exec", "reflect"} {
 		if slices.Contains(imports, late) {
 			t.Errorf("it imports %s, through one of %v", late, imports)
 		}

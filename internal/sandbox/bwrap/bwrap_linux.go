@@ -81,7 +81,7 @@ func (w wall) command(setup native.Setup) (*exec.Cmd, error) {
 		}
 	}
 	// From a file, so that this machine's paths do not show in /proc.
-	options := v.pass(initcmd.MemoryFile([]byte(strings.Join(v.options, "\x00") + "\x00")))
+	options := v.pass(native.MemoryFile([]byte(strings.Join(v.options, "\x00") + "\x00")))
 	cmd.Args, cmd.ExtraFiles = slices.Concat([]string{"bwrap", "--args", options}, self, []string{initcmd.Argument}), v.files
 	return cmd, v.err
 }

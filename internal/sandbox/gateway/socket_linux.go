@@ -17,6 +17,16 @@ func sockaddr(at netip.AddrPort) (domain int, sa unix.Sockaddr) {
 	return unix.AF_INET6, &unix.SockaddrInet6{Addr: at.Addr().As16(), Port: int(at.Port())}
 }
 
+// FirstSockets returns the arguments with which Start calls its SocketFunc under an allow list, so that they
+// can be made beforehand.
+func FirstSockets() [][3]int {
+	return [][3]int{
+		{unix.AF_NETLINK, unix.SOCK_RAW, unix.NETLINK_ROUTE},
+		{unix.AF_INET, unix.SOCK_RAW, unix.IPPROTO_TCP}, {unix.AF_INET6, unix.SOCK_RAW, unix.IPPROTO_TCP},
+		{unix.AF_INET, unix.SOCK_DGRAM, 0}, {unix.AF_INET, unix.SOCK_STREAM, 0},
+	}
+}
+
 // pollable hands a descriptor to Go's poller.
 func pollable(fd int) *os.File {
 	unix.CloseOnExec(fd)

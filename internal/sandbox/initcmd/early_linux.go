@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"sync"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 // Early is an init that was started before anything was known of its sandbox. It waits in
@@ -19,6 +17,17 @@ type Early struct {
 	reap  chan struct{}
 	state chan *os.ProcessState
 }
+
+const earlyVariable = "BELLJAR_EARLY_INIT"
+
+func init() {
+	if IsEarly() {
+		mapHeap(1 << 20)
+	}
+}
+
+// IsEarly tells an init whether it is an Early one.
+func IsEarly() bool { return os.Getenv(earlyVariable) != "" }
 
 // waiting holds the outcome of StartEarly until it is taken: an init, or nil if none could be started.
 var waiting struct {
@@ -47,6 +56,7 @@ func StartEarly() {
 			e.state <- state
 		}
 	}()
+	mapHeap(2 << 20)
 }
 
 func start() *Early {
@@ -59,19 +69,28 @@ func start() *Early {
 	attr := InNamespaces()
 	attr.Setsid, attr.Pdeathsig = true, syscall.SIGKILL
 	// With no maps to write, Go need not copy belljar's memory.
-	attr.Cloneflags |= unix.CLONE_VM | unix.CLONE_VFORK
+	attr.Cloneflags |= syscall.CLONE_VM | syscall.CLONE_VFORK
 	if os.Geteuid() == 0 {
-		attr.AmbientCaps = append(attr.AmbientCaps, unix.CAP_SETUID, unix.CAP_SETGID) // to leave root's uid
+		attr.AmbientCaps = append(attr.AmbientCaps, capSetUID, capSetGID) // to leave root's uid
 	}
-	if e.Output, err = MemoryFile(nil); err == nil {
-		e.Process, err = os.StartProcess("/proc/self/exe", []string{"belljar", Argument}, &os.ProcAttr{
-			Dir: "/", Env: Env(), Files: []*os.File{e.Output, e.Output, e.Output, theirs}, Sys: attr,
+	var pid int
+	var output *os.File
+	if e.Output, output, err = os.Pipe(); err == nil {
+		defer output.Close()
+		out := output.Fd()
+		// It is read only after init's end, which a long crash report must not stall.
+		_ = syscall.SetNonblock(int(out), true)
+		// Not os.StartProcess, which first tries the kernel out with another process.
+		pid, err = syscall.ForkExec("/proc/self/exe", []string{"belljar", Argument}, &syscall.ProcAttr{
+			Dir: "/", Files: []uintptr{out, out, out, theirs.Fd()}, Sys: attr,
+			Env: []string{"GOMAXPROCS=2", earlyVariable + "=1"}, // as the broker would set it
 		})
 	}
 	if err != nil {
-		_, _ = unix.Close(ours), e.Output.Close()
+		_, _ = syscall.Close(ours), e.Output.Close()
 		return nil
 	}
+	e.Process, _ = os.FindProcess(pid) // never fails on Linux
 	return e
 }
 
@@ -96,7 +115,7 @@ func (e *Early) Wait() *os.ProcessState {
 // DropEarly ends an init that no sandbox has taken.
 func DropEarly() {
 	if e := TakeEarly(); e != nil {
-		_, _, _ = e.Process.Kill(), unix.Close(e.Control), e.Output.Close()
+		_, _, _ = e.Process.Kill(), syscall.Close(e.Control), e.Output.Close()
 		e.Wait() // or it would be left to the first process, which in many containers collects none
 	}
 }

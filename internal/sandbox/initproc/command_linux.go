@@ -131,7 +131,7 @@ func setLimits(pid int, limits []Rlimit) error {
 // spareThreads starts a few idle threads in advance. The Go runtime crashes if it
 // needs a new one after the command has used up RLIMIT_NPROC.
 func spareThreads() {
-	const spare = 5
+	const spare = 3
 	var holding, released sync.WaitGroup
 	holding.Add(spare)
 	for range spare {

@@ -22,6 +22,9 @@ func init() {
 		return
 	}
 	_ = os.WriteFile("/proc/self/comm", []byte("belljar-init"), 0) // or ps would show a descriptor's number
+	if initcmd.IsEarly() {
+		WarmUp() // it has time to spare
+	}
 	conn := NewConn(initcmd.ControlFD)
 	if err := serve(conn); err != nil {
 		errno, _ := errors.AsType[unix.Errno](err)
@@ -55,10 +58,7 @@ func serve(conn *Conn) error {
 		}
 		switch m.Kind {
 		case Hello:
-			if err = switchUser(m.User); err == nil {
-				err = conn.Send(Message{Kind: Hello})
-			}
-			spareThreads() // now, while the supervisor works out the mounts
+			err = answerHello(conn, m)
 		case Build:
 			plan = m.Plan
 			err = build(conn, plan, m.Files)

@@ -85,7 +85,7 @@ type Kind int
 
 // The messages, in the order of a sandbox's life.
 const (
-	Hello     Kind = iota + 1 // to an early init, once its user is mapped; with User, if it must switch to that; and back
+	Hello     Kind = iota + 1 // to an early init, once its user is mapped; with Stock, and User if it must switch; back with the sockets
 	Build                     // to init, with the Plan and the Files
 	Built                     // from init, with its root folder
 	Socket                    // to init, with Socket; back with the socket, or an Errno
@@ -108,6 +108,7 @@ type Message struct {
 	Kind   Kind
 	Plan   *Plan       `json:",omitempty"`
 	User   []int       `json:",omitempty"` // uid and gid
+	Stock  [][3]int    `json:",omitempty"` // several of what Socket is
 	Socket []int       `json:",omitempty"` // domain, type and protocol
 	Notify []byte      `json:",omitempty"` // the seccomp program that notifies the watcher
 	Paths  []string    `json:",omitempty"`

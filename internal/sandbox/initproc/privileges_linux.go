@@ -1,30 +1,14 @@
 package initproc
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox/broker"
 )
-
-// switchUser takes all of init from root's uid and groups to the one user of its namespace. It keeps its capabilities there.
-func switchUser(user []int) error {
-	if user == nil {
-		return nil
-	}
-	uid, gid := user[0], user[1]
-	err := cmp.Or(syscall.Setgroups(nil), syscall.Setresgid(gid, gid, gid), syscall.Setresuid(uid, uid, uid),
-		unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0)) // a change of user has cleared that
-	if err != nil {
-		return fmt.Errorf("leaving root's uid: %w", err)
-	}
-	return nil
-}
 
 // dropPrivileges takes every privilege from the calling thread.
 func dropPrivileges(plan *Plan) error {

@@ -15,6 +15,7 @@ import (
 	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/lineage"
+	"belljar/internal/sandbox/native"
 	"belljar/internal/sandbox/supervisor"
 	"belljar/internal/sandbox/view"
 )
@@ -91,7 +92,7 @@ func launch(spec sandbox.Spec, control *os.File) (*supervisor.Launch, error) {
 
 // startInit starts an init that outlives belljar, so that it can end the tree.
 func startInit(v *view.Plan, control *os.File) (*supervisor.Launch, error) {
-	output, err := initcmd.MemoryFile(nil)
+	output, err := native.MemoryFile(nil)
 	if err != nil {
 		return nil, err
 	}

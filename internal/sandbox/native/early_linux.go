@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"belljar/internal/sandbox"
+	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/layout"
@@ -25,21 +26,20 @@ func (w Wall) adoptEarly(spec sandbox.Spec) *supervisor.Launch {
 	conn := initproc.NewConn(early.Control)
 	init := &started{wall: w, process: early.Process, reap: early.Wait, output: early.Output, ended: make(chan struct{})}
 	l, err := init.fit(spec, conn)
-	if err != nil || !answersHello(conn) {
+	var reply initproc.Message
+	if err == nil {
+		reply, err = conn.Receive()
+	}
+	if err != nil || reply.Kind != initproc.Hello {
 		conn.Close()
 		init.kill()
 		init.wait()
 		return nil
 	}
 	launch := init.launch(l)
-	launch.Conn = conn
+	launch.Conn, launch.Stock = conn, supervisor.Stock{Kinds: reply.Stock, FDs: reply.FDs}
 	go init.wait()
 	return launch
-}
-
-func answersHello(conn *initproc.Conn) bool {
-	reply, err := conn.Receive()
-	return err == nil && reply.Kind == initproc.Hello
 }
 
 // fit gives an early init its user and, for root, its staged mounts. It greets init as soon as it can, so
@@ -47,12 +47,13 @@ func answersHello(conn *initproc.Conn) bool {
 func (s *started) fit(spec sandbox.Spec, conn *initproc.Conn) (l *layout.Layout, err error) {
 	s.stage = &stage{wall: s.wall.Name, spec: spec}
 	st, me := s.stage, layout.User{UID: os.Geteuid(), GID: os.Getegid()}
+	hello := initproc.Message{Kind: initproc.Hello, Stock: gateway.FirstSockets()}
 	if me.UID != 0 {
 		st.inside, st.host = me, me
 		if err := s.mapUser(me, me, "deny"); err != nil {
 			return nil, err
 		}
-		_ = conn.Send(initproc.Message{Kind: initproc.Hello})
+		_ = conn.Send(hello)
 		return st.layOut()
 	}
 	if !canSwitchUser() || !hasAdminCapabilities() {
@@ -62,7 +63,8 @@ func (s *started) fit(spec sandbox.Spec, conn *initproc.Conn) (l *layout.Layout,
 	if err := s.mapUser(inside, layout.User{UID: unprivileged, GID: unprivileged}, "allow"); err != nil {
 		return nil, err
 	}
-	_ = conn.Send(initproc.Message{Kind: initproc.Hello, User: []int{inside.UID, inside.GID}})
+	hello.User = []int{inside.UID, inside.GID}
+	_ = conn.Send(hello)
 	err = ownthread.Run(func() (err error) {
 		if err = s.enterMounts(); err != nil {
 			return err

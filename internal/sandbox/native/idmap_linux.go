@@ -22,13 +22,6 @@ var idmaps struct {
 	of map[layout.User]*os.File
 }
 
-// WarmUp makes, in the background, the map that nearly each of root's stages needs.
-func WarmUp() {
-	if os.Geteuid() == 0 && hasAdminCapabilities() {
-		go func() { _, _ = idmapOf(layout.User{}) }()
-	}
-}
-
 // mountMapped attaches source at a path, with its owner's files shown as the
 // unprivileged user's. What that user writes there is stored as the owner's.
 func mountMapped(source *os.File, info fs.FileInfo, at string) error {

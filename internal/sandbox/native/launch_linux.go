@@ -8,9 +8,12 @@ import (
 	"slices"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/broker"
 	"belljar/internal/sandbox/initcmd"
+	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/layout"
 	"belljar/internal/sandbox/ownthread"
 	"belljar/internal/sandbox/supervisor"
@@ -32,6 +35,16 @@ type Wall struct {
 // Features returns what every native wall can do.
 func Features() sandbox.Features {
 	return sandbox.Features{Network: true, Restrict: true, FileRules: broker.Usable() == nil}
+}
+
+// WarmUp prepares, in the background, what the first sandbox would wait for.
+func WarmUp() {
+	go func() {
+		if os.Geteuid() == 0 && hasAdminCapabilities() {
+			_, _ = idmapOf(layout.User{}) // nearly each stage has a folder of root's
+		}
+		initproc.WarmUp()
+	}()
 }
 
 // Setup is what a wall builds from.
@@ -117,7 +130,7 @@ func (w Wall) run(setup Setup, control *os.File, st *stage) (*started, error) {
 	for _, file := range cmd.ExtraFiles {
 		defer file.Close()
 	}
-	output, err := initcmd.MemoryFile(nil)
+	output, err := MemoryFile(nil)
 	if err != nil {
 		return nil, err
 	}
@@ -142,4 +155,18 @@ func (w Wall) run(setup Setup, control *os.File, st *stage) (*started, error) {
 		return cmd.ProcessState
 	}
 	return &started{wall: w, stage: st, process: cmd.Process, reap: reap, output: output, ended: make(chan struct{})}, nil
+}
+
+// MemoryFile returns a nameless file that holds data, ready to be read.
+func MemoryFile(data []byte) (*os.File, error) {
+	fd, err := unix.MemfdCreate("belljar", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("memfd_create", err)
+	}
+	file := os.NewFile(uintptr(fd), "memory")
+	if _, err := file.WriteAt(data, 0); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
 }

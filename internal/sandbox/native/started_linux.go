@@ -44,7 +44,8 @@ func (s *started) wait() {
 		s.stage.unmount() // init has its copy already, and this would otherwise delay the end
 	}
 	s.state = s.reap()
-	text, _ := io.ReadAll(io.NewSectionReader(s.output, 0, 400))
+	_, _ = s.output.Seek(0, io.SeekStart) // an early init's is a pipe
+	text, _ := io.ReadAll(io.LimitReader(s.output, 400))
 	s.stderr = strings.Join(strings.Fields(string(text)), " ")
 	s.output.Close()
 	s.stage.restore()

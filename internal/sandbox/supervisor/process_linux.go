@@ -32,11 +32,12 @@ type process struct {
 	wall       *Launch
 	protection sandbox.Protection
 
-	conn    *initproc.Conn
-	asking  sync.Mutex
-	replies chan initproc.Message
-	exited  *initproc.Message // set before ended is closed, if the command ended of itself
-	ended   chan struct{}     // the command has ended, or init has
+	conn     *initproc.Conn
+	asking   sync.Mutex
+	stocking sync.Mutex // for wall.Stock
+	replies  chan initproc.Message
+	exited   *initproc.Message // set before ended is closed, if the command ended of itself
+	ended    chan struct{}     // the command has ended, or init has
 
 	init    atomic.Pointer[os.Process]
 	root    *os.File            // the sandbox's root folder
@@ -90,18 +91,6 @@ func (p *process) ask(m initproc.Message) (initproc.Message, bool) {
 	}
 	reply, ok := <-p.replies
 	return reply, ok
-}
-
-// socket makes a socket in the sandbox's network namespace.
-func (p *process) socket(domain, typ, proto int) (int, error) {
-	reply, ok := p.ask(initproc.Message{Kind: initproc.Socket, Socket: []int{domain, typ, proto}})
-	switch {
-	case ok && len(reply.FDs) == 1:
-		return reply.FDs[0], nil
-	case ok && reply.Errno != 0:
-		return -1, unix.Errno(reply.Errno)
-	}
-	return -1, errEnded
 }
 
 // finish waits for the tree to end, and for the last of its events.

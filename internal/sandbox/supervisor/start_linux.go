@@ -15,7 +15,6 @@ import (
 	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/broker"
 	"belljar/internal/sandbox/filter"
-	"belljar/internal/sandbox/gateway"
 	"belljar/internal/sandbox/initcmd"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/layout"
@@ -33,6 +32,8 @@ type Launch struct {
 	Caveats    []string
 	// Conn is set if init was started beforehand, and so with a control socket of its own.
 	Conn *initproc.Conn
+	// Stock is what such an init has made in advance. Its loopback is then up.
+	Stock Stock
 	// View is set by a wall with no namespaces. The supervisor removes its storage.
 	View *view.Plan
 	// InContainer says that the supervisor and init are root in a container that
@@ -105,6 +106,11 @@ func (p *process) launch(launch Launcher) error {
 
 // build has init make the sandbox, and sets the gateway and the decoys' watches in it.
 func (p *process) build() error {
+	network := sync.OnceValue(p.startGateway)
+	if len(p.wall.Stock.FDs) > 0 {
+		go func() { _ = network() }() // it need not wait for the mounts
+		defer func() { _ = network() }()
+	}
 	built, ok := p.ask(initproc.Message{Kind: initproc.Build, Plan: p.plan(), Files: p.wall.Layout.Files})
 	if !ok || built.Kind != initproc.Built {
 		p.Kill()
@@ -125,15 +131,7 @@ func (p *process) build() error {
 	if err := p.observe(); err != nil {
 		return err
 	}
-	var err error
-	var open gateway.SocketFunc
-	if p.view == nil {
-		open = p.socket
-	}
-	if p.gateway, err = gateway.Start(p.spec.Network, open, p.emitNetwork); err != nil {
-		return &sandbox.UnavailableError{Wall: p.protection.Wall, Cause: "its network cannot be set up: " + err.Error()}
-	}
-	return nil
+	return network()
 }
 
 func (p *process) plan() *initproc.Plan {

@@ -19,7 +19,8 @@ func (s *session) keep(v *view, dir string, plan *acquire.Plan) error {
 	source, files, state := "", plan.Sources(), s.stateDir()
 	for _, m := range plan.Mounts {
 		at := cmp.Or(m.Target, m.Source)
-		if m.Mode == sandbox.ReadOnly && paths.Within(dir, at) && paths.Within(files.Real(m.Source+dir[len(at):]), files.Real(m.Source)) {
+		if m.Mode == sandbox.ReadOnly && paths.Within(dir, at) &&
+			paths.Within(files.Real(m.Source+dir[len(at):]), files.Real(m.Source)) {
 			source = m.Source + dir[len(at):]
 		}
 	}
@@ -34,13 +35,17 @@ func (s *session) keep(v *view, dir string, plan *acquire.Plan) error {
 		return err
 	}
 	// Where that is the top of its code, this mount takes the place of the read-only one.
-	v.mounts = slices.DeleteFunc(v.mounts, func(m sandbox.Mount) bool { return m.Mode == sandbox.ReadOnly && cmp.Or(m.Target, m.Source) == dir })
+	v.mounts = slices.DeleteFunc(v.mounts, func(m sandbox.Mount) bool {
+		return m.Mode == sandbox.ReadOnly && cmp.Or(m.Target, m.Source) == dir
+	})
 	v.mounts = append(v.mounts, sandbox.Mount{Source: kept, Target: dir, Mode: sandbox.Writable})
 	entries, _ := files.ReadDir(source)
 	for _, entry := range entries {
 		// Links are left out: mounting one would follow it on the host, where it can lead anywhere.
 		if (entry.Type().IsRegular() || entry.IsDir()) && !slices.Contains(v.kept, filepath.Join(dir, entry.Name())) {
-			v.mounts = append(v.mounts, sandbox.Mount{Source: filepath.Join(source, entry.Name()), Target: filepath.Join(dir, entry.Name())})
+			v.mounts = append(v.mounts, sandbox.Mount{
+				Source: filepath.Join(source, entry.Name()), Target: filepath.Join(dir, entry.Name()),
+			})
 		}
 	}
 	return nil

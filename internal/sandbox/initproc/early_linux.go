@@ -30,7 +30,8 @@ func answerHello(conn *Conn, m Message) error {
 	return conn.Send(reply)
 }
 
-// switchUser takes all of init from root's uid and groups to the one user of its namespace. It keeps its capabilities there.
+// switchUser takes all of init from root's uid and groups to the one user of its namespace.
+// It keeps its capabilities there.
 func switchUser(user []int) error {
 	if user == nil {
 		return nil

@@ -85,7 +85,7 @@ type Kind int
 
 // The messages, in the order of a sandbox's life.
 const (
-	Hello     Kind = iota + 1 // to an early init, once its user is mapped; with Stock, and User if it must switch; back with the sockets
+	Hello     Kind = iota + 1 // to an early init, with Stock and for root a User; back with the sockets
 	Build                     // to init, with the Plan and the Files
 	Built                     // from init, with its root folder
 	Socket                    // to init, with Socket; back with the socket, or an Errno

@@ -70,6 +70,7 @@ type server struct {
 		Surface                  string
 		Source, Observed, Probed bool
 		Caveats                  []string
+		Exercised                int
 	}
 	Tools []struct {
 		Name               string

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -117,5 +118,18 @@ func TestNoProbeCallsNothing(t *testing.T) {
 	wantProbed(t, s)
 	if s.Coverage.Probed {
 		t.Error("coverage says probed")
+	}
+}
+
+func TestToolsThatKeepStateBesideTheirCodeAreProbed(t *testing.T) {
+	t.Parallel()
+	s := scanFlows(t, "stateful.js")
+	wantProbed(t, s, "critical flow.command_injection count_words")
+	if s.Coverage.Exercised != 2 {
+		t.Errorf("%d tools were exercised: %q", s.Coverage.Exercised, s.Coverage.Caveats)
+	}
+	state, _ := os.ReadFile(testdata("servers", "flows", "stateful.json"))
+	if _, err := os.Stat(testdata("servers", "flows", "history")); err == nil || string(state) != "{ \"last\": 7 }\n" {
+		t.Errorf("the scan wrote to this machine: %s", state)
 	}
 }

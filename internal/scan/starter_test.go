@@ -24,14 +24,14 @@ func TestAServerIsGivenWhatItAsksFor(t *testing.T) {
 			p.fail(1, "Error: NOTES_API_KEY is required")
 		case !slices.Contains(p.spec.Command, "--region"):
 			p.fail(2, "error: the following arguments are required: --region")
-		case !slices.ContainsFunc(p.spec.Files, func(f evidence.File) bool { return f.Path == log }):
+		case !slices.ContainsFunc(p.spec.Files, func(f evidence.File) bool { return filepath.Dir(f.Path) == filepath.Dir(log) }):
 			p.spec.Emit(evidence.Event{Kind: evidence.EventWrite, Path: log, Missing: true})
 			p.fail(1, "EROFS: read-only file system")
 		}
 	}
 	ev := wall.scan(t, Options{NoProbe: true}, evidence.Scanned)
 	want := []string{
-		"NOTES_API_KEY=" + secret.Masked, "the arguments --region us-east-1", "a throwaway server.log beside its code",
+		"NOTES_API_KEY=" + secret.Masked, "the arguments --region us-east-1", "throwaway room beside its code",
 	}
 	if !slices.Equal(ev.Launch.Supplied, want) || len(wall.specs) != 3+leastStarts ||
 		!isCanary(ev, ev.Launch.Env["NOTES_API_KEY"]) {
@@ -59,13 +59,13 @@ func TestAServerThatDiesInSilenceGetsItsLog(t *testing.T) {
 	wall := &fakeWall{tools: oneTool()}
 	wall.onStart = func(p *fakeProcess) {
 		logs := filepath.Join(filepath.Dir(p.spec.Command[1]), "logs")
-		if !slices.ContainsFunc(p.spec.Files, func(f evidence.File) bool { return f.Path == logs && f.Mode.IsDir() }) {
+		if !slices.ContainsFunc(p.spec.Files, func(f evidence.File) bool { return filepath.Dir(f.Path) == filepath.Dir(logs) }) {
 			p.spec.Emit(evidence.Event{Kind: evidence.EventWrite, Path: logs, Missing: true, Dir: true})
 			p.fail(0, "")
 		}
 	}
 	ev := wall.scan(t, Options{NoProbe: true}, evidence.Scanned)
-	if want := []string{"a throwaway logs beside its code"}; !slices.Equal(ev.Launch.Supplied, want) {
+	if want := []string{"throwaway room beside its code"}; !slices.Equal(ev.Launch.Supplied, want) {
 		t.Errorf("supplied %q", ev.Launch.Supplied)
 	}
 }

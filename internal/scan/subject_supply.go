@@ -20,6 +20,7 @@ func (s *subject) Supply(ctx context.Context, wants probe.Wants) ([]evidence.Can
 	variables, files, throwaway := maps.Clone(helper.Env), len(world.Files), s.supplier.setup.throwaway
 	events := s.recorder.since(s.firstEvent)
 	besideCode := s.supplier.addOwnPrograms(startup.NamedPrograms(wants.Errors))
+	besideCode = s.supplier.addRoom(events) || besideCode
 	if helper.ForCalls(startup.Symptoms{Output: wants.Errors, Missing: missingPrograms(events)}) || besideCode {
 		s.supplier.apply()
 	}

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -54,28 +53,10 @@ func (s *supplier) spec() sandbox.Spec { return s.setup.serverSpec(s.helper.Args
 func (s *supplier) remedy(output string, events []evidence.Event, answered bool) bool {
 	// A server that cannot open its log may have nowhere else to say so.
 	mayNeedToWrite := startup.WroteToItsCode(output) || strings.TrimSpace(output) == ""
-	if !answered && mayNeedToWrite && s.addThrowaways(events) {
+	if !answered && mayNeedToWrite && s.addRoom(events) {
 		return true
 	}
 	return s.helper.Next(startup.Symptoms{Output: output, Empty: answered, Missing: missingPrograms(events)})
-}
-
-// addThrowaways puts a throwaway file or folder at each new path, such as a log's,
-// that the server tried to create in its read-only code.
-func (s *supplier) addThrowaways(events []evidence.Event) bool {
-	const most = 4
-	added := 0
-	for _, e := range events {
-		known := slices.ContainsFunc(s.setup.throwaway, func(f evidence.File) bool { return f.Path == e.Path })
-		if e.Kind == evidence.EventWrite && e.Missing && isMounted(s.setup.plan, e.Path) && !known && added < most {
-			file := evidence.File{Path: e.Path, Mode: 0o644}
-			if e.Dir {
-				file.Mode = fs.ModeDir | 0o755
-			}
-			s.setup.throwaway, added = append(s.setup.throwaway, file), added+1
-		}
-	}
-	return added > 0
 }
 
 // addPrograms puts a stand-in in place of each program that the sandbox lacks.
@@ -117,9 +98,7 @@ func (s *supplier) apply() {
 	if len(h.Args) > 0 {
 		launch.Supplied = append(launch.Supplied, "the arguments "+s.masked(target.Join(h.Args)))
 	}
-	for _, f := range s.setup.throwaway {
-		launch.Supplied = append(launch.Supplied, "a throwaway "+path.Base(f.Path)+" beside its code")
-	}
+	launch.Supplied = append(launch.Supplied, describeThrowaways(s.setup.throwaway)...)
 	if h.OwnFolder {
 		launch.Supplied = append(launch.Supplied, "its own folder to work in")
 	}

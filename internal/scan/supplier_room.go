@@ -1,0 +1,88 @@
+package scan
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belljar/internal/base/fileio"
+	"belljar/internal/base/paths"
+	"belljar/internal/catalog"
+	"belljar/internal/evidence"
+	"belljar/internal/sandbox"
+)
+
+const (
+	// placeholder is an empty file. The read-only folder in which it is laid becomes throwaway storage.
+	placeholder = ".gitkeep"
+	maxRooms    = 4 // for one restart
+	maxCopied   = 16 << 20
+)
+
+// addRoom lets the server make the writes that failed in its read-only code, as for a log or a database.
+// All of them go to throwaway storage. It reports whether there was such a write.
+func (s *supplier) addRoom(events []evidence.Event) bool {
+	added := 0
+	for _, e := range events {
+		written := path.Clean(e.Path)
+		if e.Kind != evidence.EventWrite || added == maxRooms || !isMounted(s.setup.plan, written) {
+			continue
+		}
+		file, found := s.setup.roomFor(written, e.Missing)
+		same := func(f evidence.File) bool { return f.Path == file.Path }
+		if found && !slices.ContainsFunc(s.setup.throwaway, same) && !slices.ContainsFunc(s.setup.plan.Files, same) {
+			s.setup.throwaway, added = append(s.setup.throwaway, file), added+1
+		}
+	}
+	return added > 0
+}
+
+// roomFor returns a copy of a data file that is there, or a placeholder in the nearest folder above a new path.
+// A path with a link on it gets nothing: the link could lead to a file that the sandbox does not show.
+func (s *setup) roomFor(written string, isNew bool) (evidence.File, bool) {
+	var mount sandbox.Mount
+	for _, m := range s.plan.Mounts {
+		if paths.Within(written, m.Target) && len(m.Target) >= len(mount.Target) {
+			mount = m
+		}
+	}
+	root := fileio.Real(mount.Source)
+	if !fileio.Exists(root) { // the code lies in a container engine's volume
+		return placeholderIn(path.Dir(written)), isNew
+	}
+	outside := func(inside string) string { return filepath.Join(root, strings.TrimPrefix(inside, mount.Target)) }
+	existing := written
+	for existing != mount.Target && !fileio.Exists(outside(existing)) {
+		existing = path.Dir(existing)
+	}
+	source := outside(existing)
+	switch {
+	case mount.Mode != sandbox.ReadOnly || fileio.Real(source) != source:
+		return evidence.File{}, false
+	case existing != written:
+		return placeholderIn(existing), fileio.IsDir(source)
+	case existing == mount.Target || catalog.HasCodeName(written):
+		return evidence.File{}, false
+	}
+	data, err := fileio.Read(source, maxCopied)
+	return evidence.File{Path: written, Mode: 0o644, Data: data}, err == nil
+}
+
+func placeholderIn(dir string) evidence.File {
+	return evidence.File{Path: path.Join(dir, placeholder), Mode: 0o644}
+}
+
+// describeThrowaways words them for the report.
+func describeThrowaways(files []evidence.File) (phrases []string) {
+	for _, f := range files {
+		phrase := "a throwaway " + path.Base(f.Path) + " beside its code"
+		if path.Base(f.Path) == placeholder {
+			phrase = "throwaway room beside its code"
+		}
+		if !slices.Contains(phrases, phrase) {
+			phrases = append(phrases, phrase)
+		}
+	}
+	return phrases
+}

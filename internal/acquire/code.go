@@ -42,9 +42,7 @@ func (p localCode) setOwnCode(entry string) error {
 	if p.opts.ForRun && p.opts.Digest == "" {
 		return nil
 	}
-	var err error
-	p.Artifact.Digest, err = digest(p.Artifact.Dir, p.Entry)
-	return err
+	return digestCode(p.Artifact, p.Artifact.Dir, p.Entry)
 }
 
 // codeRoot returns the package or project that holds a file, else its folder,

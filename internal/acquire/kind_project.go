@@ -83,8 +83,7 @@ func (p *projectPlanner) locate(ctx context.Context) error {
 	}
 	p.Artifact = &evidence.Artifact{Dir: filepath.Join(tree, p.project.Dir)}
 	if release == nil {
-		p.Artifact.Digest, err = digest(tree, "")
-		return err
+		return digestCode(p.Artifact, tree, "")
 	}
 	p.Artifact.Version, p.Artifact.Digest, p.Caveats = release.Version[:12], release.Digest, append(p.Caveats,
 		release.Caveats...)

@@ -105,7 +105,7 @@ func Locate(ctx context.Context, t target.Target, opts Options) (*Plan, error) {
 	if err := p.planner.locate(ctx); err != nil {
 		return nil, err
 	}
-	if opts.Digest != "" && p.Artifact.Digest != opts.Digest {
+	if opts.Digest != "" && p.Artifact.Digest != opts.Digest && p.Artifact.DigestV1 != opts.Digest {
 		return nil, fmt.Errorf("the code of %s has changed: its digest is %s, not the pinned %s; "+
 			"run 'belljar update' to review the change",
 			t.Name, p.Artifact.Digest, opts.Digest)

@@ -19,6 +19,8 @@ type Artifact struct {
 	Digest    string    `json:"digest,omitempty"`
 	Dir       string    `json:"dir,omitempty"`   // the folder or file of its own code on this machine
 	Image     bool      `json:"image,omitempty"` // Digest is that of a container image
+	// DigestV1 is the digest of local code as a version 1 lock file has it. It covers fewer files.
+	DigestV1 string `json:"digest_v1,omitempty"`
 
 	// Published is set for a package from a registry; only then do Deprecated and Provenance mean anything.
 	Published  bool   `json:"published,omitempty"`

@@ -92,7 +92,7 @@ func (r *record) earlier() (policy.Policy, bool) {
 		return !slices.ContainsFunc(needs.Values(), func(value string) bool { return !has.Has(value) })
 	}
 	pin := pins.Servers[0]
-	return old, pin.SurfaceDigest == r.pin.SurfaceDigest && pin.Artifact.Digest == r.pin.Artifact.Digest &&
+	return old, pin.SurfaceDigest == r.pin.SurfaceDigest && r.pin.Artifact.HasDigest(pin.Artifact.Digest) &&
 		covers(slices.Concat(old.Read, old.Write), now.Read) && covers(old.Write, now.Write) &&
 		covers(old.Stored, now.Stored) &&
 		covers(old.Hosts, now.Hosts) && covers(old.Env, now.Env) && covers(old.Deny, now.Deny) &&

@@ -38,6 +38,6 @@ func isPreload(flag string) bool {
 
 // IsScript reports whether a name is that of a file which an interpreter is given to run.
 func IsScript(name string) bool {
-	const extensions = ".js .mjs .cjs .ts .mts .cts .tsx .py .pyz .sh .bash .rb .php .pl .lua .jar .dll"
+	const extensions = ".js .mjs .cjs .ts .mts .cts .jsx .tsx .py .pyz .sh .bash .rb .php .pl .lua .jar .dll"
 	return words.Listed(extensions, path.Ext(name)) && !strings.Contains(name, "://")
 }

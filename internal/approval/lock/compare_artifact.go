@@ -12,6 +12,9 @@ import (
 
 func compareArtifact(old, now *Pin) []evidence.Change {
 	a, b := old.Artifact, now.Artifact
+	if b.HasDigest(a.Digest) {
+		b.Digest = a.Digest
+	}
 	change := evidence.Change{Kind: evidence.ArtifactChanged}
 	note := func(severity evidence.Severity, title string) {
 		if severity.Rank() > change.Severity.Rank() {

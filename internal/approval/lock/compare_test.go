@@ -152,3 +152,21 @@ func TestOnlyNewBehaviourIsDrift(t *testing.T) {
 		t.Errorf("a scan that ran nothing gave %+v", c)
 	}
 }
+
+func TestAPinOfLocalCodeIsComparedInItsOwnVersion(t *testing.T) {
+	pin := func(digest, v1 string) Pin {
+		return NewPin(&evidence.Evidence{Artifact: &evidence.Artifact{Digest: digest, DigestV1: v1}}, ".")
+	}
+	for _, c := range []struct {
+		old, now Pin
+		want     int
+	}{
+		{pin("v1:a", ""), pin("v2:b", "v1:a"), 0},
+		{pin("v1:a", ""), pin("v2:b", "v1:c"), 1},
+		{pin("v2:b", "v1:a"), pin("v2:c", "v1:a"), 1},
+	} {
+		if changes := Compare(c.old, c.now); len(changes) != c.want {
+			t.Errorf("%s to %s: %s", c.old.Artifact.Digest, c.now.Artifact.Digest, Describe(changes))
+		}
+	}
+}

@@ -60,6 +60,13 @@ type Artifact struct {
 
 	// Tree is what `run` installs. A pin of version 1, or one made with --static, has none.
 	Tree *evidence.Tree `json:"tree,omitempty"`
+
+	digestV1 string // of local code that was just scanned, to compare it with a pin of that form
+}
+
+// HasDigest reports whether the code is what a pinned digest of either version names.
+func (a Artifact) HasDigest(pinned string) bool {
+	return pinned == a.Digest || pinned != "" && pinned == a.digestV1
 }
 
 // TreeDigest names all of the code: the server's own, and every dependency that is pinned.
@@ -130,7 +137,7 @@ func artifactOf(ev *evidence.Evidence) Artifact {
 		return Artifact{}
 	}
 	pinned := Artifact{Ecosystem: a.Ecosystem, Name: a.Name, Version: a.Version, Digest: a.Digest, Published: a.Published}
-	pinned.Tree = a.Tree
+	pinned.Tree, pinned.digestV1 = a.Tree, a.DigestV1
 	for _, d := range a.Dependencies {
 		pinned.Dependencies = append(pinned.Dependencies, strings.TrimSpace(d.Name+"@"+d.Version+" "+d.Digest))
 	}
@@ -144,7 +151,7 @@ func artifactOf(ev *evidence.Evidence) Artifact {
 // Keep carries over what an earlier pin knew and this one could not see again:
 // where the code is the same, behaviour that shows in only some runs stays approved.
 func (p *Pin) Keep(earlier *Pin) {
-	sameCode := p.Artifact.Digest != "" && p.Artifact.Digest == earlier.Artifact.Digest &&
+	sameCode := p.Artifact.Digest != "" && p.Artifact.HasDigest(earlier.Artifact.Digest) &&
 		slices.Equal(p.Artifact.Dependencies, earlier.Artifact.Dependencies)
 	if p.keepVariants(earlier.Variants, sameCode); sameCode && p.Seen == earlier.Seen {
 		p.Behaviour = sortedSet(slices.Concat(p.Behaviour, earlier.Behaviour))

@@ -1,11 +1,12 @@
 package pinning
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -50,7 +51,7 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 	case err == nil && len(previous.Servers) == 1:
 		before := previous.Servers[0]
 		summary = lock.Summary(lock.Compare(before, now))
-		if now.Keep(&before); reflect.DeepEqual(before, now) {
+		if now.Keep(&before); sameWhenSaved(before, now) {
 			return summary
 		}
 	}
@@ -58,6 +59,12 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 		return "no baseline could be recorded: " + err.Error()
 	}
 	return summary
+}
+
+func sameWhenSaved(a, b lock.Pin) bool {
+	first, err := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return err == nil && bytes.Equal(first, second)
 }
 
 // previousName is the same for scans of one server that see equally much. A

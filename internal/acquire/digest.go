@@ -1,13 +1,14 @@
 package acquire
 
 import (
-	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"belljar/internal/acquire/fetch"
@@ -23,8 +24,8 @@ const (
 	codeOfV1 = `.js .mjs .cjs .ts .mts .cts .tsx .py .pyz .sh .bash .rb .php .pl .lua .jar .dll .go .rs .wasm .node .so ` +
 		`package.json package-lock.json pnpm-lock.yaml yarn.lock pyproject.toml requirements.txt uv.lock go.mod go.sum ` +
 		`Cargo.toml Cargo.lock`
-	codeSinceV2 = `.jsx .vue .svelte .coffee .pyc .pyw .pyx .pyd .pth .zsh .fish .ps1 .bat .cmd .pm .phar .java .class ` +
-		`.dylib .c .h .cc .cpp .hpp .s .gyp .applescript .scpt npm-shrinkwrap.json bun.lock bun.lockb bunfig.toml ` +
+	codeSinceV2 = `.jsx .vue .svelte .coffee .pyc .pyw .pyx .pyd .zsh .fish .ps1 .bat .cmd .pm .phar .java .class ` +
+		`.exe .dylib .c .h .cc .cpp .hpp .s .gyp .applescript .scpt npm-shrinkwrap.json bun.lock bun.lockb bunfig.toml ` +
 		`tsconfig.json jsconfig.json deno.json deno.jsonc deno.lock setup.cfg poetry.lock uv.toml Pipfile Pipfile.lock ` +
 		`Gemfile Gemfile.lock composer.json composer.lock Makefile`
 )
@@ -32,8 +33,11 @@ const (
 // digestCode gives an artifact the digests of local code: the entry, and the code below root by relative path.
 func digestCode(a *evidence.Artifact, root, entry string) error {
 	v1, v2 := sha256.New(), sha256.New()
+	nameOf := func(path string) string { return filepath.ToSlash(strings.TrimPrefix(path, root)) }
+	var links []string
+	codeFolders := map[string]bool{}
 	err := filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-		name := filepath.ToSlash(strings.TrimPrefix(path, root))
+		var sum io.Writer = v2
 		switch {
 		case err != nil && path == root:
 			return err
@@ -42,16 +46,23 @@ func digestCode(a *evidence.Artifact, root, entry string) error {
 		case d.IsDir() && path != root && (d.Name() == ".git" || fetch.IsInstalled(path)):
 			return filepath.SkipDir
 		case d.Type()&fs.ModeSymlink != 0:
-			return digestLink(v2, root, path, name)
+			links = append(links, path)
+			return nil
 		case !d.Type().IsRegular():
 			return nil
 		case path == entry || isNamed(path, codeOfV1):
-			return digestFile(io.MultiWriter(v1, v2), path, name)
-		case isCode(path):
-			return digestFile(v2, path, name)
+			sum = io.MultiWriter(v1, v2)
+		case !isCode(path):
+			return nil
 		}
-		return nil
+		for dir := filepath.Dir(path); !codeFolders[dir]; dir = filepath.Dir(dir) {
+			codeFolders[dir] = true
+		}
+		return digestFile(sum, path, nameOf(path))
 	})
+	for _, link := range links {
+		err = errors.Join(err, digestLink(v2, root, link, nameOf(link), codeFolders))
+	}
 	if err != nil {
 		return fmt.Errorf("cannot read the server's code: %w", err)
 	}
@@ -63,24 +74,31 @@ func isNamed(path, list string) bool {
 	return words.Listed(list, filepath.Ext(path)) || words.Listed(list, filepath.Base(path))
 }
 
+// programStarts are the first bytes of a script, and of a Linux or macOS program.
+var programStarts = []string{"#!", "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+
 func isCode(path string) bool {
-	return isNamed(path, codeOfV1) || isNamed(path, codeSinceV2) ||
-		filepath.Ext(path) == "" && bytes.Equal(fileio.Head(path, 2), []byte("#!"))
+	if isNamed(path, codeOfV1) || isNamed(path, codeSinceV2) {
+		return true
+	} else if filepath.Ext(path) != "" {
+		return false
+	}
+	head := string(fileio.Head(path, 4))
+	return slices.ContainsFunc(programStarts, func(start string) bool { return strings.HasPrefix(head, start) })
 }
 
-// digestLink counts a link to a folder or to code, by where below root it leads. Another link is data,
+// digestLink counts a link to code, or to a folder with code, by where below root it leads. Another link is data,
 // such as that to the newest log, or leads to what differs between machines.
-func digestLink(sum io.Writer, root, path, name string) error {
+func digestLink(sum io.Writer, root, path, name string, codeFolders map[string]bool) error {
 	to, top := fileio.Real(path), fileio.Real(root)
-	info, err := os.Lstat(to)
-	if err != nil || !paths.Within(to, top) {
-		return nil //nolint:nilerr // it leads to nothing of the server's own
+	if !paths.Within(to, top) {
+		return nil
 	}
-	name += " -> " + filepath.ToSlash(strings.TrimPrefix(to, top))
-	switch {
-	case info.IsDir() && !fetch.IsInstalled(path):
+	below := strings.TrimPrefix(to, top)
+	name += " -> " + filepath.ToSlash(below)
+	if codeFolders[filepath.Join(root, below)] && !fetch.IsInstalled(path) {
 		fmt.Fprintf(sum, "%q\n", name)
-	case info.Mode().IsRegular() && (isCode(path) || isCode(to)):
+	} else if info, err := os.Lstat(to); err == nil && info.Mode().IsRegular() && (isCode(path) || isCode(to)) {
 		return digestFile(sum, to, name)
 	}
 	return nil
@@ -88,7 +106,9 @@ func digestLink(sum io.Writer, root, path, name string) error {
 
 func digestFile(sum io.Writer, path, name string) error {
 	f, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // the server cannot read it either
+	} else if err != nil {
 		return err
 	}
 	defer f.Close()

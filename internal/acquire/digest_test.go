@@ -23,16 +23,19 @@ func TestWhichChangesReachTheDigestOfLocalCode(t *testing.T) {
 		change func(root string) error
 		v1, v2 bool
 	}{
-		"a script":             {write("a.js", "new"), true, true},
-		"a view":               {write("ui/view.jsx", "new"), false, true},
-		"a helper program":     {write("bin/helper", "#!/bin/sh\nnew"), false, true},
-		"a link to other code": {link("current.js", "b.js"), false, true},
-		"a link to a folder":   {link("lib", "ui"), false, true},
-		"state":                {write("memory.json", "{}"), false, false},
-		"state with no ending": {write("LOCK", "1"), false, false},
-		"a link to a log":      {link("latest", "today.log"), false, false},
-		"compiled Python":      {write("__pycache__/a.pyc", "x"), false, false},
-		"an installed package": {write("node_modules/x/index.js", "x"), false, false},
+		"a script":                   {write("a.js", "new"), true, true},
+		"a view":                     {write("ui/view.jsx", "new"), false, true},
+		"a helper program":           {write("bin/helper", "#!/bin/sh\nnew"), false, true},
+		"a link to other code":       {link("current.js", "b.js"), false, true},
+		"a link to a folder":         {link("lib", "ui"), false, true},
+		"a compiled helper":          {write("bin/tool", "\x7fELF"), false, true},
+		"a model":                    {write("model.pth", "x"), false, false},
+		"a link to a folder of logs": {link("newest", "logs"), false, false},
+		"state":                      {write("memory.json", "{}"), false, false},
+		"state with no ending":       {write("LOCK", "1"), false, false},
+		"a link to a log":            {link("latest", "today.log"), false, false},
+		"compiled Python":            {write("__pycache__/a.pyc", "x"), false, false},
+		"an installed package":       {write("node_modules/x/index.js", "x"), false, false},
 	} {
 		root := t.TempDir()
 		digests := func(steps ...func(string) error) (a evidence.Artifact) {
@@ -43,7 +46,7 @@ func TestWhichChangesReachTheDigestOfLocalCode(t *testing.T) {
 			}
 			return a
 		}
-		before := digests(write("a.js", "a"), write("b.js", "b"), write("ui/view.jsx", "v"), write("today.log", "l"),
+		before := digests(write("a.js", "a"), write("b.js", "b"), write("ui/view.jsx", "v"), write("today.log", "l"), write("logs/1.log", "l"),
 			write("bin/helper", "#!/bin/sh\n"), link("current.js", "a.js"))
 		after := digests(c.change)
 		if v1, v2 := before.DigestV1 != after.DigestV1, before.Digest != after.Digest; v1 != c.v1 || v2 != c.v2 {

@@ -184,6 +184,9 @@ func (u *Update) Compare(ev *evidence.Evidence) string {
 		if ev.Artifact != nil && ev.Artifact.Tree != nil && u.old.Artifact.Tree == nil {
 			parts = append(parts, "Its pin does not yet hold every dependency by digest, for every platform. The new one does.")
 		}
+		if ev.Artifact != nil && ev.Artifact.DigestV1 != "" && ev.Artifact.DigestV1 == old.Artifact.Digest {
+			parts = append(parts, "Its pin does not yet cover all of its code, such as helper programs. The new one does.")
+		}
 	case u.pins != nil:
 		parts = append(parts, "Its tools have no pin yet.")
 	case len(parts) > 0:

@@ -109,3 +109,6 @@ type Limits struct {
 	CPU       time.Duration
 	Wall      time.Duration
 }
+
+// MaxEntries bounds a read-only folder to which a Spec adds a name: it is then mounted entry by entry.
+const MaxEntries = 1500

@@ -54,6 +54,29 @@ func TestAToolIsGivenTheKeyThatItAsksFor(t *testing.T) {
 	}
 }
 
+func TestRoomThatBreaksTheStartCostsNoToolItsKey(t *testing.T) {
+	t.Parallel()
+	beside := func(p *fakeProcess, name string) string { return filepath.Join(filepath.Dir(p.spec.Command[1]), name) }
+	wall := &fakeWall{tools: map[string]fakeTool{"pad": func(p *fakeProcess, _ map[string]any) string {
+		if p.getenv("NOTES_API_KEY") == "" {
+			p.spec.Emit(evidence.Event{Kind: evidence.EventWrite, Path: beside(p, "errors.log"), Missing: true})
+			return "Error: NOTES_API_KEY is required"
+		}
+		return "done"
+	}}}
+	broken := false
+	wall.onStart = func(p *fakeProcess) {
+		if slices.ContainsFunc(p.spec.Files, func(f evidence.File) bool { return f.Path == beside(p, placeholder) }) {
+			broken = true
+			p.fail(1, "unexpected file")
+		}
+	}
+	ev := wall.scan(t, Options{}, evidence.Scanned)
+	if want := []string{"NOTES_API_KEY=" + secret.Masked}; !broken || !slices.Equal(ev.Launch.Supplied, want) {
+		t.Errorf("supplied %q", ev.Launch.Supplied)
+	}
+}
+
 func TestAServerThatDiesInSilenceGetsItsLog(t *testing.T) {
 	t.Parallel()
 	wall := &fakeWall{tools: oneTool()}

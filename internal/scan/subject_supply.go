@@ -20,7 +20,9 @@ func (s *subject) Supply(ctx context.Context, wants probe.Wants) ([]evidence.Can
 	variables, files, throwaway := maps.Clone(helper.Env), len(world.Files), s.supplier.setup.throwaway
 	events := s.recorder.since(s.firstEvent)
 	besideCode := s.supplier.addOwnPrograms(startup.NamedPrograms(wants.Errors))
-	besideCode = s.supplier.addRoom(events) || besideCode
+	withoutRoom := s.supplier.setup.throwaway
+	room := s.supplier.addRoom(events)
+	besideCode = besideCode || room
 	if helper.ForCalls(startup.Symptoms{Output: wants.Errors, Missing: missingPrograms(events)}) || besideCode {
 		s.supplier.apply()
 	}
@@ -30,6 +32,14 @@ func (s *subject) Supply(ctx context.Context, wants probe.Wants) ([]evidence.Can
 	}
 	s.retire(ctx)
 	s.supplied = true
+	if room { // it goes first, so that it never costs a tool its key
+		if s.restart() == nil {
+			return world.Canaries, nil
+		}
+		s.current.kill()
+		s.supplier.setup.throwaway, s.supplier.noRoom = withoutRoom, true
+		s.supplier.apply()
+	}
 	err := s.restartOrUndo(func() {
 		helper.Env, world.Files, s.supplier.setup.throwaway = variables, world.Files[:files], throwaway
 		s.supplier.apply()

@@ -25,6 +25,7 @@ const maxManifest = 1 << 20
 type supplier struct {
 	setup  *setup
 	helper *startup.Helper
+	noRoom bool // room beside its code has kept the server from starting
 }
 
 func newSupplier(setup *setup, src *evidence.Source) *supplier {
@@ -35,7 +36,7 @@ func newSupplier(setup *setup, src *evidence.Source) *supplier {
 		Readme: src.Readme, Manifest: manifest, Variables: src.Variables,
 		HasFolder: ownFolder(plan, setup.target) != "",
 	}
-	s := &supplier{setup, startup.New(clues, startup.World{
+	s := &supplier{setup: setup, helper: startup.New(clues, startup.World{
 		Project: setup.world.Project,
 		Canary:  setup.world.Given,
 		Given:   func(name string) bool { _, ok := setup.target.Env[name]; return ok },

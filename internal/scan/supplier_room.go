@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -20,13 +22,16 @@ const (
 	maxCopied   = 16 << 20
 )
 
+var changesFile = []evidence.EventKind{evidence.EventWrite, evidence.EventRename, evidence.EventDelete}
+
 // addRoom lets the server make the writes that failed in its read-only code, as for a log or a database.
 // All of them go to throwaway storage. It reports whether there was such a write.
 func (s *supplier) addRoom(events []evidence.Event) bool {
 	added := 0
 	for _, e := range events {
 		written := path.Clean(e.Path)
-		if e.Kind != evidence.EventWrite || added == maxRooms || !isMounted(s.setup.plan, written) {
+		if s.noRoom || !slices.Contains(changesFile, e.Kind) || added == maxRooms || !isMounted(s.setup.plan, written) ||
+			e.Kind == evidence.EventDelete && e.Missing {
 			continue
 		}
 		file, found := s.setup.roomFor(written, e.Missing)
@@ -61,12 +66,36 @@ func (s *setup) roomFor(written string, isNew bool) (evidence.File, bool) {
 	case mount.Mode != sandbox.ReadOnly || fileio.Real(source) != source:
 		return evidence.File{}, false
 	case existing != written:
-		return placeholderIn(existing), fileio.IsDir(source)
-	case existing == mount.Target || catalog.HasCodeName(written):
+		return placeholderIn(existing), takesOneMore(source)
+	case existing == mount.Target || catalog.HasCodeName(written) || !takesOneMore(filepath.Dir(source)):
+		return evidence.File{}, false
+	}
+	mode, public := publicMode(source, root)
+	if !public {
 		return evidence.File{}, false
 	}
 	data, err := fileio.Read(source, maxCopied)
-	return evidence.File{Path: written, Mode: 0o644, Data: data}, err == nil
+	return evidence.File{Path: written, Mode: mode | 0o600, Data: data}, err == nil
+}
+
+func takesOneMore(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) <= sandbox.MaxEntries
+}
+
+// publicMode returns the mode of a file below root if every user may read it. belljar may have more rights than
+// the server, and a copy must not lend them.
+func publicMode(file, root string) (fs.FileMode, bool) {
+	for dir := filepath.Dir(file); len(dir) > len(root); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err != nil || info.Mode()&0o001 == 0 {
+			return 0, false
+		}
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return 0, false
+	}
+	return info.Mode().Perm(), info.Mode()&0o004 != 0
 }
 
 func placeholderIn(dir string) evidence.File {

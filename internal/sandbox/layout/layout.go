@@ -19,12 +19,8 @@ import (
 	"belljar/internal/sandbox/sources"
 )
 
-const (
-	// maxEntries bounds a read-only folder that is mounted entry by entry.
-	maxEntries = 1500
-	// maxToSeal is the most entries that a folder may have to be rebuilt that way only for a mask.
-	maxToSeal = 64
-)
+// maxToSeal is the most entries that a folder may have to be mounted entry by entry only for a mask.
+const maxToSeal = 64
 
 // Layout is a sandbox's file system.
 type Layout struct {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"belljar/internal/sandbox"
 	"belljar/internal/sandbox/initproc"
 	"belljar/internal/sandbox/sources"
 )
@@ -156,8 +157,9 @@ func (n *node) makeRoom() error {
 	if err != nil {
 		return err
 	}
-	if len(entries) > maxEntries {
-		return fmt.Errorf("%s holds more than %d entries, too many to add one to inside the sandbox", n.path, maxEntries)
+	if len(entries) > sandbox.MaxEntries {
+		return fmt.Errorf("%s holds more than %d entries, too many to add one to inside the sandbox", n.path,
+			sandbox.MaxEntries)
 	}
 	for _, entry := range entries {
 		child := n.child(entry.Name())

@@ -21,7 +21,8 @@ serve("stateful", {
     description: "Return the next number.",
     run: () => {
       const state = JSON.parse(fs.readFileSync(beside("stateful.json"), "utf8"));
-      fs.writeFileSync(beside("stateful.json"), JSON.stringify({ last: state.last + 1 }));
+      fs.writeFileSync(beside("stateful.tmp"), JSON.stringify({ last: state.last + 1 }));
+      fs.renameSync(beside("stateful.tmp"), beside("stateful.json"));
       return String(state.last + 1);
     },
   },

@@ -18,6 +18,7 @@ import (
 	"belljar/internal/harden/carry"
 	"belljar/internal/judge/least"
 	"belljar/internal/run/homestate"
+	"belljar/internal/sandbox/filerule"
 )
 
 // carried is a folder of a server's code whose data is copied to its private state, and back at undo.
@@ -82,8 +83,9 @@ func (sub *subject) grantBesideCode(dir string, places []least.Place) bool {
 	granted := map[string]bool{} // whether each is a folder
 	for _, place := range places {
 		twin := slices.ContainsFunc(places, func(other least.Place) bool {
+			file, name := path.Base(other.Path), path.Base(place.Path)
 			return other.Path != place.Path && !other.Varies && path.Dir(other.Path) == path.Dir(place.Path) &&
-				strings.Contains(path.Base(place.Path), path.Base(other.Path))
+				strings.Contains(name, file) && (filerule.IsShared(file, name) || filerule.IsTemporary(file, name))
 		})
 		info, err := os.Lstat(place.Path)
 		around := path.Dir(place.Path)

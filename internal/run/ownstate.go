@@ -65,10 +65,14 @@ func (s *session) refuseState(v *view, file string) {
 	if err == nil && (missing != nil || at.Mode().Type() == kind.Mode().Type()) {
 		v.mounts = append(v.mounts, sandbox.Mount{Source: closed, Target: filepath.Join(v.home, file)})
 	}
-	s.reporter.deny(denial.Entry{
-		Kind: denial.File, Subject: users, Remedy: s.remedy("--write", users),
-		Reason: stateReason,
-	})
+	v.closed = append(v.closed, file)
+	s.reporter.denyState(file)
+}
+
+// denyState reports state of the user's, by its path below the home.
+func (r *reporter) denyState(file string) {
+	users := filepath.Join(r.home, file)
+	r.deny(denial.Entry{Kind: denial.File, Subject: users, Remedy: r.remedy("--write", users), Reason: stateReason})
 }
 
 // showsPartOf reports whether a grant, or the server's code, lies in a folder.

@@ -22,6 +22,12 @@ func (r *reporter) refused(path string, why filerule.Reason, folder bool) {
 		r.missedByGuard(path, why)
 		return
 	}
+	for _, file := range r.view.closed {
+		if paths.Within(path, filepath.Join(r.view.home, file)) {
+			r.denyState(file)
+			return
+		}
+	}
 	source := r.view.onThisMachine(path)
 	if why == filerule.Protected {
 		why = r.view.offLimits.whyProtected(source)

@@ -38,6 +38,7 @@ type view struct {
 	home, dir  string          // inside
 	private    []string        // where it may write to its private home, relative to that
 	kept       []string        // the policy's keep, as paths inside
+	closed     []string        // the user's state that it may not open, relative to the home
 	rules      *filerule.Rules // nil if the wall has none, and mounts protect the files
 	judge      *filerule.Judge
 	folders    []evidence.File // to be made, for granted files that do not exist yet

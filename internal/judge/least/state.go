@@ -29,6 +29,7 @@ func (p Place) InHome() bool { return strings.HasPrefix(p.Path, "~/") }
 func (d *derivation) ownState() {
 	var created []string
 	lastRead := map[string]act.Act{} // by folder
+	d.movedState()
 	for _, a := range d.needed {
 		switch {
 		case a.Verb != act.Read && a.Verb != act.Write, d.inScope(a.Path), d.isBlamed(a.Path):
@@ -60,6 +61,9 @@ func (d *derivation) stateInHome(a act.Act) {
 	if visible {
 		folder, name = top, top
 	}
+	if name == "" && a.Verb == act.Write && inHome && !catalog.IsCache(file) {
+		d.stateAmongDocuments(a, file)
+	}
 	if !inHome || name == "" || catalog.IsProgram(name) || a.Asked || paths.Within(a.Path, d.launch.Project) {
 		return
 	}
@@ -67,6 +71,20 @@ func (d *derivation) stateInHome(a act.Act) {
 	// What it sets up at every start is its own, and it would not start without it.
 	if a.Verb == act.Write && a.Call == 0 && !visible && !catalog.IsCache(file) && len(d.Keep) < maxSuggestions {
 		d.Keep.Add("~/"+folder, "it writes there on its own")
+	}
+}
+
+// stateAmongDocuments notes a file or folder of a fixed name that the server writes in a folder such as ~/Documents.
+func (d *derivation) stateAmongDocuments(a act.Act, file string) {
+	parts := strings.SplitN(file, "/", 3)
+	if len(parts) < 2 || a.Asked || paths.Within(a.Path, d.launch.Project) {
+		return
+	}
+	if match := temporaryCopy().FindStringSubmatch(parts[1]); match != nil {
+		parts[1] = match[1]
+	}
+	if !varies(parts[1]) && !catalog.IsCode(parts[1]) {
+		d.note(Place{Path: "~/" + path.Join(parts[:2]...), Dir: a.Dir || len(parts) > 2, Written: true})
 	}
 }
 

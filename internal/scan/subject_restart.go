@@ -54,14 +54,18 @@ func (s *subject) StartAgain(ctx context.Context, call func(probe.Start)) {
 }
 
 // restartOrUndo starts the server after a change to its set-up. If it does not start that way, it is started once
-// more after undo.
-func (s *subject) restartOrUndo(undo func()) error {
-	if s.restart() == nil {
-		return nil
+// more after each undo in turn, until it does.
+func (s *subject) restartOrUndo(undos ...func()) error {
+	err := s.restart()
+	for _, undo := range undos {
+		if err == nil {
+			break
+		}
+		s.current.kill()
+		undo()
+		err = s.restart()
 	}
-	s.current.kill()
-	undo()
-	return s.restart()
+	return err
 }
 
 // retire shuts the server down once it has been watched for minLinger.

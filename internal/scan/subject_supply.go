@@ -20,9 +20,14 @@ func (s *subject) Supply(ctx context.Context, wants probe.Wants) ([]evidence.Can
 	variables, files, throwaway := maps.Clone(helper.Env), len(world.Files), s.supplier.setup.throwaway
 	events := s.recorder.since(s.firstEvent)
 	besideCode := s.supplier.addOwnPrograms(startup.NamedPrograms(wants.Errors))
-	withoutRoom := s.supplier.setup.throwaway
-	room := s.supplier.addRoom(events)
-	besideCode = besideCode || room
+	var undos []func()
+	if withoutRoom := s.supplier.setup.throwaway; s.supplier.addRoom(events) {
+		besideCode = true
+		undos = append(undos, func() { // room is taken back first, so that it never costs a tool its key
+			s.supplier.setup.throwaway, s.supplier.noRoom = withoutRoom, true
+			s.supplier.apply()
+		})
+	}
 	if helper.ForCalls(startup.Symptoms{Output: wants.Errors, Missing: missingPrograms(events)}) || besideCode {
 		s.supplier.apply()
 	}
@@ -32,19 +37,11 @@ func (s *subject) Supply(ctx context.Context, wants probe.Wants) ([]evidence.Can
 	}
 	s.retire(ctx)
 	s.supplied = true
-	if room { // it goes first, so that it never costs a tool its key
-		if s.restart() == nil {
-			return world.Canaries, nil
-		}
-		s.current.kill()
-		s.supplier.setup.throwaway, s.supplier.noRoom = withoutRoom, true
-		s.supplier.apply()
-	}
-	err := s.restartOrUndo(func() {
+	err := s.restartOrUndo(append(undos, func() {
 		helper.Env, world.Files, s.supplier.setup.throwaway = variables, world.Files[:files], throwaway
 		s.supplier.apply()
 		s.supplied = false
-	})
+	})...)
 	return world.Canaries, err
 }
 

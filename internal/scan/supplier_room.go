@@ -27,14 +27,22 @@ var changesFile = []evidence.EventKind{evidence.EventWrite, evidence.EventRename
 // addRoom lets the server make the writes that failed in its read-only code, as for a log or a database.
 // All of them go to throwaway storage. It reports whether there was such a write.
 func (s *supplier) addRoom(events []evidence.Event) bool {
-	added := 0
+	if s.noRoom {
+		return false
+	}
+	type write struct {
+		path  string
+		isNew bool
+	}
+	added, tried := 0, map[write]bool{} // each call may repeat a write, and a try can read a large file
 	for _, e := range events {
-		written := path.Clean(e.Path)
-		if s.noRoom || !slices.Contains(changesFile, e.Kind) || added == maxRooms || !isMounted(s.setup.plan, written) ||
+		w := write{path.Clean(e.Path), e.Missing}
+		if !slices.Contains(changesFile, e.Kind) || added == maxRooms || tried[w] || !isMounted(s.setup.plan, w.path) ||
 			e.Kind == evidence.EventDelete && e.Missing {
 			continue
 		}
-		file, found := s.setup.roomFor(written, e.Missing)
+		tried[w] = true
+		file, found := s.setup.roomFor(w.path, w.isNew)
 		same := func(f evidence.File) bool { return f.Path == file.Path }
 		if found && !slices.ContainsFunc(s.setup.throwaway, same) && !slices.ContainsFunc(s.setup.plan.Files, same) {
 			s.setup.throwaway, added = append(s.setup.throwaway, file), added+1

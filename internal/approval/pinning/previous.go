@@ -3,7 +3,6 @@ package pinning
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"belljar/internal/approval/lock"
 	"belljar/internal/base/appdir"
 	"belljar/internal/evidence"
+	"belljar/internal/judge/drift"
 )
 
 const firstScan = "baseline recorded"
@@ -51,7 +51,7 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 	case err == nil && len(previous.Servers) == 1:
 		before := previous.Servers[0]
 		summary = lock.Summary(lock.Compare(before, now))
-		if now.Keep(&before); sameWhenSaved(before, now) {
+		if now.Keep(&before); bytes.Equal(drift.Encode(before), drift.Encode(now)) {
 			return summary
 		}
 	}
@@ -59,12 +59,6 @@ func sincePrevious(ev *evidence.Evidence, dir string) string {
 		return "no baseline could be recorded: " + err.Error()
 	}
 	return summary
-}
-
-func sameWhenSaved(a, b lock.Pin) bool {
-	first, err := json.Marshal(a)
-	second, _ := json.Marshal(b)
-	return err == nil && bytes.Equal(first, second)
 }
 
 // previousName is the same for scans of one server that see equally much. A

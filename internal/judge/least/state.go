@@ -54,6 +54,9 @@ func (d *derivation) ownState() {
 
 func (d *derivation) stateInHome(a act.Act) {
 	file, inHome := strings.CutPrefix(a.Path, d.launch.Home+"/")
+	if !inHome || a.Asked || paths.Within(a.Path, d.launch.Project) {
+		return
+	}
 	folder, name := catalog.StateFolder(file)
 	top, _, _ := strings.Cut(file, "/")
 	// A visible folder is the user's to look at, so it is never kept private.
@@ -61,10 +64,10 @@ func (d *derivation) stateInHome(a act.Act) {
 	if visible {
 		folder, name = top, top
 	}
-	if name == "" && a.Verb == act.Write && inHome && !catalog.IsCache(file) {
+	if name == "" && a.Verb == act.Write && !catalog.IsCache(file) {
 		d.stateAmongDocuments(a, file)
 	}
-	if !inHome || name == "" || catalog.IsProgram(name) || a.Asked || paths.Within(a.Path, d.launch.Project) {
+	if name == "" || catalog.IsProgram(name) {
 		return
 	}
 	d.note(Place{Path: "~/" + folder, Dir: a.Dir || folder != file, Written: a.Verb == act.Write})
@@ -77,7 +80,7 @@ func (d *derivation) stateInHome(a act.Act) {
 // stateAmongDocuments notes a file or folder of a fixed name that the server writes in a folder such as ~/Documents.
 func (d *derivation) stateAmongDocuments(a act.Act, file string) {
 	parts := strings.SplitN(file, "/", 3)
-	if len(parts) < 2 || a.Asked || paths.Within(a.Path, d.launch.Project) {
+	if len(parts) < 2 {
 		return
 	}
 	if match := temporaryCopy().FindStringSubmatch(parts[1]); match != nil {
